@@ -1,0 +1,1 @@
+"""Assigning and grading polytutor lessons in an nbgrader course."""

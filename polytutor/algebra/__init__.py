@@ -1,0 +1,1 @@
+"""Exact polynomials, their features and ranges, and the columns of R formulas."""

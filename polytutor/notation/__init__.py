@@ -1,0 +1,1 @@
+"""One grammar for typed numbers, algebra and R formulas."""

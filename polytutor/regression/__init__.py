@@ -1,0 +1,1 @@
+"""Least squares, generalised linear models, intervals and the choice of degree."""

@@ -1,0 +1,1 @@
+"""What a student touches: workbooks, papers and their feedback."""
