@@ -1,0 +1,62 @@
+"""The data sets that the lessons use; docs/data.md gives their sources and licences."""
+
+from __future__ import annotations
+
+import hashlib
+from functools import cache
+from importlib.resources import files
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NAMES = (
+    "auto_mpg",
+    "doctors",
+    "motor",
+    "study_hours",
+    "us_mortality_2010",
+    "us_population",
+    "wage",
+)
+
+
+def load(name: str) -> pd.DataFrame:
+    """A fresh copy of a built-in data set.
+
+    >>> load("doctors").shape
+    (10, 4)
+    """
+    if name not in NAMES:
+        raise ValueError(
+            f"There is no data set called {name!r}. Choose one of {', '.join(NAMES)}, "
+            "or read a file of your own with pt.read_table(path)."
+        )
+    return _stored(name).copy()
+
+
+def sample(name: str, rows: int, number: int) -> pd.DataFrame:
+    """Sample number `number` of a data set: `rows` different rows, in their original order.
+
+    Rows are ranked by a hash, because random generators may change between library versions.
+    """
+    data = load(name)
+    if not isinstance(rows, Integral) or not 1 <= rows <= len(data):
+        raise ValueError(f"rows must be a whole number from 1 to {len(data)}, not {rows!r}.")
+    if not isinstance(number, Integral):
+        raise ValueError(f"The sample's number must be a whole number, not {number!r}.")
+
+    def rank(row: int) -> bytes:
+        return hashlib.sha256(f"{name}:{number:d}:{row}".encode()).digest()
+
+    chosen = sorted(range(len(data)), key=rank)[:rows]
+    return data.iloc[sorted(chosen)].reset_index(drop=True)
+
+
+@cache
+def _stored(name: str) -> pd.DataFrame:
+    import pandas as pd
+
+    with (files(__name__) / "files" / f"{name}.csv").open(encoding="utf-8") as file:
+        return pd.read_csv(file, float_precision="round_trip")

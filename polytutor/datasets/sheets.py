@@ -1,0 +1,256 @@
+"""The rows of a spreadsheet as someone saved it, with its separator and where its header is."""
+
+import csv
+import io
+import os
+import re
+import warnings
+import zipfile
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import webencodings
+
+MAX_BYTES = 200_000_000  # of a text file, or of a workbook once unpacked
+MAX_CELLS = 20_000_000
+SAMPLE_ROWS = 200  # the separator and the header are judged from the top of the file
+SEPARATORS = "\t;|,"  # a tie goes to the one least likely to stand inside a cell
+
+_NUMBER_LIKE = re.compile(r"[-+−(]?[$€£]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%$€£)]?")
+_PUNCTUATION_COMMA = re.compile(r"(?<=[^\d\s]), ")
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t;|,]*(?:\r\n|\r|\n)', re.IGNORECASE)
+
+
+class Numeral(str):
+    """A cell that a workbook stores as a number, so that its point is surely a decimal point."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Every row of a file, untrimmed, the empty ones and those above the header too."""
+
+    rows: list[list[str]]
+    lines: list[int]  # the line of the file on which each row starts, from 1
+    header: int  # the index in `rows` of the column names
+    separator: str | None  # None for a workbook
+    encoding: str | None
+
+
+def read_sheet(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | None = None,
+    header_line: int | None = None,
+    separator: str | None = None,
+    encoding: str = "utf-8",
+) -> Sheet:
+    """Read delimited text or an xlsx workbook; a byte-order mark overrides `encoding`."""
+    file = Path(path).expanduser()
+    if not file.is_file():
+        raise FileNotFoundError(
+            f"There is no file at {file.absolute()}. Check its name and folder."
+        )
+    _check_size(file, file.stat().st_size)
+    if zipfile.is_zipfile(file):
+        rows = _workbook_rows(file, sheet)
+        lines = list(range(1, len(rows) + 1))
+        return Sheet(rows, lines, _header(file, rows, lines, header_line), None, None)
+    if sheet is not None:
+        raise ValueError(f"{file.name} is a text file, which has no sheets. Leave out sheet=.")
+    text, encoding = _decode(file, encoding)
+    if declared := _SEPARATOR_LINE.match(text):
+        separator = separator or declared[1]
+        text = text[declared.end() :]
+    separator = separator or _separator(text)
+    rows, lines = _text_rows(file, text, separator, first_line=2 if declared else 1)
+    return Sheet(rows, lines, _header(file, rows, lines, header_line), separator, encoding)
+
+
+def looks_numeric(cell: str) -> bool:
+    """Whether the cell could be a number in some country's spelling."""
+    return bool(_NUMBER_LIKE.fullmatch(cell.strip()))
+
+
+def _check_size(file: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(
+            f"{file.name} holds {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES / 1e6:.0f} MB. "
+            "Save only the rows and columns that you need."
+        )
+
+
+def _check_cells(file: Path, cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise ValueError(
+            f"{file.name} has more than {MAX_CELLS:,} cells. "
+            "Save only the rows and columns that you need."
+        )
+
+
+def _decode(file: Path, encoding: str) -> tuple[str, str]:
+    advice = "Save it from your spreadsheet as 'CSV UTF-8' or as .xlsx"
+    try:
+        text, used = webencodings.decode(file.read_bytes(), encoding, errors="strict")
+    except UnicodeDecodeError:
+        raise ValueError(
+            f"{file.name} is neither {encoding} text nor an .xlsx workbook. {advice}."
+        ) from None
+    except LookupError:
+        raise ValueError(f"Unknown encoding {encoding!r}. Try 'windows-1252'.") from None
+    if "\0" in text:
+        raise ValueError(f"{file.name} holds bytes that are not {encoding} text. {advice}.")
+    return text, used.name
+
+
+def _separator(text: str) -> str:
+    """The separator that leaves the most cells free of the other separators."""
+    unquoted = re.sub(r'"[^"]*"', "quoted", text[:100_000])
+    lines = unquoted.splitlines()[:SAMPLE_ROWS]
+
+    def is_whole(cell: str) -> bool:
+        marks = _PUNCTUATION_COMMA.sub("", cell.strip())
+        return looks_numeric(cell) or not any(mark in marks for mark in SEPARATORS)
+
+    def score(separator: str) -> int:
+        cells = [cell for line in lines if separator in line for cell in line.split(separator)]
+        return sum(1 if is_whole(cell) else -1 for cell in cells if cell.strip())
+
+    return max((mark for mark in SEPARATORS if mark in unquoted), key=score, default=",")
+
+
+def _text_rows(
+    file: Path, text: str, separator: str, first_line: int
+) -> tuple[list[list[str]], list[int]]:
+    if len(separator) != 1:
+        raise ValueError(f"The separator must be one character, such as ';', not {separator!r}.")
+    _check_cells(file, text.count(separator) + text.count("\n"))
+    # The extra last line shows a quote left open, which would swallow the rows below it.
+    source = io.StringIO(text + ("" if text.endswith("\n") else "\n") + "\0", newline="")
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    rows, lines = [], [first_line]
+    try:
+        for row in reader:
+            rows.append(row)
+            lines.append(first_line + reader.line_num)
+    except csv.Error:
+        raise _open_quote(file, lines[-1]) from None
+    if rows[-1] != ["\0"]:
+        raise _open_quote(file, lines[-2])
+    return rows[:-1], lines[:-2]
+
+
+def _open_quote(file: Path, line: int) -> ValueError:
+    return ValueError(
+        f'{file.name}, line {line}: a cell does not end. Close or remove its quotation mark (").'
+    )
+
+
+def _workbook_rows(file: Path, sheet: str | None) -> list[list[str]]:
+    import openpyxl
+
+    with file.open("rb") as stream, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # openpyxl warns of styles and charts, which we never read
+        try:
+            _check_size(file, sum(entry.file_size for entry in zipfile.ZipFile(stream).infolist()))
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+            pages = {page.title: page for page in book.worksheets}
+            for page in pages.values():
+                page.reset_dimensions()  # some programs record a wrong size
+            rows, cells = [], 0
+            for values in pages[_sheet_name(file, pages, sheet)].values:
+                cells += len(values) + 1
+                _check_cells(file, cells)
+                rows.append([_cell_text(value) for value in values])
+        except (KeyError, OSError, SyntaxError, zipfile.BadZipFile):
+            raise ValueError(
+                f"{file.name} is not an .xlsx workbook, or is damaged. "
+                "Save it from your spreadsheet as .xlsx or as 'CSV UTF-8'."
+            ) from None
+    return rows
+
+
+def _sheet_name(file: Path, pages: dict, wanted: str | None) -> str:
+    if wanted is None:
+        found = [
+            name
+            for name, page in pages.items()
+            if page.sheet_state == "visible"
+            and any(value is not None for row in islice(page.values, SAMPLE_ROWS) for value in row)
+        ]
+        if len(found) > 1:
+            raise ValueError(
+                f"{file.name} has several sheets: {', '.join(map(repr, found))}. "
+                f"Choose one, as in sheet={found[0]!r}, or save it as a file of its own."
+            )
+    else:
+        found = [name for name in pages if name.strip().lower() == str(wanted).strip().lower()]
+        if not found:
+            raise ValueError(
+                f"{file.name} has no sheet {wanted!r}. It has {', '.join(map(repr, pages))}."
+            )
+    if not found:
+        raise ValueError(f"{file.name} is empty.")
+    return found[0]
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return Numeral(value)
+    return "" if value is None else str(value)
+
+
+def _header(file: Path, rows: list[list[str]], lines: list[int], line: int | None) -> int:
+    """The first row that spans the table, unless it is a caption above a likelier header."""
+    if line is not None:
+        if line not in lines or not "".join(rows[lines.index(line)]).strip():
+            raise ValueError(f"{file.name} has no column names on line {line!r}.")
+        return lines.index(line)
+    used = ((index, row) for index, row in enumerate(rows) if "".join(row).strip())
+    filled = {
+        index: {place: cell.strip() for place, cell in enumerate(row) if cell.strip()}
+        for index, row in islice(used, SAMPLE_ROWS)
+    }
+    if not filled:
+        raise ValueError(f"{file.name} is empty.")
+    wide = [cells for cells in filled.values() if len(cells) > 1]
+    if len(wide) == 1 and len(filled) > 3:
+        wide = []  # a title with a comma in it, above a single column
+    counts = Counter(place for cells in wide for place in cells)
+    columns = {place for place, count in counts.items() if count > len(wide) / 2}
+    # A header may leave a column unnamed, as R and pandas do with row labels.
+    needed = len(columns) - 1 if len(columns) > 2 else len(columns)
+    spanning = [index for index, cells in filled.items() if len(columns & set(cells)) >= needed]
+
+    def has_number(index: int) -> bool:
+        return any(map(looks_numeric, filled[index].values()))
+
+    first = spanning[0]
+    for above, below in zip(spanning[:10], spanning[1:], strict=False):
+        names = list(filled[below].values())
+        is_names = not has_number(below) and len(set(names)) == len(names)
+        is_caption = (
+            below > above + 1
+            or has_number(above)
+            or len(filled[above]) < len(names)
+            or any(cell.endswith(":") for cell in filled[above].values())
+            or not columns
+        )
+        heads_numbers = any(has_number(index) for index in spanning if below < index <= below + 2)
+        if is_names and is_caption and heads_numbers and not _heads_numbers(filled, first, above):
+            first = below
+    return first
+
+
+def _heads_numbers(filled: dict[int, dict[int, str]], header: int, last: int) -> bool:
+    """Whether a row of words has rows of numbers right under it, down to row `last`."""
+    return (
+        last > header
+        and not any(looks_numeric(cell) or cell.endswith(":") for cell in filled[header].values())
+        and any(map(looks_numeric, filled[last].values()))
+    )
