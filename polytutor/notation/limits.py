@@ -1,0 +1,23 @@
+"""How much typed text may ask for, and the error for text that cannot be read."""
+
+MAX_LENGTH = 2000  # characters in one number, expression or formula
+MAX_NESTING = 20  # brackets within brackets
+MAX_DEPTH = 120  # operations within operations; a sum of n terms is n deep
+MAX_DIGITS = 500  # digits in a number, typed or computed
+MAX_DEGREE = 30  # power of a symbol
+MAX_TERMS = 300  # terms of an expression once it is multiplied out
+
+
+class Unreadable(ValueError):
+    """An answer or a formula that cannot be read; the message says what to type."""
+
+
+def check_size(text: str) -> None:
+    """Refuse text that is too long or too deeply bracketed, before any work is done on it."""
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"That is too long to read: keep it within {MAX_LENGTH:,} characters.")
+    depth = 0
+    for character in text:
+        depth += (character in "([{") - (character in ")]}")
+        if depth > MAX_NESTING:
+            raise Unreadable(f"Brackets can be nested at most {MAX_NESTING} deep. Use fewer.")
