@@ -1,0 +1,74 @@
+"""Evaluating a polynomial: exactly at one point, and accurately on an array of floats."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from polytutor.notation.decimals import exact
+
+# So few points are worked exactly and rounded once, which leaves 2.55 and not 2.5500000000000003.
+FEW_POINTS = 32
+# A sum this many times smaller than its terms has lost three digits, and is worked again.
+MAX_CANCELLATION = 1000
+
+
+def horner(coefficients: Sequence[Any], x: Any) -> Any:
+    """The polynomial's value at x, in the arithmetic of the arguments."""
+    total = coefficients[-1]
+    for coefficient in reversed(coefficients[:-1]):
+        total = total * x + coefficient
+    return total
+
+
+def shifted(coefficients: Sequence[Any], center: Any) -> list[Any]:
+    """The coefficients of the same curve in powers of x - center.
+
+    >>> shifted([0, 0, 1], 10)
+    [100, 20, 1]
+    """
+    result = list(coefficients)
+    for done in range(len(result) - 1):
+        for power in reversed(range(done, len(result) - 1)):
+            result[power] += center * result[power + 1]
+    return result
+
+
+def evaluate_floats(coefficients: Sequence[Fraction], x: np.ndarray) -> np.ndarray:
+    """The polynomial at each x, to about 12 digits even where its terms cancel."""
+    try:
+        with np.errstate(over="raise"):
+            return _evaluate_about(0.0, coefficients, x.ravel()).reshape(x.shape)
+    except (OverflowError, FloatingPointError):
+        raise ValueError(
+            f"The polynomial is too large for floats on x from {x.min():g} to {x.max():g}. "
+            "Pass one number at a time for exact values."
+        ) from None
+
+
+def _evaluate_about(center: float, coefficients: Sequence[Fraction], x: np.ndarray) -> np.ndarray:
+    if x.size <= FEW_POINTS:
+        return np.array([float(horner(coefficients, exact(point))) for point in x.tolist()])
+    centered = np.array(shifted(coefficients, Fraction(center)) if center else coefficients, float)
+    z = x - center
+    values = _horner_in_place(centered, z)
+    size_of_terms = _horner_in_place(np.abs(centered) / MAX_CANCELLATION, np.abs(z, out=z))
+    doubtful = np.flatnonzero(size_of_terms > np.abs(values))
+    # Terms cannot cancel at the center itself, so each round at least halves the doubtful points.
+    is_left = x[doubtful] < center
+    for side in (doubtful[is_left], doubtful[~is_left]):
+        if side.size:
+            points = x[side]
+            median = np.partition(points, side.size // 2)[side.size // 2]
+            values[side] = _evaluate_about(float(median), coefficients, points)
+    return values
+
+
+def _horner_in_place(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """`horner` with no temporary arrays, which halves its time on long ones."""
+    total = np.full_like(x, coefficients[-1])
+    for coefficient in coefficients[-2::-1]:
+        total *= x
+        total += coefficient
+    return total

@@ -1,0 +1,103 @@
+"""Reading the numbers, intervals and degrees that callers pass, with errors that name the cause."""
+
+import math
+import reprlib
+from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal
+from numbers import Integral, Rational, Real
+from typing import Any
+
+import numpy as np
+
+from polytutor.algebra.exact import Exact
+from polytutor.notation.decimals import exact
+
+MAX_DEGREE = 50
+
+
+def read_number(value: Any, name: str) -> Exact:
+    """One finite number, exactly as it was typed."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if value is ...:
+        raise ValueError(f"{name} is still the blank `...`. Put a number there.")
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+        advice = " Leave out the quotes." if isinstance(value, str) else ""
+        raise ValueError(f"{name} must be a number, not {reprlib.repr(value)}.{advice}")
+    if not isinstance(value, Rational) and not math.isfinite(value):
+        raise ValueError(f"{name} is {value}. Remove missing and infinite values first.")
+    return Exact(exact(value))
+
+
+def is_many(values: Any) -> bool:
+    """Whether this is a collection of values and not a single one."""
+    is_collection = isinstance(values, Iterable) and not isinstance(values, str | bytes)
+    return is_collection and getattr(values, "ndim", 1) > 0
+
+
+def read_sequence(values: Any, name: str) -> list[Any]:
+    """The items of a collection that has an order and is not empty."""
+    if not is_many(values) or isinstance(values, Mapping | Set) or getattr(values, "ndim", 1) > 1:
+        raise ValueError(f"{name} must be a list such as [2, 0.6], not {reprlib.repr(values)}.")
+    items = list(values)
+    if not items:
+        raise ValueError(f"{name} is empty. Give at least one number.")
+    return items
+
+
+def read_floats(values: Any, name: str) -> np.ndarray:
+    """Finite numbers as an array of floats, of the shape they came in."""
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked values. Remove missing values first.")
+    if isinstance(values, Mapping):
+        raise ValueError(f"{name} must be numbers, not {reprlib.repr(values)}.")
+    if hasattr(values, "__array__"):
+        array = np.asarray(values)
+    else:
+        # Left to choose a type, numpy would turn True into 1 and, beside text, numbers into text.
+        array = np.array(list(values) if is_many(values) else values, dtype=object)
+        if set(map(type, array.flat)) <= {int, float, np.float64, np.int64}:
+            array = array.astype(float)
+    if array.dtype.kind in "iuf" and np.isfinite(array).all():
+        # Going through text keeps a float32's 0.1 from becoming 0.10000000149.
+        is_narrow = array.dtype.kind == "f" and array.itemsize < 8
+        return (array.astype(str) if is_narrow else array).astype(float, copy=False)
+    if array.dtype.kind in "mM":
+        raise ValueError(f"{name} holds dates or times. Turn them into numbers, such as years.")
+    numbers = [
+        float(read_number(value, f"{name}[{position}]" if array.ndim else name))
+        for position, value in enumerate(array.ravel().tolist())
+    ]
+    return np.reshape(numbers, array.shape)
+
+
+def read_column(values: Any, name: str) -> np.ndarray:
+    """One or more finite numbers, as a flat array of floats."""
+    column = np.atleast_1d(read_floats(values, name))
+    if column.size == 0:
+        raise ValueError(f"{name} is empty. Give at least one number.")
+    if column.size != len(column):
+        raise ValueError(f"{name} must be one column of numbers, but has shape {column.shape}.")
+    return column.ravel()
+
+
+def read_interval(interval: Any, name: str = "interval") -> tuple[Exact, Exact]:
+    """The two ends of an interval, the lower first."""
+    ends = list(interval) if is_many(interval) else []
+    if len(ends) != 2:
+        raise ValueError(f"{name} must be a pair (low, high), not {reprlib.repr(interval)}.")
+    low, high = (read_number(end, f"Each end of {name}") for end in ends)
+    if low > high:
+        raise ValueError(f"{name} ({low}, {high}) is reversed. Write ({high}, {low}).")
+    return low, high
+
+
+def read_degree(degree: Any, name: str = "degree", lowest: int = 1) -> int:
+    """A whole number from `lowest` to `MAX_DEGREE`."""
+    is_whole = isinstance(degree, Integral) and not isinstance(degree, bool)
+    if not is_whole or not lowest <= int(degree) <= MAX_DEGREE:
+        raise ValueError(
+            f"{name} must be a whole number from {lowest} to {MAX_DEGREE}, "
+            f"not {reprlib.repr(degree)}."
+        )
+    return int(degree)

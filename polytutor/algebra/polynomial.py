@@ -1,0 +1,323 @@
+"""An exact polynomial in one variable."""
+
+import reprlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product, zip_longest
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import sympy as sp
+
+from polytutor.algebra.evaluation import evaluate_floats, horner, shifted
+from polytutor.algebra.exact import APPROXIMATELY, Exact, is_short
+from polytutor.algebra.features import whole_if_possible
+from polytutor.algebra.inputs import (
+    is_many,
+    read_column,
+    read_degree,
+    read_floats,
+    read_sequence,
+)
+from polytutor.algebra.roots import sign_changes
+from polytutor.algebra.steps import CenteringSteps
+from polytutor.algebra.symbolic import (
+    Value,
+    expanded,
+    read_coefficient,
+    read_symbol,
+    read_value,
+    symbol_names,
+)
+from polytutor.algebra.typeset import LATEX, TEXT, Writer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Polynomial:
+    """A polynomial with exact coefficients, the constant first: numbers, symbols or plain names.
+
+    With a `center`, the coefficients are those of z = x - center, and every method takes z.
+
+    >>> f = Polynomial([2, 0.6, -0.05])
+    >>> f
+    2 + 0.6x - 0.05x²
+    >>> f(3), f.change(2, 3), f.slope(2), f.turning_points()
+    (3.35, 0.35, 0.4, (6,))
+    >>> f.centered_at(3)
+    3.35 + 0.3z - 0.05z², where z = x - 3
+    """
+
+    coefficients: tuple[Value, ...]
+    symbol: sp.Symbol
+    center: Value | None
+    raw_symbol: sp.Symbol
+
+    # Makes numpy leave `np.float64(2) * f` to `__rmul__`.
+    __array_ufunc__ = None
+
+    def __init__(
+        self, coefficients: Iterable[Any], variable: Any = None, *, center: Any = None
+    ) -> None:
+        given = read_sequence(coefficients, "coefficients")
+        values = [read_coefficient(value, f"coefficients[{k}]") for k, value in enumerate(given)]
+        while len(values) > 1 and values[-1] == 0:
+            values.pop()
+        read_degree(len(values) - 1, "A polynomial's degree", lowest=0)
+        if variable is None:
+            variable = "x" if center is None else "z"
+        symbol = raw_symbol = read_symbol(variable, "variable")
+        if symbol.name in symbol_names(*values):
+            raise ValueError(
+                f"A coefficient holds the variable {symbol}. "
+                "For a whole expression, use Polynomial.from_sympy(expression)."
+            )
+        if center is not None:
+            center = read_coefficient(center, "center")
+            raw_symbol = _unused_symbol("xtw", symbol, center, *values)
+        vars(self).update(
+            coefficients=tuple(values), symbol=symbol, center=center, raw_symbol=raw_symbol
+        )
+
+    @classmethod
+    def from_sympy(cls, expression: Any, variable: Any = None) -> "Polynomial":
+        """The polynomial that a sympy expression is: in `variable`, its only symbol, x or z."""
+        if isinstance(expression, sp.Poly):
+            variable = expression.gens[0] if variable is None else variable
+            expression = expression.as_expr()
+        if isinstance(expression, str):
+            raise ValueError(
+                f"from_sympy takes a sympy expression, not the text {reprlib.repr(expression)}. "
+                'Build one from x = sp.Symbol("x").'
+            )
+        expression = sp.S(read_value(expression, "expression"))
+        symbol = _variable_of(expression, variable)
+        if not expression.is_polynomial(symbol):
+            raise ValueError(f"{expression} is not a polynomial in {symbol}.")
+        read_degree(_degree_bound(expression, symbol), "A polynomial's degree", lowest=0)
+        return cls(sp.Poly(expression, symbol).all_coeffs()[::-1], symbol)
+
+    def to_sympy(self) -> sp.Expr:
+        """The polynomial as a sympy expression."""
+        return sp.S(self(self.symbol))
+
+    _sympy_ = to_sympy
+
+    @property
+    def variable(self) -> str:
+        """The name of the variable."""
+        return self.symbol.name
+
+    @property
+    def degree(self) -> int:
+        """The highest power with a coefficient other than zero; 0 for any constant."""
+        return len(self.coefficients) - 1
+
+    def __call__(self, x: Any) -> Any:
+        """The value: exact at a number, floats on an array, an expression at an expression."""
+        if is_many(x):
+            return evaluate_floats(self._fractions(), read_floats(x, self.variable))
+        x = read_value(x, self.variable)
+        if isinstance(x, Exact):
+            return expanded(horner(self.coefficients, x))
+        terms = (value * x**power for power, value in enumerate(self.coefficients))
+        return read_value(sp.Add(*terms), "The result")
+
+    def change(self, start: Any, end: Any) -> Any:
+        """How much the value changes from `start` to `end`."""
+        # The constant cancels, and in floats it would take digits with it.
+        varying = self._with([0, *self.coefficients[1:]])
+        difference = varying(end) - varying(start)
+        return difference if isinstance(difference, np.ndarray) else expanded(difference)
+
+    def unit_change(self) -> "Polynomial":
+        """The change from x to x + 1, as a polynomial in x."""
+        return self._with(shifted(self.coefficients, 1)) - self
+
+    def derivative(self) -> "Polynomial":
+        """The slope, as a polynomial."""
+        return self._with([k * value for k, value in enumerate(self.coefficients)][1:] or [0])
+
+    def slope(self, x: Any) -> Any:
+        """The slope of the tangent at x."""
+        return self.derivative()(x)
+
+    def change_table(self, xs: Any) -> "pd.DataFrame":
+        """The mean, the change over the next unit and the slope, at each x."""
+        import pandas as pd
+
+        x = read_column(xs, "xs")
+        columns = {"mean": self(x), "one-unit change": self.unit_change()(x)}
+        return pd.DataFrame(
+            {self.variable: whole_if_possible(x), **columns, "slope": self.slope(x)}
+        )
+
+    def turning_points(self) -> tuple[Any, ...]:
+        """Each x at which the curve turns from rising to falling or back, from left to right."""
+        return sign_changes(self.derivative().coefficients)
+
+    def inflections(self) -> tuple[Any, ...]:
+        """Each x at which the curve starts to bend the other way, from left to right."""
+        return self.derivative().turning_points()
+
+    def centered_at(self, center: Any) -> "Polynomial":
+        """The same curve in powers of z = x - center, so that `g(z) == f(center + z)`."""
+        center = self._read_center(center)
+        coefficients = shifted(self.coefficients, center)
+        if self.center is not None:
+            return self._centered(coefficients, self.symbol, self.center + center)
+        return self._centered(coefficients, self._centered_symbol(center), center)
+
+    def uncentered(self) -> "Polynomial":
+        """The same curve in powers of the raw variable."""
+        if self.center is None:
+            return self
+        return Polynomial(shifted(self.coefficients, -self.center), self.raw_symbol)
+
+    def centering_steps(self, center: Any) -> CenteringSteps:
+        """The working of `centered_at`, with each binomial expansion written out."""
+        center = self._read_center(center)
+        return CenteringSteps(self.coefficients, center, self.symbol, self._centered_symbol(center))
+
+    def __add__(self, other: Any) -> "Polynomial":
+        template, other = self._partner(other)
+        pairs = zip_longest(self.coefficients, other.coefficients, fillvalue=0)
+        return template._with([mine + theirs for mine, theirs in pairs])
+
+    def __mul__(self, other: Any) -> "Polynomial":
+        template, other = self._partner(other)
+        result: list[Any] = [0] * (self.degree + other.degree + 1)
+        for i, j in product(range(self.degree + 1), range(other.degree + 1)):
+            result[i + j] += self.coefficients[i] * other.coefficients[j]
+        return template._with(result)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> "Polynomial":
+        return self * -1
+
+    def __sub__(self, other: Any) -> "Polynomial":
+        return -(-self + other)
+
+    def __rsub__(self, other: Any) -> "Polynomial":
+        return -self + other
+
+    def __truediv__(self, divisor: Any) -> "Polynomial":
+        return self * (1 / read_value(divisor, "A polynomial's divisor"))
+
+    def __pow__(self, exponent: int) -> "Polynomial":
+        exponent = read_degree(exponent, "The exponent", lowest=0)
+        read_degree(self.degree * exponent, "A polynomial's degree", lowest=0)
+        result = self._with([1])
+        for _ in range(exponent):
+            result *= self
+        return result
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Polynomial):
+            return self.coefficients[0] == other if self.degree == 0 else NotImplemented
+        same_variable = self.degree == 0 or self.variable == other.variable
+        return same_variable and self.coefficients == other.coefficients
+
+    def __hash__(self) -> int:
+        return hash(self.coefficients if self.degree else self.coefficients[0])
+
+    def __repr__(self) -> str:
+        return self._written(TEXT, "≈ ", ", where ")
+
+    def _repr_latex_(self) -> str:
+        written = self._written(LATEX, APPROXIMATELY, r", \quad \text{where } ")
+        return rf"$\displaystyle {written}$"
+
+    def _written(self, write: Writer, approximately: str, where: str) -> str:
+        variable = write.value(self.symbol)
+        text = write.polynomial(self.coefficients, variable)
+        if any(isinstance(value, Exact) and not is_short(value) for value in self.coefficients):
+            text = approximately + text
+        if self.center is None:
+            return text
+        shift = write.sum([(self.raw_symbol, ""), (-self.center, "")])
+        return f"{text}{where}{variable} = {shift}"
+
+    def _fractions(self) -> list[Fraction]:
+        if names := symbol_names(*self.coefficients):
+            raise ValueError(
+                f"This needs numbers as coefficients, but they hold {', '.join(sorted(names))}."
+            )
+        return [Fraction(c if isinstance(c, Exact) else float(c)) for c in self.coefficients]
+
+    def _with(self, coefficients: Iterable[Any]) -> "Polynomial":
+        """Other coefficients, of the same variable."""
+        return self._centered(coefficients, self.symbol, self.center)
+
+    def _centered(
+        self, coefficients: Iterable[Any], symbol: sp.Symbol, center: Any
+    ) -> "Polynomial":
+        result = Polynomial(coefficients, symbol, center=center)
+        vars(result).update(raw_symbol=self.raw_symbol)
+        return result
+
+    def _read_center(self, center: Any) -> Value:
+        center = read_coefficient(center, "center")
+        if symbol_names(center) & symbol_names(self.symbol, self.raw_symbol):
+            raise ValueError(f'The center {center} holds the variable. Use a number, or "c".')
+        return center
+
+    def _centered_symbol(self, center: Value) -> sp.Symbol:
+        return _unused_symbol("zuv", self.symbol, center, *self.coefficients)
+
+    def _partner(self, other: Any) -> tuple["Polynomial", "Polynomial"]:
+        """Whichever operand has the result's variable, and the other operand as a polynomial."""
+        if isinstance(other, sp.Expr):
+            return self, Polynomial.from_sympy(other, self.variable)
+        if not isinstance(other, Polynomial):
+            return self, self._with([read_value(other, "What a polynomial is combined with")])
+        if other.degree == 0:
+            return self, other
+        if self.degree == 0:
+            return other, other
+        centers = {self.center, other.center} - {None}
+        if self.variable != other.variable or len(centers) > 1:
+            raise ValueError(
+                f"({self}) and ({other}) are in different variables. "
+                "Write both in one, with .uncentered() or .centered_at()."
+            )
+        return (other if self.center is None else self), other
+
+
+def _unused_symbol(letters: str, *values: Value) -> sp.Symbol:
+    """The first of the letters, numbered if need be, that names no symbol in the values."""
+    taken = symbol_names(*values)
+    names = [*letters, *(f"{letters[0]}{number}" for number in range(len(taken)))]
+    return sp.Symbol(next(name for name in names if name not in taken))
+
+
+def _variable_of(expression: sp.Expr, variable: Any) -> sp.Symbol:
+    """The expression's own symbol of that name, whatever sympy assumes of it."""
+    symbols = {symbol.name: symbol for symbol in expression.free_symbols}
+    if variable is not None:
+        wanted = read_symbol(variable, "variable")
+        return symbols.get(wanted.name, wanted)
+    if len(symbols) <= 1:
+        return next(iter(symbols.values()), sp.Symbol("x"))
+    usual = symbols.keys() & {"x", "z"}
+    if len(usual) != 1:
+        raise ValueError(
+            f"Which of {', '.join(sorted(symbols))} is the variable of {expression}? "
+            f'Name it, as in variable="{max(symbols)}".'
+        )
+    return symbols[usual.pop()]
+
+
+def _degree_bound(expression: sp.Expr, symbol: sp.Symbol) -> int:
+    """The degree if nothing cancels, found without multiplying out (x + 1) ** 1000000."""
+    if not expression.has(symbol):
+        return 0
+    if expression.is_Pow:
+        return int(expression.exp) * _degree_bound(expression.base, symbol)
+    degrees = [_degree_bound(part, symbol) for part in expression.args]
+    return sum(degrees) if expression.is_Mul else max(degrees, default=1)

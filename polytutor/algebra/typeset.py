@@ -1,0 +1,78 @@
+"""Writing polynomials as a student would: in increasing powers, with decimals."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy as sp
+
+from polytutor.algebra.exact import Exact, number_latex, number_text
+from polytutor.algebra.features import power_name
+from polytutor.algebra.symbolic import Value
+from polytutor.notation.decimals import exact
+
+
+@dataclass(frozen=True)
+class Writer:
+    """One way to write maths: as plain text, or as LaTeX."""
+
+    number: Callable[[Fraction], str]
+    expression: Callable[[sp.Expr], str]
+    power: Callable[[str, int], str]
+    space: str
+
+    def value(self, value: Value) -> str:
+        """A number or an expression."""
+        return self.sum((term, "") for term in _terms(value))
+
+    def monomial(self, base: str, power: int) -> str:
+        """A power of what is already written; nothing for the power 0."""
+        return "" if power == 0 else base if power == 1 else self.power(base, power)
+
+    def polynomial(self, coefficients: Sequence[Value], base: str) -> str:
+        """Each coefficient times its power of `base`."""
+        return self.sum(
+            (coefficient, self.monomial(base, power))
+            for power, coefficient in enumerate(coefficients)
+        )
+
+    def sum(self, products: Iterable[tuple[Value, str]]) -> str:
+        """A sum of coefficients, each times something already written, without the zero terms."""
+        terms = [self._product(value, factor) for value, factor in products if value != 0]
+        return " + ".join(terms).replace("+ -", "- ") or "0"
+
+    def _product(self, value: Value, factor: str) -> str:
+        if len(_terms(value)) > 1:
+            return f"({self.value(value)}){self.space}{factor}" if factor else self.value(value)
+        multiple, symbols = sp.S(value).as_coeff_Mul()
+        if symbols != 1:
+            written = self.expression(symbols)
+            written = f"({written})" if factor and "/" in written else written
+            factor = f"{written} {factor}".strip()
+        size = self.number(abs(exact(multiple)))
+        if factor and size == "1":
+            size = ""
+        elif factor and ("/" in size or "e" in size.replace("times", "")):
+            size = f"({size})"
+        return f"{'-' if multiple < 0 else ''}{size}{self.space if size and factor else ''}{factor}"
+
+
+def _terms(value: Value) -> list[Value]:
+    """The terms of a sum, the simplest first: b0 + b1 c + b2 c²."""
+    if isinstance(value, Exact):
+        return [value]
+
+    def simplicity(term: sp.Expr) -> tuple[int, str]:
+        symbols = term.as_coeff_Mul()[1]
+        powers = symbols.as_powers_dict().values()
+        return 0 if symbols == 1 else sum(abs(p) for p in powers if p.is_Number), str(symbols)
+
+    return sorted(sp.Add.make_args(value), key=simplicity)
+
+
+def _expression_text(expression: sp.Expr) -> str:
+    return str(expression).replace("**", "^").replace("*", " ")
+
+
+TEXT = Writer(number_text, _expression_text, power_name, space="")
+LATEX = Writer(number_latex, sp.latex, "{}^{{{}}}".format, space=" ")
