@@ -18,7 +18,7 @@ HEADINGS = ("feature", "lowest", "at x =", "highest", "at x =")
 
 
 @dataclass(frozen=True, eq=False)
-class PowerRange:
+class PowerRange(Sequence[Exact]):
     """A power's lowest and highest value, and each x at which they fall; acts as (low, high)."""
 
     low: Exact
@@ -26,13 +26,10 @@ class PowerRange:
     low_at: tuple[Exact, ...]
     high_at: tuple[Exact, ...]
 
-    def __iter__(self) -> Iterator[Exact]:
-        return iter((self.low, self.high))
-
     def __len__(self) -> int:
         return 2
 
-    def __getitem__(self, index: int) -> Exact:
+    def __getitem__(self, index: Any) -> Any:
         return (self.low, self.high)[index]
 
     def __eq__(self, other: object) -> bool:

@@ -1,0 +1,225 @@
+"""Plots of curves that are given, not fitted."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from polytutor.algebra.exact import Exact
+from polytutor.algebra.features import power_name
+from polytutor.algebra.inputs import (
+    is_many,
+    read_column,
+    read_degree,
+    read_interval,
+    read_number,
+    read_sequence,
+)
+from polytutor.algebra.polynomial import Polynomial
+from polytutor.algebra.ranges import power_ranges
+from polytutor.plots.marks import (
+    draw_center,
+    draw_chord_and_tangent,
+    draw_turning_points,
+    heights,
+    listed,
+    read_polynomial,
+    shown,
+    turning_text,
+    x_grid,
+)
+from polytutor.plots.style import (
+    BLACK,
+    GREEN,
+    GREY,
+    SKY,
+    VERMILION,
+    describe,
+    labelled_axes,
+    line_style,
+    literal,
+    shade_extrapolation,
+)
+
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+CROWD = 30
+
+
+def curves(
+    functions: Any,
+    interval: Any,
+    *,
+    xlabel: str = "x",
+    ylabel: str = "y",
+    observed: Any = None,
+    points: Any = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot {label: function}, shaded outside the `observed` x, with `points=(xs, ys)` as dots."""
+    x = x_grid(interval)
+    labelled = functions if isinstance(functions, Mapping) else {"": functions}
+    lines = {str(label): heights(f, x) for label, f in labelled.items()}
+    dots = None if points is None else _read_points(points)
+    seen = None if observed is None else read_column(observed, "observed")
+
+    ax = labelled_axes(ax, xlabel, ylabel)
+    alt = [_axes_text(xlabel, ylabel, x)]
+    for index, (label, y) in enumerate(lines.items()):
+        ax.plot(x, y, label=literal(label), **line_style(index))
+        alt.append(f"{label or 'The curve'}: {_course_text(y)}.")
+    if dots is not None:
+        is_crowd = len(dots[0]) > CROWD
+        size, alpha, layer = (10, 0.3, 1) if is_crowd else (30, 1, 3)
+        ax.scatter(*dots, color=BLACK, s=size, alpha=alpha, linewidths=0, zorder=layer)
+        alt.append(f"Dots mark {len(dots[0]):,} points.")
+    if seen is not None:
+        shade_extrapolation(ax, (seen.min(), seen.max()), (x[0], x[-1]))
+        alt.append(f"The data run from {shown(seen.min())} to {shown(seen.max())}.")
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend()
+    return describe(ax, " ".join(alt))
+
+
+def chord_and_tangent(
+    f: Any,
+    start: Any,
+    interval: Any,
+    step: Any = 1,
+    *,
+    xlabel: str = "x",
+    ylabel: str = "y",
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot a polynomial with its chord from `start` over one `step`, and its tangent there."""
+    f, start, step = read_polynomial(f), read_number(start, "start"), read_number(step, "step")
+    x = x_grid(_stretched(interval, start, start + step))
+    ax = curves(f, (x[0], x[-1]), xlabel=xlabel, ylabel=ylabel, ax=ax)
+    finding = draw_chord_and_tangent(ax, f, start, step)
+    ax.legend()
+    return describe(ax, f"{_axes_text(xlabel, ylabel, x)} The curve is {f}. {finding}")
+
+
+def centering(
+    f: Any,
+    center: Any,
+    interval: Any,
+    *,
+    xlabel: str = "x",
+    ylabel: str = "y",
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot one curve with two axes: x below, and z = x - center above."""
+    f, center = read_polynomial(f), read_number(center, "center")
+    x = x_grid(_stretched(interval, center))
+    ax = curves(f, (x[0], x[-1]), xlabel=xlabel, ylabel=ylabel, ax=ax)
+    curve = ax.lines[-1]
+    raw, centered = draw_center(ax, f, center)
+    ax.legend([curve], [f"{raw}\n= {centered}"], framealpha=1)
+    return describe(
+        ax,
+        f"{_axes_text(xlabel, ylabel, x)} An axis above measures from the center, {shown(center)}. "
+        f"The one curve is both {raw} and {centered}.",
+    )
+
+
+def power_range(
+    interval: Any, power: int, center: Any = 0, *, xlabel: str = "x", ax: Axes | None = None
+) -> Axes:
+    """Plot a power of x - center over an interval, with its ends and its extremes marked."""
+    power, center = read_degree(power, "power"), read_number(center, "center")
+    x, ends = x_grid(interval), read_interval(interval)
+    extremes = power_ranges(interval=ends, degree=power, center=center)[power]
+    z = Polynomial([-center, 1])
+    name = power_name("x", power)
+    if center != 0:
+        shift = f"x {'+' if center < 0 else '-'} {shown(abs(center))}"
+        name = f"{power_name('z', power)} = {power_name(f'({shift})', power)}"
+
+    feature = z**power
+    ax = curves(feature, ends, xlabel=xlabel, ylabel=name, ax=ax)
+    ax.axhspan(float(extremes.low), float(extremes.high), color=SKY, alpha=0.12, zorder=0)
+    findings = [f"ends: {listed([feature(end) for end in ends])}"]
+    ax.plot(x[[0, -1]], feature(ends), "o", color=BLACK, mfc="white", ms=13, label=findings[0])
+    for word, value, places, marker, color in [
+        ("lowest", extremes.low, extremes.low_at, "v", VERMILION),
+        ("highest", extremes.high, extremes.high_at, "^", GREEN),
+    ]:
+        findings.append(f"{word}: {shown(value)}, at x = {listed(places)}")
+        ax.plot(np.array(places, float), feature(places), marker, color=color, label=findings[-1])
+    ax.legend(labelspacing=0.8)
+    return describe(ax, f"{_axes_text(xlabel, name, x)} {'; '.join(findings).capitalize()}.")
+
+
+def sweep(
+    f: Any,
+    power: int,
+    values: Any,
+    interval: Any,
+    *,
+    xlabel: str = "x",
+    ylabel: str = "y",
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot a polynomial for several values of one coefficient, with the turning points marked."""
+    f, power, x = read_polynomial(f), read_degree(power, "power", lowest=0), x_grid(interval)
+    numbers = [read_number(value, "Each of values") for value in read_sequence(values, "values")]
+    family = {
+        f"{coefficient_name(power)} = {shown(value)}": _with_coefficient(f, power, value)
+        for value in numbers
+    }
+    ax = curves(family, (x[0], x[-1]), xlabel=xlabel, ylabel=ylabel, ax=ax)
+    for index, member in enumerate(family.values()):
+        draw_turning_points(ax, member, x, line_style(index)["color"])
+    if any(x[0] <= turn <= x[-1] for g in family.values() for turn in g.turning_points()):
+        ax.plot([], [], "D", color=GREY, label="turning point")
+        ax.legend()
+    findings = (f"With {label} the curve {turning_text(g)}." for label, g in family.items())
+    return describe(ax, " ".join([_axes_text(xlabel, ylabel, x), *findings]))
+
+
+def coefficient_name(power: int) -> str:
+    """The name that the lessons give to the coefficient of a power.
+
+    >>> coefficient_name(2)
+    'b₂'
+    """
+    return "b" + str(power).translate(SUBSCRIPTS)
+
+
+def _with_coefficient(f: Polynomial, power: int, value: Exact) -> Polynomial:
+    coefficients = [*f.coefficients, *[0] * (power - f.degree)]
+    coefficients[power] = value
+    return Polynomial(coefficients, f.symbol)
+
+
+def _stretched(interval: Any, *points: Exact) -> tuple[Exact, Exact]:
+    """The interval, widened if need be so that no marked point is left off the curve."""
+    reach = [*read_interval(interval), *points]
+    return min(reach), max(reach)
+
+
+def _read_points(points: Any) -> tuple[np.ndarray, np.ndarray]:
+    pair = list(points) if is_many(points) else []
+    if len(pair) != 2:
+        raise ValueError("points must be a pair (xs, ys): all the x values, then all the y values.")
+    xs, ys = read_column(pair[0], "The points' x"), read_column(pair[1], "The points' y")
+    if len(xs) != len(ys):
+        raise ValueError(f"points has {len(xs)} x values but {len(ys)} y values. Pair them up.")
+    return xs, ys
+
+
+def _axes_text(xlabel: str, ylabel: str, x: np.ndarray) -> str:
+    return f"Plot of {ylabel} against {xlabel}, from {shown(x[0])} to {shown(x[-1])}."
+
+
+def _course_text(y: np.ndarray) -> str:
+    """Where a curve starts and ends, and any peak or dip between."""
+    y = y[np.isfinite(y)]
+    if not y.size:
+        return "has no values here"
+    parts = [f"starts at {y[0]:.4g}"]
+    for index, verb in sorted([(y.argmax(), "peaks"), (y.argmin(), "bottoms out")]):
+        if y[index] not in (y[0], y[-1]):
+            parts.append(f"{verb} at {y[index]:.4g}")
+    return f"{', '.join(parts)} and ends at {y[-1]:.4g}"
