@@ -1,0 +1,51 @@
+"""Personal numbers: how an id picks one draw from each exercise's bank."""
+
+import base64
+import hashlib
+import json
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+ID_VARIABLE = "student_id"
+# The id also goes into the metadata of each output that shows a student their numbers, so the
+# grader can still find an id that came from JupyterHub or was erased afterwards.
+ID_METADATA = "polytutor_id"
+
+Draw = TypeVar("Draw")
+
+
+def normal_id(entered: object) -> str:
+    """Return an id without its differences of case, spacing and Unicode form, or "" if it is none.
+
+    >>> normal_id(" Ada  LOVELACE "), normal_id(1815), normal_id(...)
+    ('adalovelace', '1815', '')
+    """
+    if isinstance(entered, bool) or not isinstance(entered, str | int):
+        return ""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", str(entered)).casefold())
+    return "".join(letter for letter in folded if letter.isprintable() and not letter.isspace())
+
+
+def pick(bank: Sequence[Draw], student_id: str, slug: str) -> Draw:
+    """Return the draw of exercise `slug` that belongs to this id.
+
+    Released notebooks depend on this rule, so it must never change.
+    """
+    digest = hashlib.sha256(f"{normal_id(student_id)}\n{slug}".encode()).digest()
+    return bank[int.from_bytes(digest) % len(bank)]
+
+
+def pack(data: Any) -> str:
+    """Squeeze JSON data into one short line of text; this saves room and hides nothing.
+
+    >>> unpack(pack({"x": [1, 2]}))
+    {'x': [1, 2]}
+    """
+    return base64.b64encode(zlib.compress(json.dumps(data).encode())).decode()
+
+
+def unpack(text: str) -> Any:
+    """Undo `pack`."""
+    return json.loads(zlib.decompress(base64.b64decode(text)))
