@@ -1,0 +1,1 @@
+"""The fork server and the process in which a submission runs. The grader imports none of it."""

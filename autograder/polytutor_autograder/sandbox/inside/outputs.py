@@ -1,0 +1,113 @@
+"""What a cell prints and displays, cut to size as it is produced."""
+
+import base64
+import io
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..journal import MAX_EVENT_BYTES, encode
+from ..transcript import IMAGE_TYPES, NOTES, TEXT_TYPES
+
+MAX_FIGURES = 30
+_MAX_CELL_TEXT = 100_000
+
+
+class Outputs:
+    """Sends outputs to the grader while the cell, and the submission, have room for them."""
+
+    def __init__(self, write: Callable[[bytes], None], room: int) -> None:
+        self._write, self._room = write, room
+        # One noisy cell must leave room for the others.
+        self._cell_share = min(_MAX_CELL_TEXT, room // 8)
+        self._cell_room = 0
+        self._figures = 0
+        self._notes: set[str] = set()
+        self._lock = threading.RLock()
+        self.shown = False
+        sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
+
+    def begin(self, shown: bool) -> None:
+        self.shown, self._cell_room, self._notes = shown, self._cell_share, set()
+
+    def end(self, last_word: bytes) -> None:
+        # The lock keeps a thread that is still printing from writing after the last word.
+        with self._lock:
+            self.shown = False
+            self._write(last_word)
+
+    def note(self, code: str) -> None:
+        with self._lock:
+            if self.shown and code not in self._notes and len(self._notes) < len(NOTES):
+                self._notes.add(code)
+                self._write(encode(["note", code]))
+
+    def wants_text(self) -> bool:
+        """Whether more text would be kept; if not, the cut is noted."""
+        if self.shown and self._cell_room <= 0:
+            self.note("cut")
+        return self.shown and self._cell_room > 0
+
+    def wants_figure(self) -> bool:
+        """Whether another figure would be kept, counting it if so."""
+        self._figures += self.shown
+        if self._figures > MAX_FIGURES:
+            self.note("figures")
+        return self.shown and self._figures <= MAX_FIGURES
+
+    def print(self, stream: str, text: str) -> None:
+        if text and self.wants_text():
+            kept = text[: self._cell_room]
+            self._send([stream, kept])
+            if len(kept) < len(text):
+                self.note("cut")
+
+    def display(self, kind: str, bundle: Mapping[str, Any]) -> None:
+        """Send the parts of a MIME bundle that a page of feedback can show."""
+        data = {mime: _base64(bundle[mime]) for mime in IMAGE_TYPES if mime in bundle}
+        image_size = sum(map(len, data.values()))
+        for mime in TEXT_TYPES:
+            if isinstance(text := bundle.get(mime), str):
+                if len(text) > self._cell_room:
+                    self.note("cut")
+                # Half of a page of markup is worse than none.
+                if len(text) <= self._cell_room or (mime == "text/plain" and self._cell_room > 0):
+                    data[mime] = text[: self._cell_room]
+        if data:
+            self._send([kind, data], image_size)
+
+    def _send(self, event: list[Any], image_size: int = 0) -> None:
+        line = encode(event)
+        with self._lock:
+            if len(line) > min(self._room, MAX_EVENT_BYTES):
+                self._cell_room = 0
+                self.note("cut")
+            elif self.shown:
+                self._room -= len(line)
+                self._cell_room -= len(line) - image_size
+                self._write(line)
+
+
+def _base64(image: bytes | str) -> str:
+    raw = base64.b64decode(image) if isinstance(image, str) else image
+    return base64.b64encode(raw).decode("ascii")
+
+
+class _Stream(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, outputs: Outputs, name: str) -> None:
+        self._outputs, self._name = outputs, name
+
+    def write(self, text: str) -> int:
+        if not isinstance(text, str):
+            raise TypeError(f"write() argument must be str, not {type(text).__name__}")
+        self._outputs.print(self._name, text)
+        return len(text)
+
+    def writable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        """Later cells still need the stream."""

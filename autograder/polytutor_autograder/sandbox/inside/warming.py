@@ -1,0 +1,59 @@
+"""Loads and exercises what notebooks use, so that no submission pays for a first call."""
+
+import contextlib
+import importlib
+import os
+import pkgutil
+import sys
+
+import numpy as np
+
+from . import work
+from .shell import Shell
+
+_LIBRARIES = ("pandas", "sympy", "matplotlib.pyplot")
+# All of polytutor that a graded notebook can touch. The lessons hold solutions, and stay out.
+_PACKAGES = ("notation", "algebra", "checking", "datasets", "regression", "plots")
+_REHEARSAL = (
+    """
+import numpy as np, pandas as pd, matplotlib.pyplot as plt, sympy as sp, polytutor as pt
+import scipy.linalg, scipy.special, polytutor.study.paper
+""",
+    "x = sp.Symbol('x'); f = sp.expand((x - sp.Rational(1, 2)) ** 3 + 0.5 * x); f",
+    "sp.solve(f.diff(x), x), sp.simplify(f.subs(x, 2)), sp.factor(x**2 - 1), sp.lambdify(x, f)",
+    "t = np.linspace(0, 1, 9); print(t, 1); np.polyfit(t, t**2, 2), np.float64(1), {'a': [1.5]}",
+    "table = pd.DataFrame({'t': t, 'g': list('abcabcabc')}); print(table.describe()); table",
+    "f = pt.Polynomial([2, 0.6, -0.05]); f.change(2, 3), f.turning_points(); f.centered_at(3)",
+    "pt.fit(t, np.sin(t), degree=2).summary()",
+    "plt.plot(t, t, label='a'); plt.scatter(t, t); plt.xlabel('x'); plt.title('y'); plt.legend()",
+    "%matplotlib inline\n1 / 0",
+)
+
+
+def import_libraries() -> None:
+    for name in _LIBRARIES:
+        importlib.import_module(name)
+    del os.environ["MPLCONFIGDIR"]
+    np.random.seed(0)  # noqa: NPY002 (this is the generator that students' code draws from)
+
+
+def warm(shell: Shell) -> None:
+    import_libraries()
+    for package in _PACKAGES:
+        _import_tree(f"polytutor.{package}")
+    namespace, streams = dict(shell.user_ns), (sys.stdout, sys.stderr)
+    job = {"orders": [["run", source] for source in _REHEARSAL], "output_room": 2**20}
+    work.carry_out(shell, job, lambda line: None)
+    sys.stdout, sys.stderr = streams
+    shell.user_ns.clear()
+    shell.user_ns.update(namespace)
+    shell.cells_run = 0
+
+
+def _import_tree(package: str) -> None:
+    # A module that fails to import fails again, visibly, in the cell that needs it.
+    with contextlib.suppress(Exception):
+        for module in pkgutil.iter_modules(
+            getattr(importlib.import_module(package), "__path__", [])
+        ):
+            _import_tree(f"{package}.{module.name}")

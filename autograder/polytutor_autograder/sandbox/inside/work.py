@@ -1,0 +1,89 @@
+"""Carries out a job's orders: runs cells, captures answers, and reports each as it ends."""
+
+import mmap
+import os
+import random
+import sys
+import tempfile
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ..journal import MAX_EVENT_BYTES, Exit, Writer, encode
+from ..launch import home_variables
+from ..steps import MB
+from .outputs import Outputs
+from .shell import Shell
+from .tracebacks import describe
+
+# Memory that a cell has to leave free, so that the cells after it can run.
+HEADROOM = 64 * MB
+_DONE = encode(["done"])
+
+
+def silence_descriptors() -> None:
+    """Point the three standard descriptors at nothing."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in range(3):
+        os.dup2(null, descriptor)
+    os.close(null)
+
+
+def run_job(shell: Shell, journal: Writer, folder: str, when_done: Callable[[], None]) -> NoReturn:
+    code = Exit.CALLED_EXIT
+    try:
+        os.chdir(folder)
+        os.environ.update(home_variables(folder))
+        tempfile.tempdir = folder
+        # Last, so that a student's own module is found and a submitted numpy.py is not.
+        sys.path.append(folder)
+        sys.dont_write_bytecode = True
+        random.seed(0)
+        carry_out(shell, journal.read_job(), journal.write)
+        when_done()
+    except MemoryError:
+        code = Exit.OUT_OF_MEMORY
+    finally:
+        os._exit(code)
+
+
+def carry_out(shell: Shell, job: dict[str, Any], write: Callable[[bytes], None]) -> None:
+    """Follow the orders; SystemExit and MemoryError mean that the current one is lost."""
+    shell.outputs = outputs = Outputs(write, job["output_room"])
+    for kind, *details in job["orders"]:
+        outputs.begin(shown=kind == "run")
+        last_word = _capture(shell, *details) if kind == "capture" else _run(shell, *details)
+        _check_headroom()
+        outputs.end(_DONE if kind == "replay" else last_word)
+
+
+def _run(shell: Shell, source: str) -> bytes:
+    try:
+        shell.run_source(source)
+    except (SystemExit, MemoryError):
+        raise
+    except BaseException as error:
+        return encode(["error", *describe(error)])
+    return _DONE
+
+
+def _capture(shell: Shell, variable: str, form: Any) -> bytes:
+    if variable not in shell.user_ns:
+        return _DONE
+    try:
+        from polytutor.checking import Form
+
+        line = encode(["answer", Form.from_data(form).capture(shell.user_ns[variable])])
+    except (SystemExit, MemoryError):
+        raise
+    except BaseException as error:
+        return encode(["error", *describe(error)])
+    finally:
+        shell.discard_figures()
+    return line if len(line) <= MAX_EVENT_BYTES else _DONE
+
+
+def _check_headroom() -> None:
+    try:
+        mmap.mmap(-1, HEADROOM, access=mmap.ACCESS_COPY).close()
+    except OSError as error:
+        raise MemoryError from error

@@ -1,0 +1,91 @@
+"""Watches a submission's process from outside, where no code of its own can interfere."""
+
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from . import scratch
+from .steps import MB, Limits
+
+POLL_SECONDS = 0.05
+MAX_THREADS = 64
+# A second in which the process wanted a processor and had none still counts for this much.
+_WAITING_RATE = 1 / 30
+_NOT_ASLEEP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+
+
+def out_of_memory(limits: Limits) -> str:
+    return f"used more than {limits.memory_mb:g} MB of memory"
+
+
+def out_of_disk(limits: Limits) -> str:
+    return f"wrote more than {limits.file_mb:g} MB to files"
+
+
+class Reading(NamedTuple):
+    """The seconds to charge since the last reading, and the limit being overrun, if any."""
+
+    seconds: float
+    overrun: str | None = None
+    flagrant: bool = False
+
+
+class Meter:
+    """Reads one process's use of time, memory, threads and disk."""
+
+    def __init__(self, pid: int, folder: Path, limits: Limits) -> None:
+        self._pid, self._folder, self._limits = pid, folder, limits
+        self._clock = time.monotonic()
+        self._cpu = 0.0
+        self._memory = self._written = 0
+        self._shares: dict[str, float] = {}
+
+    def discount_start(self) -> None:
+        """Charge nothing for what the process has used so far."""
+        process = psutil.Process(self._pid)
+        self._cpu, self._memory = sum(process.cpu_times()[:2]), process.memory_info().rss
+        self._written = _written(process)
+
+    def read(self) -> Reading:
+        try:
+            process = psutil.Process(self._pid)
+            with process.oneshot():
+                seconds, shares = self._seconds(process), self._shares_used(process)
+        except psutil.Error:
+            return Reading(0)
+        # What an earlier cell left behind is not the fault of a cell that adds nothing to it.
+        rising = {why: share for why, share in shares.items() if share > self._shares.get(why, 0)}
+        self._shares = shares
+        worst = max(rising, key=rising.__getitem__, default=None)
+        if worst is None or rising[worst] <= 1:
+            return Reading(seconds)
+        return Reading(seconds, worst, flagrant=rising[worst] > 4)
+
+    def _seconds(self, process: psutil.Process) -> float:
+        """Processor time, or the time on the clock if the process chose to sleep."""
+        clock, cpu = time.monotonic(), sum(process.cpu_times()[:2])
+        # A long gap between readings means that the grader itself was paused.
+        waited, worked = min(clock - self._clock, 4 * POLL_SECONDS), cpu - self._cpu
+        self._clock, self._cpu = clock, cpu
+        return max(worked, waited * (_WAITING_RATE if process.status() in _NOT_ASLEEP else 1))
+
+    def _shares_used(self, process: psutil.Process) -> dict[str, float]:
+        limits = self._limits
+        entries, size = scratch.measure(self._folder)
+        memory = process.memory_info().rss - self._memory if self._memory else 0
+        disk = max(size, _written(process) - self._written)
+        return {
+            out_of_memory(limits): memory / (limits.memory_mb * MB),
+            out_of_disk(limits): disk / (limits.file_mb * MB),
+            f"made more than {scratch.MAX_FILES} files": entries / scratch.MAX_FILES,
+            f"started more than {MAX_THREADS} threads": process.num_threads() / MAX_THREADS,
+        }
+
+
+def _written(process: psutil.Process) -> int:
+    """Bytes written, deleted files included, on the systems that count them."""
+    return (
+        process.io_counters().write_chars if psutil.LINUX and hasattr(process, "io_counters") else 0
+    )

@@ -1,0 +1,56 @@
+"""Which paths a confined submission may read."""
+
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from .launch import LIBRARIES, package_folder
+from .support import IsolationError
+
+_SYSTEM = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
+    *("/usr/share/fonts", "/usr/local/share/fonts", "/usr/share/zoneinfo", "/etc/mime.types"),
+    *("/dev/null", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+)
+
+
+def readable_paths(hidden: Iterable[Path]) -> list[Path]:
+    """The Python environment's folders; raises IsolationError if one holds a hidden folder.
+
+    `sys.path` and `sys.prefix` will not do: an editable install puts a whole checkout on the one,
+    and a course may sit under the other.
+    """
+    wanted = [
+        *_SYSTEM,
+        sysconfig.get_path("stdlib"),
+        *site.getsitepackages(),
+        *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)),
+        Path(sys.prefix, "share", "zoneinfo"),
+        *(package_folder(name).parent for name in LIBRARIES),
+        package_folder("polytutor"),
+    ]
+    paths = {Path(path).resolve() for path in wanted if Path(path).exists()}
+    outermost = sorted(path for path in paths if paths.isdisjoint(path.parents))
+    for folder in hidden:
+        for path in outermost:
+            if folder.resolve().is_relative_to(path):
+                raise IsolationError(
+                    f"{folder} cannot be hidden from submissions: it is inside {path}, "
+                    "which their Python has to read. Move it somewhere else."
+                )
+    return outermost
+
+
+def without(path: Path, secrets: list[Path]) -> Iterator[Path]:
+    """The fewest paths that cover everything under `path` but the secrets."""
+    if path in secrets:
+        return
+    if not any(secret.is_relative_to(path) for secret in secrets):
+        yield path
+        return
+    for entry in path.iterdir():
+        # A link is read where it points, and that place has to be allowed in its own right.
+        if not entry.is_symlink():
+            yield from without(entry, secrets)
