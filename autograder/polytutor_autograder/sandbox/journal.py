@@ -16,6 +16,7 @@ MAX_EVENT_BYTES = 2**21
 MAX_ERROR_BYTES = 2**15
 MAX_DEPTH = 40
 _CHUNK = 2**14
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Exit(IntEnum):
@@ -23,6 +24,7 @@ class Exit(IntEnum):
 
     CALLED_EXIT = 0
     OUT_OF_MEMORY = 86
+    BROKEN = 87
 
 
 class Garbled(Exception):
@@ -31,7 +33,7 @@ class Garbled(Exception):
 
 def encode(event: Any) -> bytes:
     """One line of the journal; half a surrogate pair becomes a question mark."""
-    return json.dumps(event, ensure_ascii=False).encode("utf-8", "replace") + b"\n"
+    return _to_json(event).encode("utf-8", "replace") + b"\n"
 
 
 class Reader:
@@ -66,7 +68,7 @@ def _decode(line: bytes) -> Any:
         event = json.loads(line.decode("utf-8"))
         if b"\\ud" in line or b"\\uD" in line:
             # Half a surrogate pair could be written neither to a notebook nor to the gradebook.
-            json.dumps(event, ensure_ascii=False).encode("utf-8")
+            _to_json(event).encode("utf-8")
     except (ValueError, RecursionError) as error:
         raise Garbled from error
     if line.count(b"[") + line.count(b"{") > MAX_DEPTH and _too_deep(event):

@@ -36,7 +36,7 @@ class Host(Protocol):
         """Wait at most this long, and say whether the process has ended."""
 
     def stop(self) -> int | None:
-        """End the process and give its exit code; None if it was lost through no fault of its own."""
+        """End the process and give its exit code, or None if the host itself was lost."""
 
     def discard(self, folder: Path) -> None:
         """End the process, if it still runs, and remove its folder."""
@@ -183,6 +183,8 @@ class _Submission:
             return None
         if code == Exit.OUT_OF_MEMORY:
             return out_of_memory(self._limits)
+        if code == Exit.BROKEN:
+            return "broke the code that runs the cells"
         if 0 <= code < 256:
             return "called exit()"
         name = next((each.name for each in signal.Signals if each == -code), f"code {code:#x}")

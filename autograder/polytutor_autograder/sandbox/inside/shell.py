@@ -8,6 +8,7 @@ import ast
 import builtins
 import getpass
 import linecache
+import math
 import re
 import sys
 from collections.abc import Mapping
@@ -32,6 +33,16 @@ _IGNORED = {"matplotlib", "config", "load_ext", "reload_ext", "autoreload", "xmo
 _HELP = {"pinfo", "pinfo2", "psearch"}
 _LEFT_TO_IPYTHON = {"writefile", "html", "markdown", "latex", "precision", "who", "whos", "pwd"}
 _translate = TransformerManager().transform_cell
+
+
+class _Nothing(str):
+    """What `input()` gives: an empty string that `int` and `float` take, so the cell goes on."""
+
+    def __int__(self) -> int:
+        return 0
+
+    def __float__(self) -> float:
+        return math.nan
 
 
 class _Publisher(DisplayPublisher):
@@ -106,7 +117,7 @@ class Shell(InteractiveShell):
 
     def _input(self, prompt: object = "", *_: Any, **__: Any) -> str:
         self.outputs.note("input")
-        return ""
+        return _Nothing()
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:  # type: ignore[override]
         """Report an error that did not end the cell, as in a repr or a widget's callback."""

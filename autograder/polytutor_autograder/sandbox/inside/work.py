@@ -29,7 +29,7 @@ def silence_descriptors() -> None:
 
 
 def run_job(shell: Shell, journal: Writer, folder: str, when_done: Callable[[], None]) -> NoReturn:
-    code = Exit.CALLED_EXIT
+    code = Exit.BROKEN
     try:
         os.chdir(folder)
         os.environ.update(home_variables(folder))
@@ -40,6 +40,8 @@ def run_job(shell: Shell, journal: Writer, folder: str, when_done: Callable[[], 
         random.seed(0)
         carry_out(shell, journal.read_job(), journal.write)
         when_done()
+    except SystemExit:
+        code = Exit.CALLED_EXIT
     except MemoryError:
         code = Exit.OUT_OF_MEMORY
     finally:
