@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -28,11 +29,12 @@ def shifted(coefficients: Sequence[Any], center: Any) -> list[Any]:
     >>> shifted([0, 0, 1], 10)
     [100, 20, 1]
     """
-    result = list(coefficients)
-    for done in range(len(result) - 1):
-        for power in reversed(range(done, len(result) - 1)):
-            result[power] += center * result[power + 1]
-    return result
+    count = len(coefficients)
+    powers = [center**k for k in range(count)]
+    return [
+        sum(comb(j, k) * powers[j - k] * coefficients[j] for j in range(k, count))
+        for k in range(count)
+    ]
 
 
 def evaluate_floats(coefficients: Sequence[Fraction], x: np.ndarray) -> np.ndarray:
@@ -45,6 +47,19 @@ def evaluate_floats(coefficients: Sequence[Fraction], x: np.ndarray) -> np.ndarr
             f"The polynomial is too large for floats on x from {x.min():g} to {x.max():g}. "
             "Pass one number at a time for exact values."
         ) from None
+
+
+def changes_in_floats(
+    coefficients: Sequence[Fraction], start: np.ndarray, end: np.ndarray
+) -> np.ndarray:
+    """The polynomial at each end less at each start, without losing digits to what they share."""
+    if start.size <= FEW_POINTS:
+        pairs = zip(start.flat, end.flat, strict=True)
+        few = [horner(coefficients, exact(b)) - horner(coefficients, exact(a)) for a, b in pairs]
+        return np.array(few, dtype=float).reshape(start.shape)
+    shared = horner(coefficients, Fraction(start.mean()))
+    lowered = [coefficients[0] - shared, *coefficients[1:]]
+    return evaluate_floats(lowered, end) - evaluate_floats(lowered, start)
 
 
 def _evaluate_about(center: float, coefficients: Sequence[Fraction], x: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 import sys
 from collections.abc import Callable
 from decimal import Context, Decimal
@@ -16,6 +17,8 @@ from polytutor.notation.decimals import decimal_text, exact
 SHORT_DIGITS = 12
 ROUNDED_DIGITS = 6
 FLOAT_DIGITS = 17
+LARGEST_FLOAT = int(sys.float_info.max)
+APPROXIMATELY = r"\approx "
 
 
 def _closed(operation: Callable[..., Any]) -> Callable[..., Any]:
@@ -44,14 +47,11 @@ def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[..., Any]:
     """A comparison in which a float equals the value that it is the nearest float to."""
 
     def method(self: "Exact", other: Any) -> Any:
-        if isinstance(other, float | np.floating | np.ndarray) and abs(self) < _LARGEST_FLOAT:
+        if isinstance(other, float | np.floating | np.ndarray) and abs(self) < LARGEST_FLOAT:
             return compare(float(self), other)
         return compare(Fraction(self), other)
 
     return method
-
-
-_LARGEST_FLOAT = int(sys.float_info.max)
 
 
 class Exact(Fraction):
@@ -70,6 +70,8 @@ class Exact(Fraction):
     __mod__, __rmod__ = _arithmetic(Fraction.__mod__), _arithmetic(Fraction.__rmod__)
     __truediv__ = _arithmetic(Fraction.__truediv__)
     __rtruediv__ = _arithmetic(Fraction.__rtruediv__)
+    __floordiv__ = _arithmetic(Fraction.__floordiv__)
+    __rfloordiv__ = _arithmetic(Fraction.__rfloordiv__)
     __pow__, __rpow__ = _closed(operator.pow), _closed(Fraction.__rpow__)
     __neg__, __pos__, __abs__ = _closed(operator.neg), _closed(operator.pos), _closed(abs)
     __round__ = _closed(round)
@@ -90,17 +92,14 @@ class Exact(Fraction):
     __str__ = __repr__
 
     def __format__(self, spec: str, /) -> str:
-        if not spec:
-            return str(self)
+        if re.fullmatch(r"(.?[<>^])?([1-9]\d*)?", spec):
+            return format(str(self), spec if set(spec) & set("<>^") else f">{spec}")
         if self.denominator == 1 and "." not in spec:
             return format(self.numerator, spec)
         return format(float(self), spec)
 
     def _repr_latex_(self) -> str:
-        return f"${'' if is_short(self) else APPROXIMATELY}{number_latex(self)}$"
-
-
-APPROXIMATELY = r"\approx "
+        return f"${APPROXIMATELY if is_rounded(self) else ''}{number_latex(self)}$"
 
 
 def _rounded(value: Fraction, digits: int) -> Decimal:
@@ -108,7 +107,7 @@ def _rounded(value: Fraction, digits: int) -> Decimal:
     return context.divide(value.numerator, value.denominator).normalize(context)
 
 
-def is_short(value: Fraction) -> bool:
+def _is_short(value: Fraction) -> bool:
     """Whether the value has few enough digits to be written out in full."""
     if max(abs(value.numerator), value.denominator) > 10 ** (2 * SHORT_DIGITS):
         return False
@@ -118,16 +117,23 @@ def is_short(value: Fraction) -> bool:
     return is_fraction and abs(value.numerator) * value.denominator < 10**SHORT_DIGITS
 
 
+def is_rounded(value: object) -> bool:
+    """Whether this is a number of which `number_text` leaves digits out."""
+    return isinstance(value, Fraction) and Fraction(number_text(value)) != value
+
+
 def number_text(value: Fraction, digits: int = ROUNDED_DIGITS) -> str:
     """The value in full if it is short, and otherwise to so many significant digits.
 
     >>> number_text(Fraction(1, 3)), number_text(Fraction("54.00526315789474"))
     ('1/3', '54.0053')
     """
-    if is_short(value):
+    if _is_short(value):
         return decimal_text(Fraction(value))
     rounded = _rounded(value, digits)
-    return f"{rounded:f}" if -5 <= rounded.adjusted() < FLOAT_DIGITS else f"{rounded:e}"
+    return (
+        f"{rounded:f}" if -5 <= rounded.adjusted() < max(digits, ROUNDED_DIGITS) else f"{rounded:e}"
+    )
 
 
 def number_latex(value: Fraction) -> str:

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from polytutor.algebra.inputs import read_column, read_degree, read_number
-from polytutor.notation.decimals import exact
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-# Floats hold every whole number up to here.
-LARGEST_WHOLE = 2**53
+# Larger values stay floats, so that the product of two columns cannot overflow unnoticed.
+LARGEST_WHOLE = 2**31
+# A value with more digits than this was computed, and has no exact decimal to keep.
+TYPED_DIGITS = 14
 
 
 def power_name(variable: str, power: int) -> str:
@@ -44,23 +45,32 @@ def feature_table(xs: Any, degree: int, center: Any = None) -> "pd.DataFrame":
 
     x, degree = read_column(xs, "xs"), read_degree(degree)
     shift = Fraction(0 if center is None else read_number(center, "center"))
-    # Data repeats its values, and each distinct one is worked once.
-    distinct, rows = np.unique(x, return_inverse=True)
+    try:
+        with np.errstate(over="raise"):
+            powers = _powers(x, shift, degree)
+    except (OverflowError, FloatingPointError):
+        raise ValueError(
+            f"Power {degree} of values from {x.min():g} to {x.max():g} is too large for a float. "
+            "Use a lower degree or larger units."
+        ) from None
     columns = {"x": whole_if_possible(x)}
-    for power, column in enumerate(_powers(distinct, shift, degree), start=1):
-        name = power_name("x" if center is None else "z", power)
-        columns[name] = whole_if_possible(column)[rows]
+    for power, column in enumerate(powers, start=1):
+        columns[power_name("x" if center is None else "z", power)] = whole_if_possible(column)
     return pd.DataFrame(columns, index=xs.index if isinstance(xs, pd.Series) else None)
 
 
-def _powers(x: np.ndarray, center: Fraction, degree: int) -> list[np.ndarray]:
-    """Each power of x - center, worked in Python's unbounded integers and rounded once."""
-    z = [(exact(value) - center).as_integer_ratio() for value in x.tolist()]
-    numerators, denominators = np.array(z, dtype=object).T
-    try:
-        return [(numerators**k / denominators**k).astype(float) for k in range(1, degree + 1)]
-    except OverflowError:
-        raise ValueError(
-            f"Power {degree} of values from {x[0]:g} to {x[-1]:g} is too large for a float. "
-            "Use a lower degree or larger units."
-        ) from None
+def _powers(x: np.ndarray, center: Fraction, degree: int) -> np.ndarray:
+    """A row for each power of x - center, with no float residue where x is a typed decimal."""
+    powers = np.vander(x - float(center), degree + 1, increasing=True).T[1:]
+    whole_digits = len(str(int(np.abs(x).max())))
+    scale = 10 ** max(0, TYPED_DIGITS - whole_digits)
+    scaled = np.rint(x * scale)
+    is_typed = scaled / scale == x
+    # Each distinct value is worked once, in Python's unbounded integers, and rounded once.
+    distinct, rows = np.unique(scaled[is_typed], return_inverse=True)
+    integers = np.array([int(value) for value in distinct.tolist()], dtype=object)
+    numerators = integers * center.denominator - center.numerator * scale
+    for power, row in enumerate(powers, start=1):
+        exact = numerators**power / (scale * center.denominator) ** power
+        row[is_typed] = exact.astype(float)[rows]
+    return powers

@@ -3,13 +3,14 @@
 import math
 import reprlib
 from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral, Rational, Real
 from typing import Any
 
 import numpy as np
 
-from polytutor.algebra.exact import Exact
+from polytutor.algebra.exact import LARGEST_FLOAT, Exact
 from polytutor.notation.decimals import exact
 
 MAX_DEGREE = 50
@@ -57,7 +58,8 @@ def read_floats(values: Any, name: str) -> np.ndarray:
         # Left to choose a type, numpy would turn True into 1 and, beside text, numbers into text.
         array = np.array(list(values) if is_many(values) else values, dtype=object)
         if set(map(type, array.flat)) <= {int, float, np.float64, np.int64}:
-            array = array.astype(float)
+            with suppress(OverflowError):
+                array = array.astype(float)
     if array.dtype.kind in "iuf" and np.isfinite(array).all():
         # Going through text keeps a float32's 0.1 from becoming 0.10000000149.
         is_narrow = array.dtype.kind == "f" and array.itemsize < 8
@@ -65,10 +67,17 @@ def read_floats(values: Any, name: str) -> np.ndarray:
     if array.dtype.kind in "mM":
         raise ValueError(f"{name} holds dates or times. Turn them into numbers, such as years.")
     numbers = [
-        float(read_number(value, f"{name}[{position}]" if array.ndim else name))
+        _read_float(value, f"{name}[{position}]" if array.ndim else name)
         for position, value in enumerate(array.ravel().tolist())
     ]
     return np.reshape(numbers, array.shape)
+
+
+def _read_float(value: Any, name: str) -> float:
+    number = read_number(value, name)
+    if abs(number) > LARGEST_FLOAT:
+        raise ValueError(f"{name} is {number}, which is too large for a float. Use larger units.")
+    return float(number)
 
 
 def read_column(values: Any, name: str) -> np.ndarray:

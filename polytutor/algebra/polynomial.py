@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import sympy as sp
 
-from polytutor.algebra.evaluation import evaluate_floats, horner, shifted
-from polytutor.algebra.exact import APPROXIMATELY, Exact, is_short
+from polytutor.algebra.evaluation import changes_in_floats, evaluate_floats, horner, shifted
+from polytutor.algebra.exact import APPROXIMATELY, Exact, is_rounded
 from polytutor.algebra.features import whole_if_possible
 from polytutor.algebra.inputs import (
     is_many,
@@ -118,6 +118,8 @@ class Polynomial:
 
     def __call__(self, x: Any) -> Any:
         """The value: exact at a number, floats on an array, an expression at an expression."""
+        if isinstance(x, Polynomial):
+            return x._with([0]) + horner(self.coefficients, x)
         if is_many(x):
             return evaluate_floats(self._fractions(), read_floats(x, self.variable))
         x = read_value(x, self.variable)
@@ -128,10 +130,10 @@ class Polynomial:
 
     def change(self, start: Any, end: Any) -> Any:
         """How much the value changes from `start` to `end`."""
-        # The constant cancels, and in floats it would take digits with it.
-        varying = self._with([0, *self.coefficients[1:]])
-        difference = varying(end) - varying(start)
-        return difference if isinstance(difference, np.ndarray) else expanded(difference)
+        if is_many(start) or is_many(end):
+            pairs = np.broadcast_arrays(read_floats(start, "start"), read_floats(end, "end"))
+            return changes_in_floats(self._fractions(), *pairs)
+        return expanded(self(end) - self(start))
 
     def unit_change(self) -> "Polynomial":
         """The change from x to x + 1, as a polynomial in x."""
@@ -217,6 +219,9 @@ class Polynomial:
             result *= self
         return result
 
+    def __xor__(self, exponent: object) -> NoReturn:
+        raise TypeError("In Python, ^ is not a power. Use ** instead, as in f**2.")
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Polynomial):
             return self.coefficients[0] == other if self.degree == 0 else NotImplemented
@@ -236,7 +241,7 @@ class Polynomial:
     def _written(self, write: Writer, approximately: str, where: str) -> str:
         variable = write.value(self.symbol)
         text = write.polynomial(self.coefficients, variable)
-        if any(isinstance(value, Exact) and not is_short(value) for value in self.coefficients):
+        if any(map(is_rounded, self.coefficients)):
             text = approximately + text
         if self.center is None:
             return text

@@ -7,7 +7,7 @@ from math import comb
 import sympy as sp
 
 from polytutor.algebra.evaluation import shifted
-from polytutor.algebra.exact import Exact, is_short
+from polytutor.algebra.exact import Exact, is_rounded
 from polytutor.algebra.symbolic import Value, expanded
 from polytutor.algebra.typeset import LATEX, TEXT, Writer
 
@@ -43,6 +43,11 @@ class CenteringSteps:
             for z_power, term in enumerate(self._expansion(power))
         ]
         collected = [expanded(value) for value in shifted(self.coefficients, self.center)]
+        # A step that changes nothing is left out.
+        is_one_power = len(powers) == 1 and self.coefficients[-1] == 1
+        working = {expansions[powers[0]] if is_one_power else write.sum(bracketed): "substitute"}
+        working.setdefault(write.sum(products), "multiply out")
+        working.setdefault(write.polynomial(collected, z), "collect like powers")
         return [
             Step(x, binomial, "center"),
             *(
@@ -55,9 +60,7 @@ class CenteringSteps:
                 if power > 1
             ),
             Step(f"f({x})", write.polynomial(self.coefficients, x)),
-            Step("", write.sum(bracketed), "substitute"),
-            Step("", write.sum(products), "multiply out"),
-            Step("", write.polynomial(collected, z), "collect like powers"),
+            *(Step("", line, reason) for line, reason in working.items()),
         ]
 
     def _expansion(self, power: int) -> list[Value]:
@@ -66,8 +69,7 @@ class CenteringSteps:
 
     def _notes(self) -> list[str]:
         values = [*self.coefficients, *shifted(self.coefficients, self.center)]
-        is_rounded = any(isinstance(value, Exact) and not is_short(value) for value in values)
-        return ["Long numbers are shown rounded."] if is_rounded else []
+        return ["Long numbers are shown rounded."] if any(map(is_rounded, values)) else []
 
     def __repr__(self) -> str:
         steps = self.steps()

@@ -1,5 +1,6 @@
 """Writing polynomials as a student would: in increasing powers, with decimals."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -52,7 +53,7 @@ class Writer:
         size = self.number(abs(exact(multiple)))
         if factor and size == "1":
             size = ""
-        elif factor and ("/" in size or "e" in size.replace("times", "")):
+        elif factor and re.search(r"/|\de", size):
             size = f"({size})"
         return f"{'-' if multiple < 0 else ''}{size}{self.space if size and factor else ''}{factor}"
 
@@ -71,8 +72,19 @@ def _terms(value: Value) -> list[Value]:
 
 
 def _expression_text(expression: sp.Expr) -> str:
-    return str(expression).replace("**", "^").replace("*", " ")
+    text = re.sub(r"\*\*(\d+)", lambda power: power_name("", int(power[1])), str(expression))
+    return text.replace("**", "^").replace("*", " ")
+
+
+def _expression_latex(expression: sp.Expr) -> str:
+    # sympy would set the second word of risk_score as a subscript.
+    names = {
+        symbol: r"\mathrm{{{}}}".format(symbol.name.replace("_", r"\_"))
+        for symbol in expression.free_symbols
+        if re.search(r"\w\w_\D", symbol.name)
+    }
+    return sp.latex(expression, symbol_names=names)
 
 
 TEXT = Writer(number_text, _expression_text, power_name, space="")
-LATEX = Writer(number_latex, sp.latex, "{}^{{{}}}".format, space=" ")
+LATEX = Writer(number_latex, _expression_latex, "{}^{{{}}}".format, space=" ")

@@ -63,8 +63,6 @@ def listed(numbers: Sequence[Any]) -> str:
 
 def draw_chord_and_tangent(ax: Axes, f: Polynomial, start: Exact, step: Exact) -> str:
     """Draw the chord over one step and the tangent at its start, and say what they show."""
-    if step == 0:
-        raise ValueError("step is 0, and a chord needs two different points. Try step=1.")
     end = start + step
     change, slope = f.change(start, end), f.slope(start)
     chord = f"chord from {shown(start)} to {shown(end)}: change {shown(change)}"

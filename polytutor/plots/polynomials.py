@@ -93,6 +93,8 @@ def chord_and_tangent(
 ) -> Axes:
     """Plot a polynomial with its chord from `start` over one `step`, and its tangent there."""
     f, start, step = read_polynomial(f), read_number(start, "start"), read_number(step, "step")
+    if step == 0:
+        raise ValueError("step is 0, and a chord needs two different points. Try step=1.")
     x = x_grid(_stretched(interval, start, start + step))
     ax = curves(f, (x[0], x[-1]), xlabel=xlabel, ylabel=ylabel, ax=ax)
     finding = draw_chord_and_tangent(ax, f, start, step)
