@@ -41,6 +41,8 @@ def heights(f: Callable[[Any], Any], x: np.ndarray) -> np.ndarray:
     """The function at each x, whether it takes arrays or only one number at a time."""
     if not callable(f) or isinstance(f, sp.Expr):
         f = read_polynomial(f)
+    if isinstance(f, Polynomial):
+        return f(x)
     try:
         y = f(x.copy())
     except (TypeError, ValueError):
