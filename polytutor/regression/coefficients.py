@@ -1,0 +1,117 @@
+"""The coefficients that a user reads, from those of the working basis."""
+
+import contextlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polytutor.algebra.orthogonal import Floats
+from polytutor.notation.decimals import exact
+from polytutor.regression.families import Family, Gaussian
+from polytutor.regression.inputs import Observations, flat
+from polytutor.regression.least_squares import Solution, length, scale_from
+from polytutor.regression.rational import (
+    ExactSolution,
+    Factor,
+    TooLong,
+    solve_exactly,
+    square_root,
+)
+
+EPSILON = float(np.finfo(float).eps)
+# A small fit whose rounding errors may pass this fraction of a coefficient is redone exactly.
+DOUBTFUL = 2e-12
+SMALL_ROWS = 2000
+SMALL_WORK = 2e10
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """One way to write a fitted model; the covariance is `(scale * root) @ its transpose`."""
+
+    values: Floats
+    standard_errors: Floats
+    root: Floats
+    misfit: float
+    scale: float
+    fractions: tuple[Fraction, ...] | None = None
+
+
+def converted(solution: Solution, conversion: Floats) -> Coefficients:
+    """The coefficients `conversion @ working coefficients`."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = conversion @ solution.coefficients
+        root = conversion @ solution.upper
+        unit_errors = np.hypot.reduce(abs(root), axis=1)
+    sizes = unit_errors.tolist()
+    if not (all(1e-300 < size < 1e300 for size in sizes) and np.isfinite(values).all()):
+        raise ValueError(
+            "The coefficients of these powers are too large or too small for a computer's "
+            "numbers. Rescale or center the predictor, or use a lower degree."
+        )
+    return Coefficients(values, solution.scale * unit_errors, root, solution.misfit, solution.scale)
+
+
+def polished(
+    solution: Solution,
+    conversion: Floats,
+    columns: Sequence[Sequence[Factor]],
+    data: Observations,
+    family: Family,
+) -> Coefficients:
+    """The converted coefficients, worked out exactly if that is quick and rounding spoils one.
+
+    Rounding spoils a coefficient whose term is tiny beside y, such as one that is truly zero.
+    """
+    rough = converted(solution, conversion)
+    if len(data.y) > SMALL_ROWS or not isinstance(family, Gaussian):
+        return rough
+    target = data.target
+    noise = 4 * length(target) / math.sqrt(len(target)) * np.hypot.reduce(abs(rough.root), axis=1)
+    errors = EPSILON * (noise + abs(conversion) @ abs(solution.coefficients))
+    if (errors > DOUBTFUL * abs(rough.values)).any():
+        with contextlib.suppress(TooLong):
+            result = solve_exactly(columns, data.y, data.weights, data.offset, Fraction, SMALL_WORK)
+            return _rounded(rough, result, data.count)
+    return rough
+
+
+def exactly(
+    solution: Solution,
+    conversion: Floats,
+    columns: Sequence[Sequence[Factor]],
+    typed: Observations,
+    family: Family,
+) -> Coefficients:
+    """The coefficients for the data as typed, in which 0.1 is one tenth."""
+    if not isinstance(family, Gaussian):
+        raise ValueError(
+            f"exact=True is for least squares: a {family.name} fit has no answer in fractions."
+        )
+    result = solve_exactly(columns, typed.y, typed.weights, typed.offset, exact)
+    rough = converted(solution, conversion)
+    return replace(_rounded(rough, result, typed.count), fractions=result.coefficients)
+
+
+def as_typed(values: Any, floats: Floats) -> NDArray[Any]:
+    """The column with its fractions, decimals and long integers kept whole."""
+    array = flat(values, "A column")
+    if len(array) != len(floats):  # An iterator can be read only once.
+        return floats
+    return np.array([exact(int(v) if isinstance(v, np.bool_) else v) for v in array], dtype=object)
+
+
+def _rounded(rough: Coefficients, result: ExactSolution, rows: int) -> Coefficients:
+    df_resid = rows - len(result.coefficients)
+    errors = [
+        square_root(variance * result.rss / df_resid) if df_resid else math.nan
+        for variance in result.unit_variances
+    ]
+    misfit = square_root(result.rss)
+    values = np.array(result.coefficients, dtype=float)
+    return Coefficients(values, np.array(errors), rough.root, misfit, scale_from(misfit, df_resid))

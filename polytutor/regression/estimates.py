@@ -1,0 +1,102 @@
+"""Numbers that remember their standard error and whether they are extrapolations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polytutor.algebra.orthogonal import Floats
+from polytutor.regression.display import Report, Reported, figure
+from polytutor.regression.inputs import rows_text
+
+OUTSIDE = "outside the observed range"
+ROWS_SHOWN = 30
+
+
+class Estimate(float):
+    """A float with a `standard_error`, and `extrapolated` if it lies beyond the data."""
+
+    standard_error: float
+    extrapolated: bool
+
+    def __str__(self) -> str:
+        return float.__repr__(self)
+
+    def __repr__(self) -> str:
+        return f"{self} (extrapolated: {OUTSIDE})" if self.extrapolated else str(self)
+
+
+class Estimates(np.ndarray):
+    """An array with a `standard_error` and an `extrapolated` flag for each of its numbers.
+
+    Whatever is computed or sliced from it is plain numbers, to which neither would apply.
+    """
+
+    standard_error: Floats
+    extrapolated: NDArray[np.bool_]
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+    def __getitem__(self, index: Any) -> Any:
+        return np.asarray(self)[index]
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __reduce__(self) -> Any:
+        if not vars(self):
+            return np.asarray(self).__reduce__()
+        return estimates, (np.asarray(self), self.standard_error, self.extrapolated)
+
+    def __str__(self) -> str:
+        return str(np.asarray(self)) + self._note()
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self)) + self._note()
+
+    def _note(self) -> str:
+        outside = np.flatnonzero(getattr(self, "extrapolated", False))
+        return f"\nExtrapolated, {OUTSIDE}: {rows_text(outside)}" if len(outside) else ""
+
+
+def estimates(
+    values: Floats, errors: Floats, outside: NDArray[np.bool_], single: bool = False
+) -> Any:
+    """An `Estimate` for a single number, and `Estimates` for a column of them."""
+    if single:
+        one = Estimate(values.item())
+        one.standard_error, one.extrapolated = errors.item(), outside.item()
+        return one
+    many = values.view(Estimates)
+    many.standard_error, many.extrapolated = errors, outside
+    return many
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Interval(Reported):
+    """Limits around an estimate, which unpack as `lower, upper = interval`."""
+
+    title: str
+    estimate: Any
+    lower: Any
+    upper: Any
+
+    @property
+    def extrapolated(self) -> Any:
+        return self.estimate.extrapolated
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.lower, self.upper))
+
+    def _report(self) -> Report:
+        *columns, outside = np.atleast_1d(self.estimate, self.lower, self.upper, self.extrapolated)
+        rows = [
+            [str(row), *(figure(c[row]) for c in columns), "extrapolated" if outside[row] else ""]
+            for row in range(min(len(outside), ROWS_SHOWN))
+        ]
+        hidden = outside[ROWS_SHOWN:]
+        notes = [f"{len(hidden)} more rows, {hidden.sum()} extrapolated."] if len(hidden) else []
+        return Report.of([self.title], ["", "Estimate", "Lower", "Upper", ""], rows, notes)

@@ -1,0 +1,264 @@
+"""What a fit says about its own data: coefficients, tests, goodness of fit and diagnostics."""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from polytutor.algebra.orthogonal import Floats
+from polytutor.regression import summary
+from polytutor.regression.coefficients import Coefficients
+from polytutor.regression.display import Report, Reported
+from polytutor.regression.distributions import f_tail, two_sided_p, two_sided_quantile
+from polytutor.regression.families import Family, Gaussian
+from polytutor.regression.glm import pearson_residuals, solve
+from polytutor.regression.inputs import Observations
+from polytutor.regression.least_squares import Solution, length
+
+# A row with a leverage this near 1 decides its own fitted value.
+FULL_LEVERAGE = 1 - 1e-10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Statistics(Reported):
+    """The part of a fit that needs no new data. Every array it gives is the caller's own."""
+
+    data: Observations
+    family: Family
+    response: str
+    solution: Solution
+    reported: Coefficients
+
+    @property
+    @abstractmethod
+    def names(self) -> list[str]:
+        """The name of each coefficient."""
+
+    @property
+    @abstractmethod
+    def formula(self) -> str:
+        """The model, in R's notation."""
+
+    @abstractmethod
+    def _observed_rows(self) -> Floats:
+        """The working basis at the data, one row per coefficient."""
+
+    def summary(self) -> Report:
+        """R's summary: a string, which Jupyter shows as a table."""
+        return summary.summary(self)
+
+    def _report(self) -> Report:
+        return summary.brief(self)
+
+    # Coefficients
+
+    @property
+    def coefficients(self) -> Floats:
+        return self.reported.values.copy()
+
+    @property
+    def exact_coefficients(self) -> tuple[Fraction, ...]:
+        if self.reported.fractions is None:
+            raise ValueError("Only raw or centered powers fitted with exact=True are fractions.")
+        return self.reported.fractions
+
+    @property
+    def standard_errors(self) -> Floats:
+        return self.reported.standard_errors.copy()
+
+    @property
+    def covariance(self) -> Floats:
+        root = self.reported.scale * self.reported.root
+        return root @ root.T
+
+    @property
+    def t_values(self) -> Floats:
+        """Each coefficient over its standard error (R's z, for binomial and Poisson fits)."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.coefficients / self.standard_errors
+
+    @property
+    def p_values(self) -> Floats:
+        df = self.df_resid if self.family.estimates_dispersion else math.inf
+        return two_sided_p(self.t_values, df)
+
+    def coefficient_intervals(self, level: float = 0.95) -> Floats:
+        """A row of lower and upper limits for each coefficient."""
+        margins = two_sided_quantile(level, self._interval_df()) * self.standard_errors
+        return np.column_stack([self.coefficients - margins, self.coefficients + margins])
+
+    def _interval_df(self) -> float:
+        if self.df_resid == 0 and self.family.estimates_dispersion:
+            raise ValueError(
+                f"With {self.n} coefficients for {self.n} rows the fit passes through every "
+                "point, and nothing is left to measure its error. Use a lower degree."
+            )
+        return self.df_resid if isinstance(self.family, Gaussian) else math.inf
+
+    # Goodness of fit
+
+    @property
+    def n(self) -> int:
+        """The number of rows, apart from those with weight 0."""
+        return self.data.count
+
+    @property
+    def df_resid(self) -> int:
+        return self.n - len(self.names)
+
+    @property
+    def df_model(self) -> int:
+        return len(self.names) - self._has_intercept
+
+    @property
+    def _has_intercept(self) -> bool:
+        return "(Intercept)" in self.names
+
+    @property
+    def sigma(self) -> float:
+        """The residual standard error: the square root of the dispersion."""
+        return self.reported.scale
+
+    @property
+    def dispersion(self) -> float:
+        return self.sigma * self.sigma
+
+    @property
+    def deviance(self) -> float:
+        return self.reported.misfit * self.reported.misfit
+
+    @property
+    def rss(self) -> float:
+        """The weighted sum of squared residuals."""
+        if isinstance(self.family, Gaussian):
+            return self.deviance
+        return float(self.data.weight_per_row @ self.residuals**2)
+
+    @property
+    def mse(self) -> float:
+        """The training error: the weighted mean of the squared residuals."""
+        return self.rss / float(self.data.weight_per_row.sum())
+
+    @property
+    def is_perfect(self) -> bool:
+        """Whether a least-squares fit leaves nothing but rounding errors."""
+        size = length(self.data.y * np.sqrt(self.data.weight_per_row))
+        return isinstance(self.family, Gaussian) and self.reported.misfit <= 2e-15 * size
+
+    @property
+    def null_deviance(self) -> float:
+        return self._null_misfit * self._null_misfit
+
+    @cached_property
+    def _null_misfit(self) -> float:
+        data = self.data[self.data.counted]
+        if self.df_model == 0:
+            return self.reported.misfit
+        if self._has_intercept:
+            return solve(np.sqrt(data.weight_per_row)[None], data, self.family).misfit
+        eta = np.zeros(len(data.y)) if data.offset is None else data.offset
+        return math.sqrt(data.weight_per_row @ self.family.unit_deviance(data.y, eta))
+
+    @property
+    def _unexplained(self) -> float:
+        constant = self._has_intercept and np.ptp(self.data[self.data.counted].beyond_offset) == 0
+        if constant or self._null_misfit == 0:
+            return math.nan
+        return min(1.0, (self.reported.misfit / self._null_misfit) ** 2)
+
+    @property
+    def r_squared(self) -> float:
+        """The share of the null deviance that the model explains; NaN if y is constant."""
+        return 1 - self._unexplained
+
+    @property
+    def adjusted_r_squared(self) -> float:
+        if self.df_resid == 0:
+            return math.nan
+        return 1 - self._unexplained * (self.df_resid + self.df_model) / self.df_resid
+
+    @property
+    def f_statistic(self) -> float:
+        """The deviance explained per term, over the dispersion."""
+        if self.df_model == 0 or math.isnan(self.r_squared):
+            return math.nan
+        ratio = self._null_misfit / self.sigma if self.sigma else math.inf
+        return self.r_squared * ratio * ratio / self.df_model
+
+    @property
+    def f_p_value(self) -> float:
+        df = self.df_resid if self.family.estimates_dispersion else math.inf
+        return float(f_tail(self.f_statistic, self.df_model, df))
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.family.log_likelihood(self.data[self.data.counted], self.deviance)
+
+    @property
+    def aic(self) -> float:
+        return self._penalised(2)
+
+    @property
+    def bic(self) -> float:
+        return self._penalised(math.log(self.n))
+
+    def _penalised(self, penalty: float) -> float:
+        parameters = len(self.names) + self.family.estimates_dispersion
+        return penalty * parameters - 2 * self.log_likelihood
+
+    # One value per row
+
+    @property
+    def y(self) -> Floats:
+        return self.data.y.copy()
+
+    @cached_property
+    def _eta(self) -> Floats:
+        eta = self.solution.coefficients @ self._observed_rows()
+        return eta if self.data.offset is None else eta + self.data.offset
+
+    @property
+    def fitted(self) -> Floats:
+        return self.family.mean(self._eta.copy())
+
+    @property
+    def residuals(self) -> Floats:
+        """Observed minus fitted, in the units of y."""
+        return self.data.y - self.fitted
+
+    @property
+    def pearson_residuals(self) -> Floats:
+        return pearson_residuals(self.data, self._eta, self.family)
+
+    @property
+    def deviance_residuals(self) -> Floats:
+        if isinstance(self.family, Gaussian):
+            return self.pearson_residuals
+        squares = self.data.weight_per_row * self.family.unit_deviance(self.data.y, self._eta)
+        return np.copysign(np.sqrt(squares), self.residuals)
+
+    @property
+    def residual_quantiles(self) -> Floats:
+        """The least, the quartiles and the greatest of the deviance residuals."""
+        return np.quantile(self.deviance_residuals[self.data.counted], [0, 0.25, 0.5, 0.75, 1])
+
+    @property
+    def leverage(self) -> Floats:
+        weights = self.data.weight_per_row * self.family.information(self._eta)
+        orthonormal = self.solution.upper.T @ (self._observed_rows() * np.sqrt(weights))
+        return np.minimum(np.einsum("ij,ij->j", orthonormal, orthonormal), 1.0)
+
+    @property
+    def standardized_residuals(self) -> Floats:
+        """Pearson residuals over their own standard errors; NaN where the leverage is 1."""
+        leverage = self.leverage
+        spare = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
+        return self.pearson_residuals / (self.sigma or math.nan) / np.sqrt(spare)
+
+    @property
+    def cooks_distance(self) -> Floats:
+        leverage = self.leverage
+        return self.standardized_residuals**2 * leverage / (1 - leverage) / len(self.names)
