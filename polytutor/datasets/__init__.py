@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import hashlib
 from functools import cache
-from importlib.resources import files
 from numbers import Integral
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
 
+FOLDER = Path(__file__).parent / "files"
 NAMES = (
     "auto_mpg",
     "doctors",
@@ -56,7 +57,6 @@ def sample(name: str, rows: int, number: int) -> pd.DataFrame:
 
 @cache
 def _stored(name: str) -> pd.DataFrame:
-    import pandas as pd
+    from .tables import read_table
 
-    with (files(__name__) / "files" / f"{name}.csv").open(encoding="utf-8") as file:
-        return pd.read_csv(file, float_precision="round_trip")
+    return read_table(FOLDER / f"{name}.csv")

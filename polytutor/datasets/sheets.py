@@ -8,7 +8,7 @@ import warnings
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 import webencodings
@@ -83,7 +83,8 @@ def _check_size(file: Path, size: int) -> None:
         )
 
 
-def _check_cells(file: Path, cells: int) -> None:
+def check_cells(file: Path, cells: int) -> None:
+    """Refuse a table past the size limit."""
     if cells > MAX_CELLS:
         raise ValueError(
             f"{file.name} has more than {MAX_CELLS:,} cells. "
@@ -127,7 +128,7 @@ def _text_rows(
 ) -> tuple[list[list[str]], list[int]]:
     if len(separator) != 1:
         raise ValueError(f"The separator must be one character, such as ';', not {separator!r}.")
-    _check_cells(file, text.count(separator) + text.count("\n"))
+    check_cells(file, text.count(separator) + text.count("\n"))
     # The extra last line shows a quote left open, which would swallow the rows below it.
     source = io.StringIO(text + ("" if text.endswith("\n") else "\n") + "\0", newline="")
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
@@ -163,7 +164,7 @@ def _workbook_rows(file: Path, sheet: str | None) -> list[list[str]]:
             rows, cells = [], 0
             for values in pages[_sheet_name(file, pages, sheet)].values:
                 cells += len(values) + 1
-                _check_cells(file, cells)
+                check_cells(file, cells)
                 rows.append([_cell_text(value) for value in values])
         except (KeyError, OSError, SyntaxError, zipfile.BadZipFile):
             raise ValueError(
@@ -231,7 +232,7 @@ def _header(file: Path, rows: list[list[str]], lines: list[int], line: int | Non
         return any(map(looks_numeric, filled[index].values()))
 
     first = spanning[0]
-    for above, below in zip(spanning[:10], spanning[1:], strict=False):
+    for above, below in pairwise(spanning[:10]):
         names = list(filled[below].values())
         is_names = not has_number(below) and len(set(names)) == len(names)
         is_caption = (

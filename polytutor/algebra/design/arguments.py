@@ -1,0 +1,106 @@
+"""The arguments of a call, matched to its parameters as R matches them, and checked."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from polytutor.notation import Unreadable
+from polytutor.notation.terms import deparse
+from polytutor.notation.tree import Call, Node
+
+from .factors import texts_of
+from .values import Block, Factor, Value, multiply_out
+
+OTHERS = "..."  # takes any further unnamed arguments; later parameters must be named in full
+
+
+class Arguments:
+    """One call's arguments by parameter name, evaluated when asked for."""
+
+    def __init__(self, call: Call, signature: str, evaluate: Callable[[Node], Value]) -> None:
+        self.function, self.label, self.evaluate = call.function, deparse(call), evaluate
+        parameters = signature.split()
+        leading = signature.partition(OTHERS)[0].split()
+        self.nodes: dict[str, Node] = {}
+        for argument in call.arguments:
+            if argument.name is not None:
+                self.nodes[self._parameter(argument.name, parameters, leading)] = argument.value
+        unnamed = [argument.value for argument in call.arguments if argument.name is None]
+        free = [name for name in leading if name not in self.nodes]
+        self.nodes.update(zip(free, unnamed, strict=False))
+        self.others = unnamed[len(free) :]
+        if self.others and OTHERS not in parameters:
+            raise Unreadable(
+                f"`{self.label}` has too many arguments. It takes {', '.join(leading)}."
+            )
+
+    def _parameter(self, name: str, parameters: Sequence[str], leading: Sequence[str]) -> str:
+        matches = [name] if name in parameters else [p for p in leading if p.startswith(name)]
+        if len(matches) != 1:
+            known = ", ".join(p for p in parameters if p != OTHERS) or "no named arguments"
+            raise Unreadable(f"`{self.function}()` has no argument `{name}`. It takes {known}.")
+        if matches[0] in self.nodes:
+            raise Unreadable(f"`{self.label}` gives `{matches[0]}` twice. Give it once.")
+        return matches[0]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.nodes
+
+    def node(self, name: str) -> Node:
+        if name not in self.nodes:
+            raise Unreadable(f"`{self.label}` needs its argument `{name}`. Add it.")
+        return self.nodes[name]
+
+    def column(self, name: str) -> np.ndarray | Factor:
+        return single(self.evaluate(self.node(name)), self.node(name))
+
+    def numbers(self, name: str) -> np.ndarray:
+        return numbers(self.evaluate(self.node(name)), self.node(name))
+
+    def texts(self, name: str) -> tuple[str, ...]:
+        return tuple(texts_of(self.column(name)))
+
+    def number(self, name: str, default: float | None = None) -> float:
+        if name not in self and default is not None:
+            return default
+        values = self.numbers(name)
+        if len(values) != 1 or not np.isfinite(values[0]):
+            raise Unreadable(f"In `{self.label}`, `{name}` must be a single number.")
+        return float(values[0])
+
+    def whole(self, name: str, lowest: int, highest: int, default: int | None = None) -> int:
+        number = self.number(name, default)
+        if number != int(number) or not lowest <= number <= highest:
+            raise Unreadable(
+                f"In `{self.label}`, `{name}` must be a whole number from {lowest} to {highest}."
+            )
+        return int(number)
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        if name in self and isinstance(self.column(name), Factor):
+            raise Unreadable(f"In `{self.label}`, `{name}` must be TRUE or FALSE, unquoted.")
+        return bool(self.number(name, default))
+
+
+def single(value: Value, node: Node) -> np.ndarray | Factor:
+    """The value as one column."""
+    if not isinstance(value, Block):
+        return value
+    if len(value.columns) > 1:
+        raise Unreadable(
+            f"`{deparse(node)}` makes several columns, so it must be a term by itself."
+        )
+    _, product = value.columns[0]
+    return multiply_out(product, len(product[0].values))
+
+
+def numbers(value: Value, node: Node) -> np.ndarray:
+    """The value as one column of floats."""
+    column = single(value, node)
+    if isinstance(column, Factor):
+        raise ValueError(
+            column.doubt
+            or f"`{deparse(node)}` holds categories such as {column.levels[0]!r}, "
+            "but numbers are needed here. Use it as a term by itself, or use another column."
+        )
+    return column.astype(float, copy=False)

@@ -1,0 +1,90 @@
+"""Terms turned into named columns, with R's rule for which levels of a factor get one."""
+
+import math
+from itertools import product as combinations
+
+import numpy as np
+
+from polytutor.notation import Unreadable
+from polytutor.notation.terms import Terms, deparse
+from polytutor.notation.tree import Node
+
+from .evaluator import Evaluator
+from .factors import as_factor, recoded
+from .values import Block, Factor, Power, Product, Value, check_size, multiplied
+
+Column = tuple[str, Product]
+
+
+def columns(terms: Terms, evaluate: Evaluator, levels: dict[str, tuple[str, ...]]) -> list[Column]:
+    """The model's columns in R's order; `levels` gains those of each factor not yet in it."""
+    values = {
+        label: _variable(label, node, evaluate, levels) for label, node in terms.variables.items()
+    }
+    found: list[Column] = [("(Intercept)", ())] if terms.intercept else []
+    needs_baseline = not terms.intercept
+    for place, labels in enumerate(terms.products):
+        parts = []
+        for label in labels:
+            value = values[label]
+            if isinstance(value, Factor):
+                every_level = needs_baseline or not _has_margin(terms, place, label)
+                needs_baseline = False
+                value = _indicators(label, value, every_level)
+            parts.append([(label + suffix, powers) for suffix, powers in value.columns])
+        check_size(len(found) + math.prod(map(len, parts)), evaluate.frame.rows)
+        # In R the first variable of a term varies fastest.
+        for chosen in combinations(*reversed(parts)):
+            names, products = zip(*reversed(chosen), strict=True)
+            found.append((":".join(names), multiplied(p for powers in products for p in powers)))
+    return found
+
+
+def per_row(node: Node, evaluate: Evaluator) -> Value:
+    """The node's value, which must have one entry for each row."""
+    value = evaluate(node)
+    length = len(value.columns[0][1][0].values if isinstance(value, Block) else value)
+    if length != evaluate.frame.rows:
+        raise Unreadable(
+            f"`{deparse(node)}` does not have a value for each row. Use a column in it."
+        )
+    return value
+
+
+def _variable(
+    label: str, node: Node, evaluate: Evaluator, levels: dict[str, tuple[str, ...]]
+) -> Block | Factor:
+    value = per_row(node, evaluate)
+    if isinstance(value, Block):
+        return value if len(value.columns) > 1 else Block([("", value.columns[0][1])])
+    if label in levels:
+        return recoded(as_factor(value), levels[label], label)
+    if not evaluate.learning or (isinstance(value, np.ndarray) and value.dtype != bool):
+        return Block([("", evaluate.powers(node))])
+    if isinstance(value, Factor) and value.doubt:
+        raise ValueError(value.doubt)
+    factor = value.without_unused() if isinstance(value, Factor) else as_factor(value)
+    if len(factor.levels) < 2:
+        raise ValueError(
+            f"`{label}` is {factor.levels[0]!r} in every row, so there is nothing to compare it "
+            "with. Take it out of the formula."
+        )
+    check_size(len(factor.levels), len(factor))
+    levels[label] = factor.levels
+    return factor
+
+
+def _has_margin(terms: Terms, place: int, label: str) -> bool:
+    """Whether an earlier term holds the rest of this one, and so stands for the first level."""
+    rest = set(terms.products[place]) - {label}
+    return not rest or any(rest.issubset(earlier) for earlier in terms.products[:place])
+
+
+def _indicators(label: str, factor: Factor, every_level: bool) -> Block:
+    numbered = list(enumerate(factor.levels))[0 if every_level else 1 :]
+    return Block(
+        [
+            (level, (Power(f"{label} is {level!r}", (factor.codes == code).astype(float)),))
+            for code, level in numbered
+        ]
+    )

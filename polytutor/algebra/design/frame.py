@@ -1,0 +1,119 @@
+"""The caller's data, read one column at a time into numbers, logicals or a factor."""
+
+import difflib
+from collections.abc import Mapping
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from polytutor.algebra.inputs import is_many, read_floats
+
+from .factors import factor_of
+from .values import Factor, Undefined, listed
+
+
+class Frame:
+    """A DataFrame or a dict of columns. Columns that a formula does not use are never read."""
+
+    def __init__(self, data: Any) -> None:
+        if not isinstance(data, Mapping) and not hasattr(data, "columns"):
+            raise ValueError(
+                "data must be a DataFrame or a dict of columns such as {'x': [1, 2, 3]}, "
+                f"not a {type(data).__name__}."
+            )
+        self._data = data
+        self._read: dict[str, np.ndarray | Factor] = {}
+        self._keys = {str(key): key for key in data.keys()}  # noqa: SIM118
+        self.names = list(self._keys)
+        self.index = getattr(data, "index", None)
+        if self.index is None:
+            lengths = {
+                name: len(data[key]) for name, key in self._keys.items() if is_many(data[key])
+            }
+            if len(set(lengths.values())) > 1:
+                sizes = listed(f"{name} has {length}" for name, length in lengths.items())
+                raise ValueError(f"The columns must have equal lengths, but {sizes}.")
+            self.index = range(max(lengths.values(), default=1))
+        self.rows = len(self.index)
+        if not self.rows:
+            raise ValueError("The data has no rows.")
+
+    def __getitem__(self, name: str) -> np.ndarray | Factor:
+        if name not in self._keys:
+            lowered = {known.lower(): known for known in self.names}
+            close = difflib.get_close_matches(name.lower(), lowered, n=1)
+            hint = f" Did you mean `{lowered[close[0]]}`?" if close else ""
+            raise ValueError(f"The data has no column `{name}`. It has {listed(self.names)}.{hint}")
+        if name not in self._read:
+            self._read[name] = self._column(name, self._data[self._keys[name]])
+        return self._read[name]
+
+    def refuse(self, rows: np.ndarray, fault: str, advice: str) -> None:
+        """Raise `Undefined`, naming the first row, if the mask is true anywhere."""
+        if rows.any():
+            rows = np.broadcast_to(rows, self.rows)
+            others = int(rows.sum()) - 1
+            more = f" and {others:,} more" if others else ""
+            raise Undefined(f"{fault} in row {self.index[rows.argmax()]}{more}. {advice}", rows)
+
+    def _column(self, name: str, column: Any) -> np.ndarray | Factor:
+        if not is_many(column):
+            column = [np.asarray(column).item()] * self.rows
+        has_type = hasattr(column, "dtype")
+        array = np.asarray(column) if has_type else np.fromiter(column, dtype=object)
+        if array.ndim != 1:
+            raise ValueError(f"`{name}` must be one column, but the data has several of that name.")
+        self.refuse(
+            _missing(column, array),
+            f"`{name}` is missing",
+            f"Fill it in, or leave such rows out with data.dropna(subset=[{name!r}]).",
+        )
+        if hasattr(categories := getattr(column, "cat", column), "categories"):
+            levels = tuple(map(str, categories.categories))
+            return Factor(np.asarray(categories.codes), levels)
+        kinds = set(map(type, array)) if array.dtype == object else {array.dtype.type}
+        if any(issubclass(kind, str) for kind in kinds):
+            return self._text(name, array.tolist())
+        if kinds <= {bool, np.bool_}:
+            return array.astype(bool)
+        if array.dtype == object and all(issubclass(kind, Real | Decimal) for kind in kinds):
+            array = array.astype(float)
+        if array.dtype.kind == "f":
+            self.refuse(np.isinf(array), f"`{name}` is infinite", "Correct or leave out such rows.")
+        return read_floats(array, f"`{name}`")
+
+    def _text(self, name: str, cells: list) -> Factor:
+        factor = factor_of([str(cell) for cell in cells])
+        blank = np.array([not level.strip() for level in factor.levels])
+        self.refuse(blank[factor.codes], f"`{name}` is blank", "Fill in or leave out such rows.")
+        is_number = np.array([_is_number(level) for level in factor.levels])[factor.codes]
+        if is_number.mean() < 0.5:
+            return factor
+        row = int(is_number.argmin())
+        doubt = (
+            f"`{name}` looks like numbers, but row {self.index[row]} is the text {cells[row]!r}. "
+            f"Make every value a number, or write factor({name}) if they are categories."
+        )
+        return Factor(factor.codes, factor.levels, doubt)
+
+
+def _missing(column: Any, array: np.ndarray) -> np.ndarray:
+    if np.ma.is_masked(column):
+        return np.ma.getmaskarray(column)
+    if array.dtype.kind == "f":
+        return np.isnan(array)
+    if array.dtype != object:
+        return np.zeros(len(array), dtype=bool)
+    if hasattr(column, "isna"):
+        return np.asarray(column.isna())
+    return np.array([cell is None or str(cell) in ("nan", "<NA>") for cell in array])
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text.strip("$€£% ").replace(",", ""))
+    except ValueError:
+        return False
+    return True
