@@ -1,6 +1,6 @@
 """Where each student stands on an assignment, for the export, the report and the feedback."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,7 +10,7 @@ from polytutor_autograder.course import Course
 from polytutor_autograder.engine.files import read_submission
 from polytutor_autograder.engine.findings import Findings, PartFinding
 from polytutor_autograder.engine.gradebook import Entry, Gradebook, Mark, open_gradebook
-from polytutor_autograder.engine.late import LatePenalties
+from polytutor_autograder.engine.late import with_late_penalties
 
 Status = Literal["graded", "needs-review", "could-not-grade", "missing"]
 
@@ -50,6 +50,8 @@ class Result:
     """By slug, in order; empty where `score` is None."""
     late_penalty: float = 0
     awaiting_marks: bool = False
+    mark_outdated: bool = False
+    """Whether an answer has changed since it was marked by hand."""
     flagged: bool = False
 
 
@@ -57,22 +59,31 @@ def results(course: Course, name: str) -> list[Result]:
     """The result of everyone who is on the roster or has handed in, sorted by student."""
     assignment = course.assignment(name)
     with open_gradebook(course, name) as book:
-        entries, findings = standings(course, book)
-        roster = book.students()
-    handed_in = {
-        student: read_submission(student, course.submitted(student, name)).digest
-        for student in course.submitters(name)
-    }
+        return class_results(assignment, book, contents(course, name, course.submitters(name)))
+
+
+def contents(course: Course, name: str, students: Iterable[str]) -> dict[str, str]:
+    """A digest of what each of these students has handed in."""
+    return {s: read_submission(s, course.submitted(s, name)).digest for s in students}
+
+
+def class_results(
+    assignment: Assignment, book: Gradebook, handed_in: Mapping[str, str]
+) -> list[Result]:
+    """Do as `results`, given the `contents` of the submissions."""
+    entries, findings = standings(assignment, book)
     return [
         result_of(assignment, book, s, entries.get(s), findings.get(s), handed_in.get(s))
-        for s in sorted({*roster, *handed_in})
+        for s in sorted({*book.students(), *handed_in})
     ]
 
 
-def standings(course: Course, book: Gradebook) -> tuple[dict[str, Entry], dict[str, Findings]]:
+def standings(
+    assignment: Assignment, book: Gradebook
+) -> tuple[dict[str, Entry], dict[str, Findings]]:
     """The class's marks and findings, with late penalties that allow for any marking since."""
     with book.transaction():
-        return LatePenalties(course, book).settle(book.entries()), book.findings()
+        return with_late_penalties(assignment, book, book.entries()), book.findings()
 
 
 def result_of(
@@ -84,10 +95,10 @@ def result_of(
     content: str | None,
 ) -> Result:
     """One student's result; `content` is the digest of what is in their folder now, if any."""
-    max_score = _rounded(sum(cell.points for cell in book.graded.values()))
+    max_score = _rounded(book.max_score)
     fresh = findings is None or content in (None, findings.content)
     command = f"polytutor-course grade {assignment.name}"
-    if entry is None or not any(mark.given for mark in entry.marks.values()):
+    if entry is None or not entry.marked:
         if content is None:
             return Result(student, "missing", None, max_score)
         cause = findings.problem if findings and fresh else None
@@ -111,6 +122,7 @@ def result_of(
         exercises={i.slug: _exercise(i, book, entry, findings) for i in assignment.items},
         late_penalty=penalty,
         awaiting_marks=bool(waiting),
+        mark_outdated=any(mark.pending and mark.given for mark in entry.marks.values()),
         flagged=bool(flags),
     )
 

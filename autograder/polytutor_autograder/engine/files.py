@@ -32,13 +32,23 @@ class Submission:
     @cached_property
     def digest(self) -> str:
         """Changes when any file does."""
-        hashes = [(name, hashlib.sha256(data).hexdigest()) for name, data in self.files.items()]
+        hashes = [(name, checksum(data)) for name, data in self.files.items()]
         return digest(hashes, self.skipped)
+
+    @property
+    def receipts(self) -> dict[str, bytes]:
+        """The files that the exchange added."""
+        return {name: self.files[name] for name in RECEIPTS if name in self.files}
+
+
+def checksum(data: bytes) -> str:
+    """A short fingerprint of a file's contents."""
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def digest(*values: object) -> str:
     """A short fingerprint of plain values."""
-    return hashlib.sha256(ascii(values).encode()).hexdigest()[:32]
+    return checksum(ascii(values).encode())
 
 
 def printable(text: str) -> str:
@@ -94,7 +104,7 @@ def _read(entry: os.DirEntry[str], room: int) -> bytes:
 
 
 def replace_file(path: Path, data: bytes) -> None:
-    """Write a file in one step, so that a kill never leaves half of it, even over a read-only one."""
+    """Write a file in one step, even over a read-only one, so that a kill never leaves half."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
     draft.write_bytes(data)

@@ -42,6 +42,8 @@ class Findings:
     """A digest of the assignment and limits they were graded under; empty to have them retried."""
     problem: str | None = None
     """Why the files could not be graded. Any exercises are then those of an earlier attempt."""
+    notebook: str = ""
+    """A checksum of the notebook that was written to autograded/."""
     exercises: Mapping[str, ExerciseFinding] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     """For the student and the instructor."""
@@ -49,13 +51,13 @@ class Findings:
     """For the instructor alone, who should look at the submission."""
     class_flags: tuple[str, ...] = ()
     """Flags that come from comparing it with the rest of the class."""
-    entered_id: str | None = None
+    entered_id: str = ""
     answers: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def concerns(self) -> tuple[str, ...]:
         """Every reason to raise Formgrader's flag."""
-        kept = f"The latest attempt could not be graded, so the marks are an earlier one's: {self.problem}"
+        kept = f"The marks are an earlier attempt's: the latest could not be graded. {self.problem}"
         return (kept,) * bool(self.problem) + self.flags + self.class_flags
 
     def to_json(self) -> str:

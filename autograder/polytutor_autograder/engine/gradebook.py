@@ -75,6 +75,11 @@ class Entry:
     comments: dict[str, str] = field(default_factory=dict)
 
     @property
+    def marked(self) -> bool:
+        """Whether it has been graded, and was not only made to hold an extension."""
+        return any(mark.given for mark in self.marks.values())
+
+    @property
     def earned(self) -> float:
         """The points before any late penalty."""
         return sum(mark.score for mark in self.marks.values())
@@ -100,6 +105,7 @@ class Gradebook:
             [self.notebook_id],
         ).fetchall()
         self.graded = {n: GradedCell(id, top) for n, id, _, top in cells if top is not None}
+        self.max_score = sum(cell.points for cell in self.graded.values())
         self.commented = {n: id for n, id, kind, _ in cells if kind != "GradeCell"}
         self._names = {id: n for n, id, _, _ in cells}
 

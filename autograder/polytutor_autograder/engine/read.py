@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from polytutor.editions.personal import ID_METADATA
 from polytutor_autograder.engine.files import Ungradable, printable
 
 MAX_CELLS = 1_000
-MAX_TEXT = 1_000_000
-"""Characters in all cells' sources together; outputs and pasted pictures do not count."""
 MAX_CONTAINERS = 4_000_000
 _OTHER_FORMATS = {
     b"%PDF": "a PDF",
@@ -36,7 +35,10 @@ class Notebook:
 
     name: str
     cells: tuple[Cell, ...]
-    metadata: Mapping[str, Any]
+    assignment: str
+    """The assignment that its metadata names, if any."""
+    shown_ids: tuple[str, ...]
+    """The student ids under which its saved outputs show personal numbers."""
 
 
 def read_notebook(name: str, data: bytes) -> Notebook:
@@ -48,10 +50,11 @@ def read_notebook(name: str, data: bytes) -> Notebook:
         raise Ungradable(f"{name} holds no notebook cells.")
     if len(raw_cells) > MAX_CELLS:
         raise Ungradable(f"{name} has {len(raw_cells):,} cells; the limit is {MAX_CELLS:,}.")
+    outputs = (output for cell in raw_cells for output in _items(cell, "outputs"))
+    ids = (_text(_mapping(output, "metadata"), ID_METADATA) for output in outputs)
+    assignment = _text(_mapping(_mapping(document, "metadata"), "polytutor"), "assignment")
     cells = tuple(map(read_cell, raw_cells))
-    if sum(len(cell.source) for cell in cells) > MAX_TEXT:
-        raise Ungradable(f"{name} has more than {MAX_TEXT:,} characters of code and text.")
-    return Notebook(name, cells, _mapping(document, "metadata"))
+    return Notebook(name, cells, printable(assignment), tuple(filter(None, ids)))
 
 
 def read_cell(raw: Mapping[str, Any]) -> Cell:

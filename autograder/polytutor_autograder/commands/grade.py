@@ -1,0 +1,87 @@
+"""`polytutor-course grade`."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from polytutor_autograder.engine.batch import Summary
+    from polytutor_autograder.engine.job import Outcome
+    from polytutor_autograder.results import Result
+
+_MOST_LISTED = 20
+
+
+def grade(
+    name: Annotated[str, typer.Argument(help="The assignment.")],
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", "-j", min=1, help="Workers; one per core by default.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Grade everything, not only what has changed.")
+    ] = False,
+    student: Annotated[
+        list[str] | None, typer.Option(help="Grade only this student; may be repeated.")
+    ] = None,
+    reveal: Annotated[
+        bool, typer.Option("--reveal", help="Show the solutions in the feedback.")
+    ] = False,
+    no_sandbox: Annotated[
+        bool, typer.Option("--no-sandbox", help="Run students' code without isolation.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Grade what was handed in, into the gradebook, autograded/ and feedback/."""
+    from polytutor_autograder.course import Course
+    from polytutor_autograder.engine import batch
+
+    started = time.monotonic()
+    options = batch.Options(jobs, force, student or None, not no_sandbox, scheduler, reveal=reveal)
+    summary = batch.grade(Course.find(), name, options, progress_bar)
+    print("\n".join(summary_lines(name, summary, time.monotonic() - started)))
+
+
+def progress_bar(outcomes: Iterable[Outcome], total: int) -> Iterator[Outcome]:
+    """Pass on the outcomes, under a bar if there is a terminal to draw it in."""
+    with typer.progressbar(
+        outcomes, total, "Grading", show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
+    ) as bar:
+        yield from bar
+
+
+def summary_lines(name: str, summary: Summary, seconds: float) -> Iterator[str]:
+    """What was done, and who needs attention."""
+    if not summary.graded and not summary.unchanged:
+        yield f"Nothing has been handed in for {name}. Run: polytutor-course import {name} PATH"
+        return
+    unchanged = f"; {summary.unchanged} unchanged" if summary.unchanged else ""
+    plural = "" if len(summary.graded) == 1 else "s"
+    yield f"Graded {len(summary.graded)} submission{plural} in {seconds:.1f} s{unchanged}."
+    results = summary.results
+    if scores := [result.score for result in results if result.score is not None]:
+        yield f"Mean mark: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}."
+    yield from _listed("Could not be graded", [r for r in results if r.status == "could-not-grade"])
+    yield from _listed("Flagged for a look", [r for r in results if r.flagged])
+    yield from _listed("Changed since marked by hand", [r for r in results if r.mark_outdated])
+    if waiting := sum(result.awaiting_marks for result in results):
+        yield f"\n{waiting} to mark by hand: run `jupyter lab` here, then Nbgrader > Formgrader."
+    if missing := sum(result.status == "missing" for result in results):
+        yield f"\n{missing} on the roster handed nothing in."
+
+
+def _listed(heading: str, results: list[Result]) -> Iterator[str]:
+    if results:
+        yield f"\n{heading} ({len(results)}):"
+    for result in results[:_MOST_LISTED]:
+        line = f"  {result.student}: {' '.join(result.notes)}"
+        # File names are the students' own, and must not steer the terminal.
+        yield "".join(letter if letter.isprintable() else "?" for letter in line)
+    if len(results) > _MOST_LISTED:
+        yield f"  ... and {len(results) - _MOST_LISTED} more; the export lists them all."

@@ -1,0 +1,82 @@
+"""The plug-ins through which nbgrader's converters hand polytutor's assignments to the engine.
+
+A preprocessor would come too late: by then nbgrader has copied the student's other files to where
+Formgrader serves them, and has skipped or failed on any notebook that is misnamed or damaged. The
+exporter is made before all that, so it takes our assignments off the converter's list and does
+them itself. The course's other assignments stay on the list, and nbgrader does them as usual.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import HTMLExporter, NotebookExporter
+from nbgrader.converters.base import BaseConverter, NbGraderException
+
+from polytutor_autograder.course import SETTINGS_FILE, Course
+from polytutor_autograder.engine.batch import Options, grade
+from polytutor_autograder.feedback.update import update_feedback
+
+
+class Autograding(NotebookExporter):
+    """Grades for `nbgrader autograde`."""
+
+    def __init__(self, parent: BaseConverter, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        with _reported(parent):
+            for course, name, students in _taken_from(parent):
+                # Formgrader's server has threads, and so must not be forked into workers.
+                how = Options(jobs=1, force=parent.force, students=students, feedback=False)
+                for result in grade(course, name, how).results:
+                    log = parent.log.info if result.status == "graded" else parent.log.warning
+                    log("%s, %s: %s %r", name, result.student, result.status, list(result.notes))
+
+
+class Feedback(HTMLExporter):
+    """Writes the pages for `nbgrader generate_feedback`."""
+
+    def __init__(self, parent: BaseConverter, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        with _reported(parent):
+            for course, name, students in _taken_from(parent):
+                pages = update_feedback(course, name, students=students)
+                parent.log.info("%s: the feedback of %d students is up to date", name, len(pages))
+
+
+def _taken_from(converter: BaseConverter) -> Iterator[tuple[Course, str, list[str]]]:
+    """Our assignments and students among those asked for, which the converter then passes over."""
+    asked = converter.coursedir
+    if not Path(asked.root, SETTINGS_FILE).is_file():
+        return
+    course, excluded = Course(asked.root), asked.student_id_exclude.split(",")
+    for name in course.assigned:
+        # Compared as files, since `hw1/`, and on some disks `HW1`, find the same folders.
+        steps = (course.submitted, course.autograded)
+        submitters = course.submitters(name)
+        folders = {_identity(step(student, name)) for student in submitters for step in steps}
+        ours = [path for path in converter.assignments if _identity(Path(path)) in folders]
+        for path in ours:
+            del converter.assignments[path]
+        if ours or fnmatchcase(name, asked.assignment_id):
+            matching = (
+                s for s in submitters if s == asked.student_id or fnmatchcase(s, asked.student_id)
+            )
+            yield course, name, [student for student in matching if student not in excluded]
+
+
+def _identity(folder: Path) -> tuple[int, int] | None:
+    status = folder.lstat() if folder.exists() else None
+    return status and (status.st_dev, status.st_ino)
+
+
+@contextmanager
+def _reported(converter: BaseConverter) -> Iterator[None]:
+    """Stop as nbgrader does, with the reason in its log and no traceback."""
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        advice = " That option is `polytutor-course grade`'s." * ("--no-sandbox" in str(error))
+        converter.log.error("%s%s", error, advice)
+        raise NbGraderException(str(error)) from error

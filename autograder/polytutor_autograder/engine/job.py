@@ -1,0 +1,74 @@
+"""Grading one submission, from its files to its findings, with no gradebook and no disk."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from polytutor_autograder.engine.choose import choose
+from polytutor_autograder.engine.files import RECEIPTS, Submission, Ungradable, checksum
+from polytutor_autograder.engine.findings import Findings
+from polytutor_autograder.engine.judge import Run, steps_of
+from polytutor_autograder.engine.plan import Plan
+from polytutor_autograder.engine.script import write_script
+from polytutor_autograder.feedback.notebook import autograded_notebook
+from polytutor_autograder.feedback.work import work_html
+from polytutor_autograder.sandbox import IsolationError, Runner
+
+_MOST_NOTES = 20
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What there is to store for one submission."""
+
+    student: str
+    findings: Findings
+    receipts: Mapping[str, bytes]
+    notebook: bytes | None = None
+    """The file for autograded/, unless the submission could not be graded."""
+    html: Mapping[str, str] = field(default_factory=dict)
+    """That notebook as HTML, by exercise."""
+
+
+def grade_submission(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
+    """Grade a submission; only a fault of the machine raises, so that a batch can go on."""
+    try:
+        return _graded(plan, runner, submission)
+    except Ungradable as error:
+        findings = Findings(submission.digest, plan.digest, problem=str(error))
+    except (OSError, IsolationError):
+        raise
+    except Exception as error:
+        problem = f"The grader failed on it, and will try again next time: {error!r:.200}"
+        findings = Findings(submission.digest, settings="", problem=problem)
+    return Outcome(submission.student, findings, submission.receipts)
+
+
+def _graded(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
+    chosen = choose(plan, submission)
+    work, script = chosen.work, write_script(plan, chosen.work)
+    beside = {n: data for n, data in submission.files.items() if n not in (work.name, *RECEIPTS)}
+    run = Run(work, script, runner.run(steps_of(work, script), _merged(beside, plan.files)))
+    exercises = run.judge()
+    notebook = autograded_notebook(plan, run, exercises)
+    text = json.dumps(notebook).encode()
+    findings = Findings(
+        submission.digest,
+        plan.digest,
+        notebook=checksum(text),
+        exercises=exercises,
+        notes=(*chosen.notes, *run.notes()[:_MOST_NOTES]),
+        flags=(*chosen.flags, *run.flags(exercises)),
+        entered_id=work.entered_id,
+        # Only personal numbers make it worth comparing answers across the class.
+        answers=run.answers() if plan.personal else {},
+    )
+    return Outcome(submission.student, findings, submission.receipts, text, work_html(notebook))
+
+
+def _merged(theirs: Mapping[str, bytes], released: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The released files, and those of the student's that are not in their way."""
+    taken = {name.partition("/")[0] for name in released}
+    return {n: data for n, data in theirs.items() if n.partition("/")[0] not in taken} | {
+        **released
+    }

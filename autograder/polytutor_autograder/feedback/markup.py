@@ -1,0 +1,108 @@
+"""Markdown and HTML from anyone, as HTML that runs no script and fetches nothing."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+import nh3
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+# Past these sizes text is shown as it was typed, because parsers slow down on long or deep input.
+_LONGEST_MARKDOWN = 20_000
+_LONGEST_FORMULA = 2_000
+_MOST_TAGS = 10_000
+_MACRO = re.compile(r"\\(def|let|(re)?new[a-z]+|DeclareMathOperator)\b")
+_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]*")
+
+_TEXT_TAGS = """a b blockquote br caption code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li
+    ol p pre s small span strong sub sup table tbody td tfoot th thead tr u ul"""
+_MATH_TAGS = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle
+    msub msubsup msup mtable mtd mtext mtr munder munderover"""
+_MATH_ATTRIBUTES = """accent columnalign display displaystyle fence form linethickness lspace
+    mathvariant maxsize minsize rspace stretchy width"""
+_ATTRIBUTES = {tag: set(_MATH_ATTRIBUTES.split()) for tag in _MATH_TAGS.split()} | {
+    "a": {"href"},
+    "img": {"alt", "src"},
+    "ol": {"start"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan", "rowspan"},
+}
+
+
+def _safe_address(tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "src":
+        return value if _IMAGE.fullmatch(value) else None
+    if attribute == "href":
+        return value if value.startswith(("https://", "http://")) else None
+    return value
+
+
+_cleaner = nh3.Cleaner(
+    tags={*_TEXT_TAGS.split(), *_MATH_TAGS.split()},
+    attributes=_ATTRIBUTES,
+    attribute_filter=_safe_address,
+    url_schemes={"data", "http", "https"},
+)
+
+
+def clean(html: str) -> str:
+    """HTML with only text, tables, maths, web links and embedded pictures left in it.
+
+    >>> clean('<b onclick="steal()">x</b><script>steal()</script>')
+    '<b>x</b>'
+    """
+    return preformatted(html) if html.count("<") > _MOST_TAGS else _cleaner.clean(html)
+
+
+def preformatted(text: str) -> str:
+    """Text shown exactly as it is."""
+    return f"<pre>{escape(text)}</pre>"
+
+
+def picture(mime: str, encoded: object) -> str:
+    """The address of a base64 picture, or "" if it is not one; as an image, SVG runs no script."""
+    lines = encoded if isinstance(encoded, list) else [encoded]
+    text = "".join(line for line in lines if isinstance(line, str))
+    address = f"data:{mime};base64,{text}".replace("\n", "")
+    return address if _IMAGE.fullmatch(address) else ""
+
+
+def markdown_html(text: str, attachments: Mapping[str, Any] | None = None) -> str:
+    """Markdown as clean HTML, with its maths as MathML and each pasted picture embedded once."""
+    if len(text) > _LONGEST_MARKDOWN:
+        return preformatted(text)
+    if not attachments:
+        return _plain_markdown(text)
+    pictures = {
+        _markdown.normalizeLink(name): picture(*next(iter(bundle.items())))
+        for name, bundle in attachments.items()
+        if isinstance(bundle, dict) and bundle
+    }
+    html = _markdown.render(text)
+    return clean(re.sub(r'(?<=src=")attachment:([^"]*)', lambda m: pictures.pop(m[1], ""), html))
+
+
+@lru_cache(maxsize=4096)
+def _plain_markdown(text: str) -> str:
+    return clean(_markdown.render(text))
+
+
+def _mathml(latex: str, options: Mapping[str, bool]) -> str:
+    # A macro can expand without end.
+    if len(latex) <= _LONGEST_FORMULA and not _MACRO.search(latex):
+        try:
+            return convert(latex, display="block" if options["display_mode"] else "inline")
+        except Exception:  # The converter has an exception of its own for each kind of typo.
+            pass
+    return f"<code>{escape(latex)}</code>"
+
+
+_markdown = (
+    MarkdownIt("commonmark")
+    .enable(["table", "strikethrough"])
+    .use(dollarmath_plugin, renderer=_mathml, double_inline=True, allow_labels=False)
+)
