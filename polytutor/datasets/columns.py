@@ -26,7 +26,7 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
     before, after = f"[{_CURRENCIES}][{_SPACES}]*", f"(?:[{_SPACES}]?[{_CURRENCIES}%])?"
     signed = rf"(?:[-+−–]?(?:{before})?|{before}[-−–]){digits}{after}"
     bracketed = rf"(?:{before})?\((?:{before})?{digits}{after}\)"  # an accountant's minus
-    return re.compile(rf"{signed}|{bracketed}|[-+]?[Ii]nf", re.ASCII)
+    return re.compile(rf"{signed}|{bracketed}|[-+]?[Ii]nf")
 
 
 _NUMBER = {mark: _number_pattern(mark) for mark in OTHER_MARK}

@@ -6,19 +6,19 @@ import os
 import re
 import warnings
 import zipfile
-from collections import Counter
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 
 import webencodings
+
+from .header import find_header, looks_numeric
 
 MAX_BYTES = 200_000_000  # of a text file, or of a workbook once unpacked
 MAX_CELLS = 20_000_000
 SAMPLE_ROWS = 200  # the separator and the header are judged from the top of the file
 SEPARATORS = "\t;|,"  # a tie goes to the one least likely to stand inside a cell
 
-_NUMBER_LIKE = re.compile(r"[-+−(]?[$€£]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%$€£)]?")
 _PUNCTUATION_COMMA = re.compile(r"(?<=[^\d\s]), ")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t;|,]*(?:\r\n|\r|\n)', re.IGNORECASE)
 
@@ -68,11 +68,6 @@ def read_sheet(
     separator = separator or _separator(text)
     rows, lines = _text_rows(file, text, separator, first_line=2 if declared else 1)
     return Sheet(rows, lines, _header(file, rows, lines, header_line), separator, encoding)
-
-
-def looks_numeric(cell: str) -> bool:
-    """Whether the cell could be a number in some country's spelling."""
-    return bool(_NUMBER_LIKE.fullmatch(cell.strip()))
 
 
 def _check_size(file: Path, size: int) -> None:
@@ -207,7 +202,6 @@ def _cell_text(value: object) -> str:
 
 
 def _header(file: Path, rows: list[list[str]], lines: list[int], line: int | None) -> int:
-    """The first row that spans the table, unless it is a caption above a likelier header."""
     if line is not None:
         if line not in lines or not "".join(rows[lines.index(line)]).strip():
             raise ValueError(f"{file.name} has no column names on line {line!r}.")
@@ -219,39 +213,11 @@ def _header(file: Path, rows: list[list[str]], lines: list[int], line: int | Non
     }
     if not filled:
         raise ValueError(f"{file.name} is empty.")
-    wide = [cells for cells in filled.values() if len(cells) > 1]
-    if len(wide) == 1 and len(filled) > 3:
-        wide = []  # a title with a comma in it, above a single column
-    counts = Counter(place for cells in wide for place in cells)
-    columns = {place for place, count in counts.items() if count > len(wide) / 2}
-    # A header may leave a column unnamed, as R and pandas do with row labels.
-    needed = len(columns) - 1 if len(columns) > 2 else len(columns)
-    spanning = [index for index, cells in filled.items() if len(columns & set(cells)) >= needed]
-
-    def has_number(index: int) -> bool:
-        return any(map(looks_numeric, filled[index].values()))
-
-    first = spanning[0]
-    for above, below in pairwise(spanning[:10]):
-        names = list(filled[below].values())
-        is_names = not has_number(below) and len(set(names)) == len(names)
-        is_caption = (
-            below > above + 1
-            or has_number(above)
-            or len(filled[above]) < len(names)
-            or any(cell.endswith(":") for cell in filled[above].values())
-            or not columns
+    header = find_header(filled)
+    if header is None:
+        raise ValueError(
+            f"{file.name}, line {lines[min(filled)]}: the table starts with numbers, where column "
+            "names should be. Add a row of names above them, or, if these are the names, pass "
+            f"header_line={lines[min(filled)]}."
         )
-        heads_numbers = any(has_number(index) for index in spanning if below < index <= below + 2)
-        if is_names and is_caption and heads_numbers and not _heads_numbers(filled, first, above):
-            first = below
-    return first
-
-
-def _heads_numbers(filled: dict[int, dict[int, str]], header: int, last: int) -> bool:
-    """Whether a row of words has rows of numbers right under it, down to row `last`."""
-    return (
-        last > header
-        and not any(looks_numeric(cell) or cell.endswith(":") for cell in filled[header].values())
-        and any(map(looks_numeric, filled[last].values()))
-    )
+    return header

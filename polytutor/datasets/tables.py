@@ -4,13 +4,15 @@ import os
 import re
 import warnings
 from collections.abc import Collection
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from .columns import NO_NUMBER, OTHER_MARK, Column
-from .sheets import SAMPLE_ROWS, Numeral, Sheet, check_cells, looks_numeric, read_sheet
+from .header import looks_numeric
+from .sheets import SAMPLE_ROWS, Numeral, Sheet, check_cells, read_sheet
 
 Rows = dict[int, list[str]]  # trimmed cells, by line of the file
 
@@ -27,7 +29,7 @@ def read_table(
     *,
     sheet: str | None = None,
     decimal: str | None = None,
-    missing: str | Collection[str] = (),
+    missing: str | float | Collection[str | float] = (),
     header_line: int | None = None,
     separator: str | None = None,
     encoding: str = "utf-8",
@@ -46,15 +48,15 @@ def read_table(
     }
     top = saved.lines[saved.header]
     header = rows.pop(top)
-    if header_line is None:
-        _check_header(file, top, header)
     left_out = _set_aside(rows, top, header)
     if not rows:
         raise ValueError(f"{file} has column names on line {top}, but no rows under them.")
     if saved.separator is not None:
         _check_widths(file, rows, header, saved.separator)
 
-    absent = {missing} if isinstance(missing, str) else {str(value) for value in missing}
+    absent = {
+        str(mark) for mark in ([missing] if isinstance(missing, str | int | float) else missing)
+    }
     columns = _columns(file, rows, header, absent)
     decimal_of_file = _decimal_mark(columns, saved)
     values = {}
@@ -71,49 +73,55 @@ def read_table(
     return table
 
 
-def _check_header(file: str, line: int, header: list[str]) -> None:
-    if all(looks_numeric(cell) for cell in header if cell):
-        raise ValueError(
-            f"{file}, line {line}: the table starts with numbers ({header[-1]!r}), where column "
-            "names should be. Add a row of names above them, or say where the names are with "
-            "header_line=. For a single column with decimal commas, pass separator=';'."
-        )
-
-
 def _set_aside(rows: Rows, top: int, header: list[str]) -> Rows:
-    """Take out of `rows` the titles, repeated headers, and notes and totals under the table."""
+    """Take out of `rows` the titles, repeated headers, units, and notes and totals at the foot."""
     lines = [line for line, row in rows.items() if line < top or row == header]
     aside = {line: rows.pop(line) for line in lines}
-    lines = list(rows)
-    sample = [rows[line] for line in lines[:SAMPLE_ROWS]]
+    sample = list(islice(rows.values(), SAMPLE_ROWS))
     numeric = {
         place
         for place in range(len(header))
-        if 2 * sum(map(looks_numeric, cells := _cells_at(sample, place))) > len(cells)
+        if (cells := _cells_at(sample, place)) and 2 * sum(map(looks_numeric, cells)) >= len(cells)
     }
+    lines = _foot(rows, sample, numeric, len(header))
+    if sample and _is_units(sample[0], numeric):
+        lines.append(next(iter(rows)))
+    aside |= {line: rows.pop(line) for line in lines}
+    return dict(sorted(aside.items()))
+
+
+def _is_units(row: list[str], numeric: set[int]) -> bool:
+    """Whether the row has words or dashes over the numbers, and no value of its own."""
+    over_numbers = [cell for place, cell in enumerate(row) if place in numeric]
+    over_text = [cell for place, cell in enumerate(row) if place not in numeric]
+    return (
+        not any(map(looks_numeric, over_numbers))
+        and any(cell == "-" or cell not in NO_NUMBER for cell in over_numbers)
+        and all(cell in NO_NUMBER or cell[0] in "([" for cell in over_text)
+    )
+
+
+def _foot(rows: Rows, sample: list[list[str]], numeric: set[int], width: int) -> list[int]:
+    """The lines from the first note or total on, if no row of data follows it."""
+    lines = list(rows)[-SAMPLE_ROWS:]
     end = len(lines)
-    for index in range(len(lines) - 1, max(0, len(lines) - SAMPLE_ROWS), -1):
+    for index in range(len(lines) - 1, 0, -1):
         row = rows[lines[index]]
         filled = {place: cell for place, cell in enumerate(row) if cell not in NO_NUMBER}
-        if not filled:
+        place, label = next(iter(filled.items()), (0, ""))
+        if not label or looks_numeric(label):
             break
-        place, label = next(iter(filled.items()))
         is_total = _SUMMARY.fullmatch(label) and _cells_at(sample, place).count(label) <= 1
-        is_words = not looks_numeric(label) and (
-            place in numeric or not any(looks_numeric(filled.get(at, "")) for at in numeric)
-        )
+        is_sparse = len(filled) == 1 or 2 * len(filled) < width
+        is_remark = is_sparse and not any(looks_numeric(filled.get(at, "")) for at in numeric)
         after_gap = lines[index] > lines[index - 1] + 1
-        is_sparse = len(filled) == 1 < len(header) or 2 * len(filled) < len(header)
-        is_note = is_words and (
-            (_NOTE.match(label) and (is_sparse or place in numeric))
-            or (is_sparse and (after_gap or place in numeric))
-        )
-        if is_total or is_note:
+        if is_total or (place in numeric and (is_sparse or _NOTE.match(label))):
             end = index
-        elif not (is_words and is_sparse):
+        elif not is_remark:
             break
-    aside |= {line: rows.pop(line) for line in lines[end:]}
-    return dict(sorted(aside.items()))
+        elif width > 1 and (after_gap or _NOTE.match(label)):
+            end = index
+    return lines[end:]
 
 
 def _cells_at(rows: list[list[str]], place: int) -> list[str]:
@@ -127,6 +135,7 @@ def _check_widths(file: str, rows: Rows, header: list[str], separator: str) -> N
                 f"{file}, line {line}: {separator.join(row)[:80]!r} has {len(row)} cells, but the "
                 f"header names {len(header)}. Name every column, and put quotation marks round "
                 f"a value that holds {separator!r}."
+                + (" For one column with decimal commas, pass separator=';'." * (len(header) == 1))
             )
 
 

@@ -11,7 +11,7 @@ from polytutor.notation.tree import Call, Node
 from .factors import texts_of
 from .values import Block, Factor, Value, multiply_out
 
-OTHERS = "..."  # takes any further unnamed arguments; later parameters must be named in full
+OTHERS = "..."  # takes any further arguments; later parameters must be named in full
 
 
 class Arguments:
@@ -22,10 +22,12 @@ class Arguments:
         parameters = signature.split()
         leading = signature.partition(OTHERS)[0].split()
         self.nodes: dict[str, Node] = {}
+        unnamed = []
         for argument in call.arguments:
-            if argument.name is not None:
-                self.nodes[self._parameter(argument.name, parameters, leading)] = argument.value
-        unnamed = [argument.value for argument in call.arguments if argument.name is None]
+            if name := argument.name and self._parameter(argument.name, parameters, leading):
+                self.nodes[name] = argument.value
+            else:
+                unnamed.append(argument.value)
         free = [name for name in leading if name not in self.nodes]
         self.nodes.update(zip(free, unnamed, strict=False))
         self.others = unnamed[len(free) :]
@@ -34,10 +36,14 @@ class Arguments:
                 f"`{self.label}` has too many arguments. It takes {', '.join(leading)}."
             )
 
-    def _parameter(self, name: str, parameters: Sequence[str], leading: Sequence[str]) -> str:
+    def _parameter(
+        self, name: str, parameters: Sequence[str], leading: Sequence[str]
+    ) -> str | None:
         matches = [name] if name in parameters else [p for p in leading if p.startswith(name)]
+        if not matches and OTHERS in parameters:
+            return None
         if len(matches) != 1:
-            known = ", ".join(p for p in parameters if p != OTHERS) or "no named arguments"
+            known = ", ".join(leading)
             raise Unreadable(f"`{self.function}()` has no argument `{name}`. It takes {known}.")
         if matches[0] in self.nodes:
             raise Unreadable(f"`{self.label}` gives `{matches[0]}` twice. Give it once.")

@@ -12,6 +12,8 @@ from polytutor.notation.terms import number_text
 
 from .values import Factor, Undefined, listed
 
+_INFINITE_ENDS = {-np.inf: "-Inf", np.inf: " Inf"}  # R pads the second with a space
+
 
 def factor_of(texts: Sequence[str]) -> Factor:
     """Text as a factor, its levels in dictionary order, as R has them in an English locale.
@@ -111,7 +113,7 @@ def interval_names(
 ) -> tuple[str, ...]:
     """Names such as `(17.9,33.5]`, with more digits where the breaks would look alike."""
     for shown in range(digits, 18):
-        ends = [f"{end + 0.0:.{shown}g}".replace("inf", "Inf") for end in breaks]
+        ends = [_INFINITE_ENDS.get(end, f"{end + 0.0:.{shown}g}") for end in breaks]
         if len(set(ends)) == len(ends):
             break
     opening, closing = "(]" if right else "[)"

@@ -1,0 +1,236 @@
+"""Files as people save them give the clean table, or a message that names the cause."""
+
+import contextlib
+import warnings
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import polytutor as pt
+from polytutor.datasets import sheets
+from polytutor.datasets.tables import TableWarning
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+CLEAN = "dose,yield,plot\n1.5,1200,north\n2.25,980,south\n-3,15400,süd\n"
+TABLE = {"dose": [1.5, 2.25, -3], "yield": [1200, 980, 15400], "plot": ["north", "south", "süd"]}
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tables") / "my data.csv"
+
+    def read(content, **options):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return pt.read_table(path, **options).to_dict("list")
+
+    return read
+
+
+SAME = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": EUROPEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "tabs and decimal commas": EUROPEAN.replace(";", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "bom": "\ufeff" + CLEAN,
+    "excel's unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no final newline": CLEAN.strip(),
+    "sep line": "\ufeffsep=;\r\n" + EUROPEAN,
+    "title": "Field trial\n\n" + CLEAN,
+    "padded title": "Field trial,,\n,,\n" + CLEAN,
+    "title with commas": "Field trial, Kent, 2024\n" + EUROPEAN,
+    "title as wide as the table": "Field trial, Kent, 2024\n" + CLEAN,
+    "labels above": "Site:,Kent\nYear:,2024\n\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "empty columns": "".join(f",{line.replace(',', ',,')},\n" for line in CLEAN.splitlines()),
+    "spaces": CLEAN.replace(",", " , ").replace("\n", "\u00a0\n"),
+    "thousands commas": CLEAN.replace("1200", '"1,200"').replace("15400", '"15,400"'),
+    "thousands points": EUROPEAN.replace("1200", "1.200").replace("15400", "15.400"),
+    "thousands spaces": EUROPEAN.replace("1200", "1 200").replace("15400", "15\u202f400"),
+    "swiss": CLEAN.replace("1200", "1'200"),
+    "quoted decimal commas": CLEAN.replace("1.5", '"1,5"').replace("2.25", '"2,25"'),
+    "currency": CLEAN.replace("1200", '"$1,200.00"').replace("980", "980 €"),
+    "minus sign": CLEAN.replace("-3", "−3"),
+    "accountant's minus": CLEAN.replace("-3", "(3.00)"),
+    "percent": CLEAN.replace("1.5", "150%"),
+    "exponent": EUROPEAN.replace("15400", "1,54E+04"),
+    "full-width digits": CLEAN.replace("980", "９８０"),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_the_same_table_however_it_was_saved(read, name):
+    assert read(SAME[name]) == TABLE
+
+
+@pytest.mark.parametrize(
+    ("content", "reported"),
+    [
+        (CLEAN + "\nSource: farm records\n", "line 6 .'Source"),
+        (CLEAN + "Measured in June,,\nby hand,,\n", "line 5 .*line 6"),
+        (CLEAN + "Note: wet year, late harvest\n", "line 5"),
+        (CLEAN + "Total,17580,\n", "line 5 .'Total 17580"),
+        (CLEAN.replace("plot\n", "plot\n(g),kg/ha,\n"), "line 2"),
+        (CLEAN.replace("south\n", "south\ndose,yield,plot\n"), "line 4"),
+    ],
+)
+def test_lines_that_are_not_data_are_left_out_and_reported(read, content, reported):
+    with pytest.warns(TableWarning, match=reported):
+        assert read(content) == TABLE
+
+
+def test_a_title_is_kept_beside_the_table(tmp_path):
+    (path := tmp_path / "t.csv").write_text(SAME["title"], encoding="utf-8")
+    assert pt.read_table(path).attrs["left_out"] == {1: "Field trial"}
+
+
+@pytest.mark.parametrize(
+    "content", ["who,x,y\nAnn,1,2\nBo,3,4\nCy,,\n", "who,x,y\nAnn,NA,NA\nBo,3,4\nCy,5\n"]
+)
+def test_rows_with_missing_values_stay(read, content):
+    table = read(content)
+    assert table["who"] == ["Ann", "Bo", "Cy"]
+    assert np.isnan(table["y"][2])
+
+
+def test_a_title_above_a_single_column(read):
+    assert read("Heights\nheight\n1.5\n2\n") == {"height": [1.5, 2]}
+    assert read("height\n1,5\n2,5\n", separator=";") == {"height": [1.5, 2.5]}
+    with pytest.raises(ValueError, match="separator=';'"):
+        read("height\n1,5\n2,5\n")
+
+
+def test_labelled_values_above_a_table_of_two_columns(read):
+    with warnings.catch_warnings(action="ignore"):
+        assert read("Site,Kent\nYear,2024\n\nx,y\n1,2\n3,4\n") == {"x": [1, 3], "y": [2, 4]}
+
+
+def test_unusual_headers(read):
+    assert read(",x,y\n0,1,2\n1,3,4\n") == {"column_1": [0, 1], "x": [1, 3], "y": [2, 4]}
+    assert read(",x\n0,1\n1,3\n") == {"column_1": [0, 1], "x": [1, 3]}
+    assert read("land,2000,2010\nA,1,2\n") == {"land": ["A"], "2000": [1], "2010": [2]}
+    assert read("2000,2010\n1,2\n", header_line=1) == {"2000": [1], "2010": [2]}
+    assert read("mass, kg;size, m\n1,5;2,5\n") == {"mass, kg": [1.5], "size, m": [2.5]}
+    assert read("x,y,remark\n1,2,\n3,4,\n5,6,wet\n")["x"] == [1, 3, 5]
+
+
+def test_text_and_logical_columns(read):
+    table = read('x,ok,tags\n1,TRUE,a;b\n2,false,"c, d;e"\n')
+    assert table == {"x": [1, 2], "ok": [True, False], "tags": ["a;b", "c, d;e"]}
+
+
+def test_an_ambiguous_number_is_settled_by_the_option_or_the_rest_of_the_file(read):
+    content = "x;y\n1;980\n2;1.234\n"
+    with pytest.raises(ValueError, match=r"line 3: '1.234' in column 'y'.*decimal='\.'"):
+        read(content)
+    assert read(content, decimal=".")["y"] == [980, 1.234]
+    assert read(content, decimal=",")["y"] == [980, 1234]
+    assert read(content + "2,5;7\n")["y"] == [980, 1234, 7]
+    assert read(content.replace(";", ","))["y"] == [980, 1.234]
+
+
+def test_text_among_numbers_is_reported_and_can_be_declared_missing(read):
+    content = "x,y\n1,2\n2,lost\n3,4\n"
+    with pytest.warns(TableWarning, match="line 3: 'lost' in column 'y'"):
+        assert read(content)["y"] == ["2", "lost", "4"]
+    assert np.isnan(read(content, missing="lost")["y"][1])
+    assert np.isnan(read("x,y\n1,-999\n2,3\n", missing=-999)["y"][0])
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("", {}, "is empty"),
+        ("x,y\n", {}, "no rows under"),
+        ("1,2\n3,4\n", {}, "line 1: the table starts with numbers"),
+        ("1,2,a\n3,4,b\n5,6,a\n", {}, "line 1: the table starts with numbers"),
+        ("x,x\n1,2\n", {}, "two columns called 'x'"),
+        ('x,y\n1,"1,234"\n', {}, "line 2: '1,234'.*two ways"),
+        ("x,y\n1,2\n2,1,200\n3,4\n", {}, "line 3: '2,1,200' has 3 cells"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", {}, "line 2: '1,5,2,5' has 4 cells"),
+        ('x,y\n1,"a\n2,b\n', {}, "line 2: a cell does not end"),
+        (CLEAN.encode("cp1252"), {}, "CSV UTF-8"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", {}, "as .xlsx"),
+        (CLEAN, {"encoding": "klingon"}, "Unknown encoding"),
+        (CLEAN, {"decimal": ";"}, "decimal must be"),
+        (CLEAN, {"separator": ";;"}, "one character"),
+        (CLEAN, {"header_line": 9}, "line 9"),
+        (CLEAN, {"sheet": "Data"}, "no sheets"),
+    ],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(read, content, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(content, **options)
+
+
+def test_another_encoding_can_be_named(read):
+    assert read(CLEAN.encode("cp1252"), encoding="windows-1252") == TABLE
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(FileNotFoundError, match="nowhere"):
+        pt.read_table(tmp_path / "nowhere.csv")
+
+
+@pytest.mark.parametrize(("limit", "cause"), [("MAX_BYTES", "the limit"), ("MAX_CELLS", "cells")])
+def test_size_limits(read, monkeypatch, limit, cause):
+    monkeypatch.setattr(sheets, limit, 5)
+    with pytest.raises(ValueError, match=cause):
+        read(CLEAN)
+
+
+def workbook(path, **pages):
+    book = openpyxl.Workbook()  # its first sheet stays empty
+    for name, rows in pages.items():
+        page = book.create_sheet(name)
+        for row in rows:
+            page.append(row)
+    book.save(path)
+    return path
+
+
+def test_a_workbook_with_a_title_an_offset_and_numbers_typed_as_text(tmp_path):
+    rows = [["Trial"], [], [None, "x", "y"], [None, 1.234, "2,5"], [], [None, 2, 3.125]]
+    table = pt.read_table(workbook(tmp_path / "t.xlsx", Data=rows))
+    assert table.to_dict("list") == {"x": [1.234, 2], "y": [2.5, 3.125]}
+
+
+def test_a_workbook_with_several_sheets_needs_a_choice(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", Old=[["x"], [1]], New=[["x"], [2]])
+    assert pt.read_table(path, sheet="new")["x"].tolist() == [2]
+    with pytest.raises(ValueError, match="several sheets: 'Old', 'New'"):
+        pt.read_table(path)
+    with pytest.raises(ValueError, match="no sheet 'Newer'"):
+        pt.read_table(path, sheet="Newer")
+
+
+def test_a_zip_that_is_no_workbook(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "t.ods", "w") as archive:
+        archive.writestr("content.xml", "<x/>")
+    with pytest.raises(ValueError, match=r"not an \.xlsx"):
+        pt.read_table(path)
+
+
+@given(
+    st.lists(st.tuples(st.floats(-1e9, 1e9), st.integers(-(10**9), 10**9)), max_size=8),
+    st.sampled_from([(",", "."), (";", ","), ("\t", ","), (";", ".")]),
+)
+def test_what_pandas_writes_is_read_back_exactly(read, rows, marks):
+    table = pd.DataFrame([(0.5, 1), *rows], columns=["x", "y"])
+    assert read(table.to_csv(index=False, sep=marks[0], decimal=marks[1])) == table.to_dict("list")
+
+
+@given(st.lists(st.sampled_from([*',,;\t\n\n\n\r"  .-%(', "1", "234", "a", "x", "NA", "Total"])))
+def test_any_text_gives_a_table_or_a_message(read, pieces):
+    with warnings.catch_warnings(action="ignore"), contextlib.suppress(ValueError):
+        assert all(read("".join(pieces)).values())
