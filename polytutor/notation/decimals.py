@@ -28,3 +28,19 @@ def decimal_text(value: Fraction) -> str:
     if remainder:
         return str(value)
     return f"{Decimal(f'{digits}e-{places}'):f}".rstrip("0").rstrip(".")
+
+
+def number_text(value: float) -> str:
+    """A float without its rounding noise, as a fraction if it is a simple one that never ends.
+
+    >>> number_text(3.35 - 3), number_text(2744.0), number_text(1 / 3)
+    ('0.35', '2744', '1/3')
+    """
+    if abs(value) < 1e21 and value == int(value):
+        return str(int(value))
+    text = f"{value:.13g}"
+    if len(text) > 12 and 1e-3 < abs(value) < 1e3:
+        simple = Fraction(value).limit_denominator(1000)
+        if abs(float(simple) - value) < 1e-15 * abs(value):
+            return str(simple)
+    return text

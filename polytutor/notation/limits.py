@@ -5,7 +5,10 @@ MAX_NESTING = 20  # brackets within brackets
 MAX_DEPTH = 120  # operations within operations; a sum of n terms is n deep
 MAX_DIGITS = 500  # digits in a number, typed or computed
 MAX_DEGREE = 30  # power of a symbol
-MAX_TERMS = 300  # terms of an expression once it is multiplied out
+MAX_TERMS = 300  # terms of a formula once its operators are applied
+MAX_STEPS = 3000  # products and sums of terms in multiplying an expression out
+MAX_VALUES = 20_000  # numbers in one list or table
+MAX_TEXT = 500_000  # characters in a list of plain numbers, or in a written answer
 
 
 class Unreadable(ValueError):

@@ -1,0 +1,262 @@
+"""Keys for one number, a list or table of numbers, and a range."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from polytutor.notation import Unreadable
+from polytutor.notation.limits import MAX_TEXT
+from polytutor.notation.lists import split_list, split_range
+
+from .key import Form, Key, frozen
+from .precision import Precision, precision_for
+from .slips import find_slip
+from .snapshot import JSON, snapshot
+from .values import Values, read_values, values_text
+from .verdict import CORRECT, Verdict
+
+
+class Numeric(Key):
+    """What the three share: a unit, a number of decimals, and how their entries are compared."""
+
+    unit: str | None
+    decimals: int | None
+
+    @property
+    @abstractmethod
+    def right(self) -> np.ndarray:
+        """The right numbers."""
+
+    @abstractmethod
+    def explain(self, given: np.ndarray, precision: Precision) -> Verdict:
+        """The verdict on numbers that are wrong."""
+
+    @property
+    def form(self) -> Form:
+        return Form(self.kind, self.unit, several=self.right.ndim == 2)
+
+    @property
+    def text(self) -> str:
+        return values_text(self.right, self.decimals)
+
+    @classmethod
+    def show(cls, reading: Values) -> str:
+        return values_text(reading.numbers, most=12)
+
+    def compare(self, reading: Values) -> Verdict:
+        return self.accept(reading, self.right) or self.explain(
+            reading.numbers, precision_for(reading.single, self.decimals)
+        )
+
+    def status_under(self, other: "Numeric", reading: Values) -> str:
+        verdict = self.accept(reading, other.right)
+        return verdict.status if verdict else "wrong"
+
+    def accept(self, reading: Values, right: np.ndarray) -> Verdict | None:
+        """The verdict if the reading is these numbers in some form, and None if it is not."""
+        precision = precision_for(reading.single, self.decimals)
+        if reading.converted and precision.agree(reading.numbers, right):
+            return Verdict("wrong-form", f"That is the right amount. Give it in {self.unit}.")
+        status = precision.worst(reading.face, right)[0]
+        if status != "wrong-form":
+            return CORRECT if status == "correct" else None
+        if self.decimals is None:
+            advice = "Give all the digits, or a fraction, or let Python work it out."
+        else:
+            advice = f"Give {self.decimals} decimal place{'s' * (self.decimals != 1)}."
+        return Verdict("wrong-form", f"That is right as far as it goes, but rounded. {advice}")
+
+    def meant(self, reading: Values) -> np.ndarray:
+        """The numbers in the unit asked for, taken at face value where that makes them right."""
+        at_face = precision_for(reading.single, self.decimals).agree(reading.face, self.right)
+        return reading.face if at_face else reading.numbers
+
+    def settled(self, value: object) -> Any:
+        """The author's value as a float, or as tuples of floats."""
+        if self.decimals is not None and self.decimals not in range(13):
+            raise ValueError(f"decimals must be a whole number, 0 to 12, not {self.decimals!r}.")
+        try:
+            numbers = self.read(Form(self.kind, self.unit, several=True), snapshot(value)).numbers
+            if not np.isfinite(numbers).all():
+                raise Unreadable("Its numbers must be finite.")
+        except Unreadable as problem:
+            raise ValueError(f"{value!r} cannot be a {self.kind} key. {problem}") from None
+        return frozen(numbers.tolist())
+
+
+@dataclass(frozen=True)
+class Number(Numeric):
+    """One number, exactly or to `decimals` places.
+
+    >>> Number(0.35).judge("7/20").status
+    'correct'
+    """
+
+    value: Any
+    unit: str | None = None
+    decimals: int | None = None
+
+    def __post_init__(self) -> None:
+        self.settle(value=self.settled(self.value))
+
+    @property
+    def right(self) -> np.ndarray:
+        return np.array(self.value)
+
+    @classmethod
+    def read(cls, form: Form, captured: JSON) -> Values:
+        values = read_values(captured, form.unit, "Give one number.")
+        if values.numbers.size > 1:
+            raise Unreadable(
+                f"That is {values.numbers.size:,} numbers, and one is wanted. In Python a comma "
+                "separates values, so write a number without one, and a decimal with a point."
+            )
+        return values
+
+    def explain(self, given: np.ndarray, precision: Precision) -> Verdict:
+        return find_slip(given, self.right, precision) or Verdict(
+            "wrong", "That is not the value asked for. Go through your working one step at a time."
+        )
+
+    def plain_value(self, reading: Values) -> float:
+        return _plain(self.meant(reading).item())
+
+
+@dataclass(frozen=True)
+class Numbers(Numeric):
+    """Numbers in order: a list, or a table such as a design matrix, compared row by row."""
+
+    values: Any
+    unit: str | None = None
+    decimals: int | None = None
+
+    def __post_init__(self) -> None:
+        self.settle(values=self.settled(self.values))
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        return np.array(self.values)
+
+    @classmethod
+    def read(cls, form: Form, captured: JSON) -> Values:
+        advice = "Give a table of numbers." if form.several else "Give a list of numbers, in order."
+        if isinstance(captured, str) and len(captured) <= MAX_TEXT:
+            captured = split_list(captured)
+        values = read_values(captured, form.unit, advice)
+        if values.numbers.ndim == 2 and not form.several:
+            raise Unreadable(f"That is a table with several columns. {advice}")
+        numbers, face = np.atleast_1d(values.numbers, values.face)
+        return replace(values, numbers=numbers, face=face)
+
+    def explain(self, given: np.ndarray, precision: Precision) -> Verdict:
+        right = self.right
+        if verdict := find_slip(given, right, precision):
+            return verdict
+        if given.ndim != right.ndim:
+            return Verdict("wrong", "That is one list, and a table of rows and columns is wanted.")
+        names = ["entries"] if right.ndim == 1 else ["rows", "columns"]
+        for name, has, needs in zip(names, given.shape, right.shape, strict=True):
+            if has != needs:
+                amount = "few" if has < needs else "many"
+                return Verdict("wrong", f"That has too {amount} {name} ({has:,}). Count again.")
+        place = [at + 1 for at in np.unravel_index(precision.worst(given, right)[1], right.shape)]
+        entry = ("Entry {}" if right.ndim == 1 else "Row {}, column {}").format(*place)
+        return Verdict("wrong", f"{entry} (counting from 1) is the first that is off. Rework it.")
+
+    def plain_value(self, reading: Values) -> np.ndarray:
+        return self.meant(reading)
+
+
+@dataclass(frozen=True, eq=False)
+class Ends(Values):
+    """The two ends of a range as given, and whether it was "closed", "open" or a "set"."""
+
+    style: str
+
+
+@dataclass(frozen=True)
+class Range(Numeric):
+    """A smallest and a largest value, both attained."""
+
+    low: Any
+    high: Any
+    unit: str | None = None
+    decimals: int | None = None
+
+    def __post_init__(self) -> None:
+        low, high = self.settled((self.low, self.high))
+        if low > high:
+            raise ValueError(f"A range's low end comes first, and {low} is above {high}.")
+        self.settle(low=low, high=high)
+
+    @classmethod
+    def of(cls, value: Any, **options: Any) -> Self:
+        """The key for a pair or an interval; a misconception may give its ends in either order."""
+        ends = cls.read(Form(cls.kind, options.get("unit")), snapshot(value)).numbers
+        return cls(ends.min(), ends.max(), **options)
+
+    @property
+    def right(self) -> np.ndarray:
+        return np.array([self.low, self.high])
+
+    @property
+    def text(self) -> str:
+        return " to ".join(values_text(end, self.decimals) for end in self.right)
+
+    @classmethod
+    def read(cls, form: Form, captured: JSON) -> Ends:
+        advice = "Give both ends, as `(smallest, largest)`."
+        style = "closed"
+        match captured:
+            case str(text) | [str(text)]:
+                captured, style = split_range(text)
+            case {"range": _}:
+                raise Unreadable(f"Python's `range` counts, and stops short of its end. {advice}")
+            case {"closed": ends} | {"open": ends} | {"set": ends}:
+                captured, style = ends, next(iter(captured))
+        values = read_values(captured, form.unit, advice, infinite=True)
+        if values.numbers.size == 1:
+            raise Unreadable(f"That is one number (a dash between two is a subtraction). {advice}")
+        if values.numbers.size > 2:
+            raise Unreadable(f"That is more than two numbers: leave commas out of each. {advice}")
+        return Ends(values.numbers, values.face, values.converted, values.single, style)
+
+    @classmethod
+    def show(cls, reading: Values) -> str:
+        return " to ".join(map(values_text, reading.numbers))
+
+    def accept(self, reading: Any, right: np.ndarray) -> Verdict | None:
+        ordered = replace(reading, numbers=np.sort(reading.numbers), face=np.sort(reading.face))
+        verdict = super().accept(ordered, right)
+        if verdict is None:
+            return None
+        if reading.style == "set":
+            return Verdict("wrong-form", "A set has no order. Write `(smallest, largest)`.")
+        if reading.style == "open":
+            return Verdict("wrong-form", "Both ends are reached, so the range includes them.")
+        if super().accept(reading, right) is None:
+            message = "Those are the right ends. Put the smaller first."
+            return Verdict("wrong-form", message, mistake="reversed-order")
+        return verdict
+
+    def explain(self, given: np.ndarray, precision: Precision) -> Verdict:
+        given = np.sort(given)
+        for order in (1, -1):  # a change of sign also swaps the ends
+            if verdict := find_slip(given[::order], self.right, precision):
+                return verdict
+        low, high = (precision.agree(a, b) for a, b in zip(given, self.right, strict=True))
+        if low or high:
+            off, extreme = ("upper", "largest") if low else ("lower", "smallest")
+            return Verdict("wrong", f"The {off} end is off. Ask where the value is {extreme}.")
+        return Verdict("wrong", "Both ends are off. Ask where the value is smallest and largest.")
+
+    def plain_value(self, reading: Values) -> tuple[float, ...] | None:
+        ends = np.sort(self.meant(reading))
+        return tuple(map(_plain, ends.tolist())) if np.isfinite(ends).all() else None
+
+
+def _plain(value: float) -> float:
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value

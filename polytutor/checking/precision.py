@@ -1,0 +1,79 @@
+"""When two numbers are the same, and when one is the other rounded."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .verdict import Status
+
+FIGURES = 3  # a value rounded to fewer does not show that the method was right
+SPARE_DECIMALS = 3  # past the decimals asked for and these, two sound fits may well differ
+
+
+@dataclass(frozen=True)
+class Precision:
+    """The tolerance of a comparison, and the decimal places asked for, if any.
+
+    >>> [Precision().status(given, 14.848) for given in (14.848, 14.85, 15)]
+    ['correct', 'wrong-form', 'wrong']
+    """
+
+    decimals: int | None = None
+    relative: float = 1e-9
+    absolute: float = 1e-12
+
+    def status(self, given: float, right: float) -> Status:
+        """Whether one number is right, right but rounded too much, or wrong."""
+        if abs(given - right) <= self._slack(right):
+            return "correct"
+        if self.decimals is not None and self._is_rounded(given, right, self.decimals):
+            return "correct"
+        return "wrong-form" if self.has_figures(given, right, FIGURES) else "wrong"
+
+    def worst(self, given: np.ndarray, right: np.ndarray) -> tuple[Status, int]:
+        """The worst status among the entries, and the first place in reading order that has it."""
+        if given.shape != right.shape:
+            return "wrong", 0
+        given, right = given.ravel(), right.ravel()
+        with np.errstate(all="ignore"):
+            doubtful = np.flatnonzero(~(abs(given - right) <= self.relative * abs(right)))
+        worst: tuple[Status, int] = "correct", 0
+        for place in doubtful:
+            status = self.status(given.item(place), right.item(place))
+            if status == "wrong":
+                return status, int(place)
+            if status == "wrong-form" and worst[0] == "correct":
+                worst = status, int(place)
+        return worst
+
+    def agree(self, given: np.ndarray, right: np.ndarray) -> bool:
+        """Whether every entry is right, rounded or not."""
+        return self.worst(given, right)[0] != "wrong"
+
+    def has_figures(self, given: float, right: float, figures: int) -> bool:
+        """Whether `given` is `right` correctly rounded to this many figures or more."""
+        if not right or not math.isfinite(right):
+            return False
+        return self._is_rounded(given, right, figures - 1 - math.floor(math.log10(abs(right))))
+
+    def _slack(self, right: float) -> float:
+        # In single precision, what should cancel to zero leaves more than 1e-12.
+        floor = self.relative if not right and self.relative >= 1e-6 else self.absolute
+        return self.relative * abs(right) + floor if math.isfinite(right) else 0
+
+    def _is_rounded(self, given: float, right: float, fewest: int) -> bool:
+        """Whether `given` is `right` rounded to `fewest` places or more; a tie goes either way."""
+        excess = abs(given - right) - self._slack(right)
+        if not excess <= 0.5 * 10.0**-fewest:
+            return False
+        digits, _, exponent = f"{given:.11e}".partition("e")
+        places = len(digits.rstrip("0").partition(".")[2]) - int(exponent)
+        if self.decimals is not None:
+            places = min(places, self.decimals + SPARE_DECIMALS)
+        return excess <= 0.5 * 10.0 ** -max(places, fewest)
+
+
+def precision_for(single: bool, decimals: int | None = None) -> Precision:
+    """The precision to expect of an answer held in single precision, or in double."""
+    return Precision(decimals, 1e-6 if single else 1e-9)

@@ -1,0 +1,97 @@
+"""One typed number, with whatever label, currency sign or unit is written around it."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from .arithmetic import multiplied_out, to_float
+from .limits import Unreadable, check_size
+from .spelling import parse_maths, split_label, tidy
+
+# Digits alone need no grammar, which keeps long lists quick and lark unloaded.
+PLAIN = re.compile(
+    r"-?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})(e[+-]?[0-9]{1,2}|/[1-9][0-9]{0,9})?"
+)
+
+_SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+_SYNONYMS = {"$": "dollar", "usd": "dollar", "%": "percent", "percentage": "percent"}
+_PROPORTIONS = {"probability", "proportion", "share", "fraction"}
+_UNIT_WORD = re.compile(r"[$%]|[^\W\d_]+")
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A typed number in the unit asked for.
+
+    `converted` says that it was stated in another unit. `face` is the number as typed, where
+    that might be meant instead: "$0.35" in answer to a question in thousands of dollars.
+    """
+
+    value: float
+    face: float
+    converted: bool = False
+
+
+def read_amount(text: str, unit: str | None = None) -> Amount:
+    """The number that the text states.
+
+    >>> read_amount("x = −$1,234.50", "dollars").value
+    -1234.5
+    >>> read_amount("$350", "thousands of dollars")
+    Amount(value=0.35, face=350.0, converted=True)
+    """
+    if PLAIN.fullmatch(text):
+        top, _, bottom = text.partition("/")
+        value = float(top) / float(bottom or 1)
+        return Amount(value, value)
+    check_size(text)
+    asked = _words(re.sub(r"1?,?000s?\b", " thousand", unit or ""))
+    text = split_label(tidy(re.sub(r"^\s*\$(.+)\$\s*$", r"\1", text)))[1].removesuffix(".")
+    text, stated = _split_unit(text.replace("per cent", "%"), asked)
+    if "dollar" in stated and "dollar" not in asked:
+        raise Unreadable("This answer is not an amount of money. Type the number alone.")
+    if "percent" in stated and "percent" not in asked and not _PROPORTIONS.intersection(asked):
+        raise Unreadable("This answer is not a percentage. Type the number alone, without `%`.")
+    typed = _number(text)
+    if "percent" in stated and "percent" not in asked:
+        return Amount(typed / 100, typed / 100)
+    scale, wanted = _scale(stated), _scale(asked)
+    if scale == wanted or (scale == 1 and "dollar" not in stated):
+        return Amount(typed, typed)
+    value = typed * scale / wanted
+    return Amount(value, typed if scale == 1 else value, converted=bool(unit))
+
+
+def _words(text: str) -> list[str]:
+    words = (word.removesuffix("s") or word for word in _UNIT_WORD.findall(text.lower()))
+    return [_SYNONYMS.get(word, word) for word in words]
+
+
+def _scale(words: list[str]) -> float:
+    """The multiple in "thousands of dollars", which "dollars per thousand miles" does not have."""
+    before_per = words[: words.index("per")] if "per" in words else words
+    return next((_SCALES[word] for word in before_per if word in _SCALES), 1)
+
+
+def _split_unit(text: str, asked: list[str]) -> tuple[str, list[str]]:
+    """The text without its unit, and the words of that unit."""
+    known = {*asked, *_SCALES, "dollar", "percent", "of", "in", "per"}
+    stated = ["dollar"] if "$" in text else []
+    text = re.sub(r"\\?\$", "", text)
+    for word in _UNIT_WORD.finditer(text):
+        if word.start() and _words(word[0])[0] in known:
+            suffix = text[word.start() :]
+            if re.search("[0-9]", suffix) or not known.issuperset(_words(suffix)):
+                break
+            return text[: word.start()].rstrip(" (/\\"), stated + _words(suffix)
+    return text, stated
+
+
+def _number(text: str) -> float:
+    if infinity := re.fullmatch(r"([+-]?)\s*(inf|infinity|oo)", text, re.I):
+        return -math.inf if infinity[1] == "-" else math.inf
+    if re.search(r",\s|;|±", text):
+        raise Unreadable("That looks like more than one number. Give just one.")
+    terms = multiplied_out(parse_maths(text))
+    assert terms is not None  # without symbols, everything is a constant
+    return to_float(terms.get((), 0))

@@ -1,0 +1,84 @@
+"""Typed lists, tables and ranges, cut into the texts of their numbers."""
+
+import re
+
+from .limits import MAX_VALUES, Unreadable, check_size
+from .spelling import THOUSANDS, tidy
+
+_NAME = re.compile(r"[^=,;\[({]{0,40}(=|<-|∈|\bin\b)\s*(?=(c|np\.array|array)?[\[({])")
+_WRAPPER = re.compile(r"(?:c|np\.array|array|Interval)?(?:\((.*)\)|\[(.*)\])", re.S)
+_BETWEEN_NUMBERS = re.compile(r"(?<=[0-9.)%])\s+(?=[-+]?\$?[0-9.])")
+TOO_MANY = f"That is too many numbers: the limit is {MAX_VALUES:,}."
+
+
+def split_list(text: str) -> list[str] | list[list[str]]:
+    """The entries of a typed list, or the rows of a typed table.
+
+    >>> split_list("c(16, 4, 0)"), split_list("-4 -2 0"), split_list("[[1, 2], [1, 3]]")
+    (['16', '4', '0'], ['-4', '-2', '0'], [['1', '2'], ['1', '3']])
+    """
+    if len(re.findall(r"[0-9][\s,;\]]", text)) > MAX_VALUES or text.count(",") > 2 * MAX_VALUES:
+        raise Unreadable(TOO_MANY)
+    # R prints [1] before a vector.
+    text = _unwrapped(re.sub(r"^\[1\] +(?=[-0-9])", "", _unnamed(tidy(text))))
+    if text.startswith("[") and text.endswith("]"):
+        return [_entries(row) for row in re.split(r"\][\s,;]*\[", text[1:-1])]
+    return _entries(text)
+
+
+def split_range(text: str) -> tuple[list[str], str]:
+    """The ends of a typed range, and whether it is "closed", "open" at an end, or a "set".
+
+    >>> split_range("from 0 to 16"), split_range("0 ≤ z² < 16")
+    ((['0', '16'], 'closed'), (['0', '16'], 'open'))
+    """
+    check_size(text)
+    # An en dash between two digits is how print sets a range, while a hyphen may be a minus.
+    text = _unnamed(tidy(re.sub(r"^([^-−–]*[0-9%]) ?– ?(?=\$?[0-9])", r"\1 to ", text)))
+    for sign, order in ("<", 1), (">", -1):
+        if chain := re.fullmatch(f"([^<>]+){sign}(=?)[^<>=][^<>]*{sign}(=?)([^<>]+)", text):
+            ends = [chain[1].strip(), chain[4].strip()]
+            return ends[::order], "closed" if chain[2] and chain[3] else "open"
+    style = {"{}": "set", "[)": "open", "(]": "open", "][": "open"}.get(text[:1] + text[-1:])
+    if style:
+        return _entries(text[1:-1]), style
+    text = re.sub(r"^(.*?\b)?(from|between)\b", "", _unwrapped(text), count=1, flags=re.I)
+    ends = re.split(r"(?<![a-z])(?:to|through)(?![a-z])|\.{2,3}", text, flags=re.I)
+    return [end.strip() for end in ends] if len(ends) > 1 else _entries(text), "closed"
+
+
+def _unnamed(text: str) -> str:
+    name = _NAME.match(text)
+    return text[name.end() :] if name else text
+
+
+def _unwrapped(text: str) -> str:
+    """The text without the brackets round all of it, as in `np.array([...])`."""
+    for _ in range(2):
+        wrapper = _WRAPPER.fullmatch(text)
+        inner = (wrapper[1] or wrapper[2] or "").strip() if wrapper else None
+        # In "(1/2), (1/3)" the first and last brackets are not a pair.
+        if inner is None or re.match(r"[^\[(]*[\])]", inner):
+            break
+        text = inner
+    return text
+
+
+def _entries(text: str) -> list[str]:
+    text = " ".join(re.sub(r"\band\b", ";" if ";" in text else ", ", text).split()).strip(",; ")
+    if ";" in text:
+        pieces = text.split(";")
+    elif ", " in text:
+        pieces = [entry for piece in re.split(", (?:, )?", text) for entry in _by_commas(piece)]
+    elif _BETWEEN_NUMBERS.search(text):
+        pieces = _BETWEEN_NUMBERS.split(text)
+    else:
+        pieces = text.split(",")
+    return [piece.strip() for piece in pieces]
+
+
+def _by_commas(piece: str) -> list[str]:
+    """Among commas that are followed by a space, one that is not may group thousands."""
+    grouped = THOUSANDS.search(piece)
+    whole = grouped and not re.search("[0-9,]", piece.replace(grouped[0], "", 1))
+    return [piece] if whole else piece.split(",")

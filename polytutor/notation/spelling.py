@@ -1,0 +1,150 @@
+"""The many ways to type the same mathematics, brought to the one that the grammar reads."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from .limits import Unreadable, check_size
+from .parser import parse
+from .tree import Node
+
+FUNCTIONS = ("sqrt", "exp", "log", "ln", "abs")
+THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
+
+_GREEK = {
+    code: unicodedata.name(chr(code)).split()[-1].lower() for code in range(ord("α"), ord("ω") + 1)
+}
+_SIGNS = str.maketrans(
+    dict.fromkeys("−–—‐‑‒", "-")
+    | dict.fromkeys("×·⋅∙•∗", "*")
+    | dict.fromkeys("÷⁄∕", "/")
+    | dict.fromkeys("\u200b\u2060\ufeff\u0302", "")  # invisible characters, and the hat on β̂
+    | {"’": "'", "ˆ": "^", "≤": "<=", "≥": ">=", "⩽": "<=", "⩾": ">=", "∞": "inf"}
+)
+_SHORT_FOR = {"alpha": "a", "beta": "b", "gamma": "g"}
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"\\(cdot|times)", "*"),
+        (r"\\(left|right|,)|\b(np|numpy|sp|sympy|math)\.(?=[a-z])", ""),
+        (r"\\d?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
+        (r"\\sqrt\{([^{}]*)\}", r" sqrt(\1)"),
+        (r"√\s*([0-9.]+|[a-z][0-9]*)", r" sqrt(\1)"),
+        (r"√", " sqrt"),
+        (r"\\(?=[a-z])", " "),
+        (r"(?<=[0-9])[ _'](?=[0-9]{3}(?![0-9]))", ""),
+    ]
+]
+_SUBSCRIPT = re.compile(r"(?<=[^\W\d])_(?:\{([0-9]+)\}|([0-9]+))")
+_NUMBER_OR_WORD = re.compile(r"([0-9.]+(?:,[0-9.]+)*)([eE][+-]?[0-9]+)?|([^\W\d]\w*)")
+_LABEL = re.compile(r"([^=≈<>!,;]*[=≈]+)+|[^\W\d][\w ]*:|~|(about|approx\w*\.?|roughly)\s", re.I)
+
+
+def tidy(text: str) -> str:
+    """The text with typeset signs, superscripts and fractions written as a keyboard would.
+
+    >>> tidy("x² − 1½")
+    'x^(2) - (1+1/2)'
+    """
+    if not text.isascii():
+        text = re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
+        text = re.sub("(?<![0-9])([0-9]+) ?([¼-¾⅐-⅞])|([¼-¾⅐-⅞])", _vulgar_fraction, text)
+        text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    return text.strip()
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """Any `f(x) =` or `about` that opens tidy text, and the rest.
+
+    >>> split_label("f(3) - f(2) = 0.35")
+    ('f(3) - f(2) =', '0.35')
+    """
+    label = _LABEL.match(text)
+    if not label or re.search(r"=.*\b(or|and)\b", label[0]):
+        return "", text
+    return label[0], text[label.end() :].strip()
+
+
+def parse_maths(text: str, symbols: Sequence[str] = ()) -> Node:
+    """The tree of a number or an expression in these symbols, however it is spelled.
+
+    >>> parse_maths("β₁x", ["b1", "x"]) == parse_maths("b1*x", ["b1", "x"])
+    True
+    """
+    check_size(text)
+    text = _plain(text)
+
+    def respell(match: re.Match[str]) -> str:
+        digits, exponent, word = match.groups()
+        if digits:
+            return _without_separators(digits) + (exponent or "")
+        raised = text[match.end() :].lstrip().startswith(("^", "**"))
+        return " " + " ".join(_names_in(word, tuple(symbols), raised))
+
+    return parse(_NUMBER_OR_WORD.sub(respell, text).strip(), "maths")
+
+
+def symbols_in(text: str) -> list[str]:
+    """The symbols of an author's expression, in which each word is one symbol."""
+    words = (match[3] for match in _NUMBER_OR_WORD.finditer(_plain(text)) if match[3])
+    return list(dict.fromkeys(word for word in words if word not in (*FUNCTIONS, "pi", "e")))
+
+
+def _vulgar_fraction(match: re.Match[str]) -> str:
+    return f"({match[1]}+{match[2]})" if match[1] else f"({match[3]})"
+
+
+def _plain(text: str) -> str:
+    text = tidy(text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return _SUBSCRIPT.sub(r"\1\2", text.translate(_GREEK))
+
+
+def _without_separators(digits: str) -> str:
+    if THOUSANDS.fullmatch(digits):
+        return digits.replace(",", "")
+    if re.fullmatch(r"[1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]+|\.[0-9]{3})", digits):
+        digits = digits.replace(".", "")
+    return digits.replace(",", ".") if re.fullmatch(r"[0-9]+,[0-9]+", digits) else digits
+
+
+@lru_cache(maxsize=256)
+def _spellings(symbols: tuple[str, ...]) -> dict[str, str]:
+    """Every word that may be typed, longest first, with the name that it stands for."""
+    spellings = {word: word for word in (*FUNCTIONS, "pi")}
+    for symbol in symbols:
+        stem = symbol.rstrip("0123456789")
+        stems = next(({*pair} for pair in _SHORT_FOR.items() if stem in pair), {stem})
+        # Beside b1, a b0 is a wrong coefficient to use, and no spelling mistake.
+        numbered = stem != symbol and stem not in symbols
+        for index in {symbol[len(stem) :], *("0123456789" if numbered else "")}:
+            spellings |= {other + index: stem + index for other in stems}
+    spellings |= {symbol: symbol for symbol in symbols}
+    return dict(sorted(spellings.items(), key=lambda item: -len(item[0])))
+
+
+def _names_in(word: str, symbols: tuple[str, ...], raised: bool) -> list[str]:
+    """The names that a run of letters multiplies together, as `b1x` does b1 and x."""
+    spellings, names, rest = _spellings(symbols), [], word
+    while rest:
+        if spelling := next((known for known in spellings if rest.startswith(known)), None):
+            names.append(spellings[spelling])
+            rest = rest.removeprefix(spelling)
+        elif rest == "e" and raised:  # only as a base, so that a broken 1e-3 is never Euler's e
+            return [*names, "exp(1)"]
+        else:
+            raise Unreadable(_unknown(word, symbols))
+    return names
+
+
+def _unknown(word: str, symbols: tuple[str, ...]) -> str:
+    if not symbols:
+        return "That is not a number. Type one in digits, with no words or letters."
+    for symbol in symbols:
+        if word.lower() == symbol.lower():
+            return f"Capital and small letters differ. Write `{symbol}`."
+        if re.fullmatch(re.escape(symbol) + "[0-9]", word):
+            return f"A digit follows `{symbol}`. For a power, write `{symbol}^{word[-1]}`."
+    return f"That uses a name that is not known here. Use only `{'`, `'.join(symbols)}`."
