@@ -44,9 +44,6 @@ class ForkServer:
         self._lifeline: int | None = None
         self._status_due = False
 
-    def journal_file(self) -> IO[bytes]:
-        return tempfile.TemporaryFile(dir=self._root, buffering=0)
-
     def start(self, journal: IO[bytes], folder: Path) -> Meter:
         pid = self._fork(journal, folder)
         if not pid:

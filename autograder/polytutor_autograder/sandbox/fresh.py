@@ -21,9 +21,6 @@ class FreshProcesses:
         self._root, self._limits = root, limits
         self._process: subprocess.Popen[bytes]
 
-    def journal_file(self) -> IO[bytes]:
-        return tempfile.TemporaryFile(dir=self._root, buffering=0)
-
     def start(self, journal: IO[bytes], folder: Path) -> Meter:
         # The process starts in an empty folder, where no submitted matplotlibrc can be found.
         settings = {"folder": str(folder), "grader": os.getpid()}

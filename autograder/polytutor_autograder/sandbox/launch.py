@@ -33,7 +33,7 @@ def package_folder(name: str) -> Path:
 def start(
     module: str, settings: Mapping[str, Any], folder: Path, stdin: IO[bytes] | int, log: IO[bytes]
 ) -> subprocess.Popen[bytes]:
-    """Run `main(**settings)` of a module of `inside`, and return once it says it is ready."""
+    """Run `main(**settings)` of a module of `inside`, without waiting for it."""
     packages = (*LIBRARIES, "polytutor", "polytutor_autograder")
     homes = list(dict.fromkeys(str(package_folder(name).parent) for name in packages))
     request = json.dumps([f"{__package__}.inside.{module}", homes, settings])
@@ -65,6 +65,7 @@ def _environment(folder: Path) -> dict[str, str]:
         **{name: os.environ[name] for name in _KEPT if name in os.environ},
         **{f"{library}_THREADS": "1" for library in _SINGLE_THREADED},
         **home_variables(folder),
+        "USER": "student",
         "PATH": os.defpath,
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",

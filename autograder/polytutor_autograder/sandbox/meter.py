@@ -39,7 +39,7 @@ class Meter:
         self._pid, self._folder, self._limits = pid, folder, limits
         self._clock = time.monotonic()
         self._cpu = 0.0
-        self._memory = self._written = 0
+        self._memory = self._written = self._failures = 0
         self._shares: dict[str, float] = {}
 
     def discount_start(self) -> None:
@@ -54,7 +54,9 @@ class Meter:
             with process.oneshot():
                 seconds, shares = self._seconds(process), self._shares_used(process)
         except psutil.Error:
-            return Reading(0)
+            # A process cannot be read while it dies, nor once its main thread alone has ended.
+            self._failures += 1
+            return Reading(POLL_SECONDS, "crashed Python" if self._failures > 20 else None)
         # What an earlier cell left behind is not the fault of a cell that adds nothing to it.
         rising = {why: share for why, share in shares.items() if share > self._shares.get(why, 0)}
         self._shares = shares

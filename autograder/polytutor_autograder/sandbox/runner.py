@@ -26,9 +26,6 @@ _MAX_SERVER_LOSSES = 3
 class Host(Protocol):
     """A way to run one submission's process at a time."""
 
-    def journal_file(self) -> IO[bytes]:
-        """An empty file without a name."""
-
     def start(self, journal: IO[bytes], folder: Path) -> Meter:
         """Start a process on the job in the journal, or raise OSError."""
 
@@ -115,7 +112,7 @@ class _Submission:
 
     def attempt(self, folder: Path) -> None:
         """Run one process, until the steps are done or one of them is lost."""
-        with self._host.journal_file() as file:
+        with tempfile.TemporaryFile(dir=folder.parent, buffering=0) as file:
             journal = Reader(file, *self.transcript.begin())
             try:
                 cause = self._watch(journal, self._host.start(file, folder))

@@ -50,6 +50,8 @@ def test_every_step_gets_a_result(runner):
         ("import tempfile\ntempfile.TemporaryFile().write(b'abc')", "3"),
         ("import sympy\nsympy.init_printing()\nprint(sympy.S(3))", None),
         ("breakpoint()\n3", "3"),
+        ("import os; os.mkdir('d'); open('f', 'w'); os.renames('d', 'e'); os.listdir('e')", "[]"),
+        ("'numpy' in open('/proc/self/maps').read()", "True"),
     ],
 )
 def test_last_expression(runner, source, text):
@@ -100,10 +102,10 @@ def test_a_traceback_shows_the_students_lines_only(runner):
     [
         ("def f(:", "SyntaxError"),
         ("x = 2\nreturn", "SyntaxError"),
-        ("x = 2 \0", "SyntaxError"),
         ("(" * 500, "SyntaxError"),
         ("x = '\ud800'", "UnicodeEncodeError"),
         ("def f(): f()\nf()", "RecursionError"),
+        ("while input() != 'yes': pass", "EOFError"),
         ("raise KeyboardInterrupt", "KeyboardInterrupt"),
         ("raise ValueError('\\x01' * 10**7)", "ValueError"),
         ("class E(Exception):\n    __str__ = None\nraise E", "E"),
@@ -118,6 +120,7 @@ def test_an_error_costs_only_its_cell(runner, source, name):
     ("line", "word"),
     [
         ("%pip install numpy", "%pip"),
+        ("pip install numpy", "%pip"),
         ("!ls", "shell"),
         ("files = !ls", "shell"),
         ("if True:\n    !pip install numpy", "shell"),

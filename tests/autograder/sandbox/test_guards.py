@@ -56,6 +56,7 @@ def bystander():
         "os.listxattr(file)",
         "check(libc.inotify_init())",
         "open('../beside', 'w')",
+        "os.listdir('..')",
         "os.mkfifo('pipe')",
     ],
 )
@@ -74,6 +75,8 @@ def test_the_environment_is_read_only_and_holds_no_solutions(runner):
     assert refused(runner, "open(file, 'r+')", file=polytutor.__file__)
     assert refused(runner, "open(file)", file=str(package / "lessons" / "__init__.py"))
     assert refused(runner, "open(file)", file=__file__)
+    (imported,) = run(runner, "from polytutor.lessons import load")
+    assert error(imported) == "PermissionError"
     loaded = "import sys\n[name for name in sys.modules if 'lessons' in name or 'nbgrader' in name]"
     assert shown(run(runner, loaded)[0]) == "[]"
 
@@ -107,6 +110,8 @@ def test_there_is_no_network(runner, tmp_path, family, kind):
         "os.sched_setaffinity(pid, [0])",
         "open(f'/proc/{pid}/environ')",
         "open(f'/proc/{pid}/cmdline')",
+        "open(f'/proc/{pid}/maps')",
+        "os.listdir('/proc')",
         "open(f'/proc/{pid}/mem', 'rb')",
         "os.readlink(f'/proc/{pid}/cwd')",
     ],

@@ -44,8 +44,18 @@ def test_a_forged_event_costs_its_cell(runner, line):
     assert (forged.stopped, after.stopped) == ("interfered with the grader", None)
 
 
-def test_closing_the_lifeline_does_not_hang_the_grader(runner):
-    closed, after = run(runner, "import os; os.close(3)\nwhile True: pass", "1")
+@pytest.mark.parametrize(
+    "source",
+    [
+        "os.close(3)",
+        "os.write(3, b'x')",
+        "os.kill(os.getpid(), signal.SIGSTOP)",
+        "threading.Thread(target=time.sleep, args=[99]).start(); ctypes.CDLL(None).pthread_exit(0)",
+    ],
+)
+def test_the_grader_cannot_be_kept_waiting(runner, source):
+    imports = "import ctypes, os, signal, threading, time"
+    closed, after = run(runner, f"{imports}\n{source}\ntime.sleep(99)", "1")
     assert closed.stopped
     assert shown(after) == "1"
 

@@ -5,7 +5,7 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import psutil
@@ -42,16 +42,18 @@ class _FilterProgram(ctypes.Structure):
 
 
 class Confinement:
-    """Made once in the server, whose own reading it restricts; each child then `enter`s it."""
+    """Prepared once in the server, which itself loses sight of the lessons; a child `enter`s it."""
 
     def __init__(self, root: Path, readable: list[Path], memory: int, file_size: int) -> None:
         abi = landlock.get_abi_version()
         rights = get_supported_fs(abi)
         self._server = os.getpid()
-        self._scope = int(get_supported_scope(abi))
-        self._changes = int(rights & ~_READ)
-        self._scratch_rights = int(rights & _WRITE)
-        self._null = os.open(os.devnull, os.O_PATH)
+        self._handled = landlock.RulesetAttr(rights, 0, get_supported_scope(abi))
+        self._scratch_rights = int(rights & (_READ | _WRITE))
+        self._rules = [
+            _rule(os.devnull, AccessFs.WRITE_FILE),
+            *(_rule(path, _READ if path.is_dir() else AccessFs.READ_FILE) for path in readable),
+        ]
         program = syscalls.compile_filter(signals_are_scoped=abi >= MIN_SCOPE_ABI)
         self._filter = _FilterProgram(len(program) // 8, program)
         self._capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3), (ctypes.c_uint32 * 6)()
@@ -59,22 +61,26 @@ class Confinement:
             resource.RLIMIT_AS: psutil.Process().memory_info().vms + memory + HEADROOM,
             resource.RLIMIT_FSIZE: file_size,
             resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
-            resource.RLIMIT_CORE: 0,
+            # Unlike 0, this also stops a core dump that would be piped to a program.
+            resource.RLIMIT_CORE: 1,
             resource.RLIMIT_SIGPENDING: 64,
         }
         for limit, value in self._limits.items():
             ceiling = resource.getrlimit(limit)[1]
             self._limits[limit] = value if ceiling < 0 else min(value, ceiling)
         set_no_new_privs()
-        _restrict_reading(root, readable, rights & (_READ | AccessFs.REFER))
+        _hide_lessons([*readable, root, Path("/proc")], rights & AccessFs.REFER)
+        sys.path[:] = [
+            entry
+            for entry in sys.path
+            if any(Path(entry).resolve().is_relative_to(path) for path in readable)
+        ]
 
     def enter(self, folder: str) -> None:
         """Confine this process, which must have a single thread, to its scratch folder."""
-        _restrict(
-            self._changes,
-            self._scope,
-            [(os.open(folder, os.O_PATH), self._scratch_rights), (self._null, AccessFs.WRITE_FILE)],
-        )
+        # scikit-learn reads its own process's list of libraries.
+        own = _rule(folder, self._scratch_rights), _rule("/proc/self/maps", AccessFs.READ_FILE)
+        _restrict(self._handled, [*self._rules, *own])
         for limit, value in self._limits.items():
             resource.setrlimit(limit, (value, value))
         # Python ignores this signal, and a file that is too large should stop the cell.
@@ -87,27 +93,33 @@ class Confinement:
         _check(_libc.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program, 0, 0))
 
 
-def _restrict_reading(root: Path, readable: list[Path], rights: AccessFs) -> None:
-    """Allow reading only the environment, less the solutions, and the scratch folders' root."""
+def _hide_lessons(paths: list[Path], refer: int) -> None:
+    """Restrict the server, and so its children, to reading the paths less the lessons.
+
+    Landlock can only allow, so this takes a rule for each neighbour of the lessons' folder: in a
+    wheel install, hundreds. That is why it is done once, in a layer of its own.
+    """
     secrets = [(package_folder("polytutor") / "lessons").resolve()]
-    rules = [(root, rights)]
-    # Importing needs to list the folders above the lessons, which gives away only names.
-    rules += [(path, AccessFs.READ_DIR) for path in readable if path.is_dir()]
-    rules += [(part, AccessFs.READ_FILE) for path in readable for part in without(path, secrets)]
-    _restrict(rights, 0, ((os.open(path, os.O_PATH), allowed) for path, allowed in rules))
-    sys.path[:] = [
-        entry
-        for entry in sys.path
-        if any(Path(entry).resolve().is_relative_to(path) for path in readable)
-    ]
+
+    def rules() -> Iterator[landlock.PathBeneathAttr]:
+        for part in (part for path in paths for part in without(path, secrets)):
+            # Any layer forbids moving a file between folders unless it says otherwise.
+            rule = _rule(part, AccessFs.READ_FILE | (refer if part.is_dir() else 0))
+            yield rule
+            os.close(rule.parent_fd)
+
+    _restrict(landlock.RulesetAttr(AccessFs.READ_FILE | refer, 0, 0), rules())
 
 
-def _restrict(handled: int, scope: int, rules: Iterable[tuple[int, int]]) -> None:
-    """Deny the handled rights except beneath the rules' descriptors, which are then closed."""
-    ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled, 0, scope))
-    for descriptor, allowed in rules:
-        landlock.add_rule(ruleset, landlock.PathBeneathAttr(allowed, descriptor))
-        os.close(descriptor)
+def _rule(path: Path | str, rights: int) -> landlock.PathBeneathAttr:
+    return landlock.PathBeneathAttr(rights, os.open(path, os.O_PATH))
+
+
+def _restrict(handled: landlock.RulesetAttr, rules: Iterable[landlock.PathBeneathAttr]) -> None:
+    """Deny this process the handled rights, except where a rule allows them."""
+    ruleset = landlock.create_ruleset(handled)
+    for rule in rules:
+        landlock.add_rule(ruleset, rule)
     landlock.restrict_self(ruleset, None)
     os.close(ruleset)
 

@@ -67,7 +67,8 @@ class Outputs:
         """Send the parts of a MIME bundle that a page of feedback can show."""
         data = {mime: _base64(bundle[mime]) for mime in IMAGE_TYPES if mime in bundle}
         image_size = sum(map(len, data.values()))
-        for mime in TEXT_TYPES:
+        # Markup beside an image is nearly always the same image again.
+        for mime in ["text/plain"] if data else TEXT_TYPES:
             if isinstance(text := bundle.get(mime), str):
                 if len(text) > self._cell_room:
                     self.note("cut")

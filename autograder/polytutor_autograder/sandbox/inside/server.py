@@ -22,6 +22,7 @@ def main(root: str, readable: list[str], memory: int, file_size: int, grader: in
     gc.disable()
     shell = Shell.start()
     warming.warm(shell)
+    warming.use_huge_pages()
     confinement = Confinement(Path(root), [Path(path) for path in readable], memory, file_size)
     # Frozen objects are never visited by the collector, so their pages stay shared after a fork.
     gc.freeze()

@@ -21,6 +21,8 @@ from IPython.utils.text import SList
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
+from polytutor.plots.style import alt_text
+
 from . import figures
 from .outputs import Outputs
 from .tracebacks import CELL_PREFIX, describe
@@ -32,6 +34,9 @@ _WRAPPER_OPTIONS = re.compile(r"^(\s*(-[nrp]\s*\d+|-[qotc]\b|--no-raise-error))*
 _IGNORED = {"matplotlib", "config", "load_ext", "reload_ext", "autoreload", "xmode", "pdb"}
 _HELP = {"pinfo", "pinfo2", "psearch"}
 _LEFT_TO_IPYTHON = {"writefile", "html", "markdown", "latex", "precision", "who", "whos", "pwd"}
+# Jupyter takes these for magics even without their percent sign.
+_BARE_MAGIC = re.compile(r"^(?=(pip|conda) +\w)", re.MULTILINE)
+_MAX_INPUTS = 100
 _translate = TransformerManager().transform_cell
 
 
@@ -56,6 +61,7 @@ class _Publisher(DisplayPublisher):
 class Shell(InteractiveShell):
     outputs: Outputs
     cells_run = 0
+    _inputs = 0
 
     @classmethod
     def start(cls) -> Self:
@@ -72,6 +78,7 @@ class Shell(InteractiveShell):
     def run_source(self, source: str) -> None:
         """Run a cell, and show its last expression and then its figures."""
         self.cells_run += 1
+        self._inputs = 0
         result = None
         try:
             result = self._evaluate(source, f"{CELL_PREFIX}{self.cells_run}>")
@@ -83,7 +90,7 @@ class Shell(InteractiveShell):
         try:
             tree = ast.parse(source, name)
         except SyntaxError:
-            source = _translate(source)
+            source = _translate(_BARE_MAGIC.sub("%", source))
             tree = ast.parse(source, name)
         lines = source.splitlines(keepends=True)
         linecache.cache[name] = (len(source), None, lines, name)
@@ -98,25 +105,39 @@ class Shell(InteractiveShell):
         return eval(expression, self.user_ns)
 
     def _show_result(self, result: Any) -> None:
-        if result is not None:
-            self.user_ns["_"] = result
-            if self.outputs.wants_text():
-                self.outputs.display("execute_result", self.display_formatter.format(result)[0])
+        if result is None:
+            return
+        self.user_ns["_"] = result
+        if isinstance(result, Figure):
+            self._show_figure(result)
+        elif self.outputs.wants_text():
+            self.outputs.display("execute_result", self.display_formatter.format(result)[0])
 
     def show_figures(self, already_shown: Any = None) -> None:
         for figure in figures.open_figures():
-            if figure.axes and figure is not already_shown and self.outputs.shown:
-                self.display_pub.publish(self.display_formatter.format(figure)[0])
-        self.discard_figures()
-
-    def discard_figures(self) -> None:
+            if figure.axes and figure is not already_shown:
+                self._show_figure(figure)
         figures.close_all()
+
+    def _show_figure(self, figure: Figure) -> None:
+        try:
+            png = self._draw(figure)
+        except Exception:
+            self.showtraceback()
+            return
+        if png:
+            text = alt_text(figure) or repr(figure)
+            self.outputs.display("display_data", {"image/png": png, "text/plain": text})
 
     def _draw(self, figure: Figure) -> bytes | None:
         return figures.png(figure) if self.outputs.wants_figure() else None
 
     def _input(self, prompt: object = "", *_: Any, **__: Any) -> str:
         self.outputs.note("input")
+        self._inputs += 1
+        if self._inputs > _MAX_INPUTS:
+            # A loop that asks until it likes the answer would never end.
+            raise EOFError("nobody types during grading")
         return _Nothing()
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:  # type: ignore[override]

@@ -1,17 +1,21 @@
 """Loads and exercises what notebooks use, so that no submission pays for a first call."""
 
 import contextlib
+import ctypes
 import importlib
 import os
 import pkgutil
 import sys
 
 import numpy as np
+import pandas as pd
+import psutil
 
 from . import work
 from .shell import Shell
 
-_LIBRARIES = ("pandas", "sympy", "matplotlib.pyplot")
+_LIBRARIES = ("sympy", "matplotlib.pyplot")
+_HUGE_PAGE, _MADV_COLLAPSE = 2**21, 25
 # All of polytutor that a graded notebook can touch. The lessons hold solutions, and stay out.
 _PACKAGES = ("notation", "algebra", "checking", "datasets", "regression", "plots")
 _REHEARSAL = (
@@ -34,6 +38,8 @@ def import_libraries() -> None:
     for name in _LIBRARIES:
         importlib.import_module(name)
     del os.environ["MPLCONFIGDIR"]
+    # As in a notebook; pandas would otherwise fit tables to a terminal.
+    pd.set_option("display.max_columns", 20)
     np.random.seed(0)  # noqa: NPY002 (this is the generator that students' code draws from)
 
 
@@ -48,6 +54,18 @@ def warm(shell: Shell) -> None:
     shell.user_ns.clear()
     shell.user_ns.update(namespace)
     shell.cells_run = 0
+
+
+def use_huge_pages() -> None:
+    """Ask Linux to gather the heap into huge pages, which makes forks and exits cheaper."""
+    madvise = ctypes.CDLL(None).madvise
+    madvise.argtypes = [ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int]
+    for region in psutil.Process().memory_maps(grouped=False):
+        if region.path in ("[anon]", "[heap]") and region.anonymous >= max(
+            _HUGE_PAGE, region.size / 2
+        ):
+            start, end = (int(address, 16) for address in region.addr.split("-"))
+            madvise(start, end - start, _MADV_COLLAPSE)
 
 
 def _import_tree(package: str) -> None:

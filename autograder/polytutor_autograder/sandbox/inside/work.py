@@ -1,6 +1,5 @@
 """Carries out a job's orders: runs cells, captures answers, and reports each as it ends."""
 
-import mmap
 import os
 import random
 import sys
@@ -11,6 +10,7 @@ from typing import Any, NoReturn
 from ..journal import MAX_EVENT_BYTES, Exit, Writer, encode
 from ..launch import home_variables
 from ..steps import MB
+from . import figures
 from .outputs import Outputs
 from .shell import Shell
 from .tracebacks import describe
@@ -54,7 +54,8 @@ def carry_out(shell: Shell, job: dict[str, Any], write: Callable[[bytes], None])
     for kind, *details in job["orders"]:
         outputs.begin(shown=kind == "run")
         last_word = _capture(shell, *details) if kind == "capture" else _run(shell, *details)
-        _check_headroom()
+        # These pages are never touched: asking for them only shows that they could be had.
+        bytes(HEADROOM)
         outputs.end(_DONE if kind == "replay" else last_word)
 
 
@@ -80,12 +81,5 @@ def _capture(shell: Shell, variable: str, form: Any) -> bytes:
     except BaseException as error:
         return encode(["error", *describe(error)])
     finally:
-        shell.discard_figures()
+        figures.close_all()
     return line if len(line) <= MAX_EVENT_BYTES else _DONE
-
-
-def _check_headroom() -> None:
-    try:
-        mmap.mmap(-1, HEADROOM, access=mmap.ACCESS_COPY).close()
-    except OSError as error:
-        raise MemoryError from error
