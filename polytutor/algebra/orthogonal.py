@@ -29,6 +29,11 @@ class TooFewValues(ValueError):
         self.degree, self.distinct, self.name = degree, distinct, name
 
     def __str__(self) -> str:
+        if self.distinct == 1:
+            return (
+                f"{self.name} has only 1 distinct value, so it is aliased with the intercept. "
+                f"Degree {self.degree} needs at least {self.degree + 1} distinct values."
+            )
         return (
             f"Degree {self.degree} needs at least {self.degree + 1} distinct values of "
             f"{self.name}, but there are only {self.distinct}. "
@@ -131,18 +136,18 @@ def orthonormaliser(rows: Floats) -> Floats:
 
     `U @ U.T` is then the inverse of `rows @ rows.T`. Raises `Aliased` if there is none.
     """
-    first, inflation = _cholesky_pass(rows)
+    first, inflation = cholesky_pass(rows @ rows.T)
     if inflation < ONE_PASS_INFLATION:
         return first
     if inflation < TWO_PASS_INFLATION:
-        second, _ = _cholesky_pass(first.T @ rows)
+        nearly = first.T @ rows
+        second, _ = cholesky_pass(nearly @ nearly.T)
         return first @ second
     return _householder_pass(rows)
 
 
-def _cholesky_pass(rows: Floats) -> tuple[Floats, float]:
+def cholesky_pass(products: Floats) -> tuple[Floats, float]:
     """An orthonormaliser from inner products, and the largest variance inflation factor."""
-    products = rows @ rows.T
     try:
         upper = np.linalg.inv(np.linalg.cholesky(products).T)
     except np.linalg.LinAlgError:

@@ -1,4 +1,8 @@
 from . import explore as explore
+from .fits import criteria_by_degree as criteria_by_degree
+from .fits import error_by_degree as error_by_degree
+from .fits import fitted_curve as fitted_curve
+from .fits import residuals as residuals
 from .polynomials import centering as centering
 from .polynomials import chord_and_tangent as chord_and_tangent
 from .polynomials import curves as curves

@@ -17,7 +17,7 @@ from polytutor.regression.inputs import Observations, flat
 from polytutor.regression.least_squares import Solution, length, scale_from
 from polytutor.regression.rational import (
     ExactSolution,
-    Factor,
+    ShiftedPower,
     TooLong,
     solve_exactly,
     square_root,
@@ -27,6 +27,7 @@ EPSILON = float(np.finfo(float).eps)
 # A small fit whose rounding errors may pass this fraction of a coefficient is redone exactly.
 DOUBTFUL = 2e-12
 SMALL_ROWS = 2000
+SMALL_COLUMNS = 20
 SMALL_WORK = 2e10
 
 
@@ -37,7 +38,6 @@ class Coefficients:
     values: Floats
     standard_errors: Floats
     root: Floats
-    misfit: float
     scale: float
     fractions: tuple[Fraction, ...] | None = None
 
@@ -54,13 +54,13 @@ def converted(solution: Solution, conversion: Floats) -> Coefficients:
             "The coefficients of these powers are too large or too small for a computer's "
             "numbers. Rescale or center the predictor, or use a lower degree."
         )
-    return Coefficients(values, solution.scale * unit_errors, root, solution.misfit, solution.scale)
+    return Coefficients(values, solution.scale * unit_errors, root, solution.scale)
 
 
 def polished(
     solution: Solution,
     conversion: Floats,
-    columns: Sequence[Sequence[Factor]],
+    columns: Sequence[Sequence[ShiftedPower]],
     data: Observations,
     family: Family,
 ) -> Coefficients:
@@ -69,7 +69,8 @@ def polished(
     Rounding spoils a coefficient whose term is tiny beside y, such as one that is truly zero.
     """
     rough = converted(solution, conversion)
-    if len(data.y) > SMALL_ROWS or not isinstance(family, Gaussian):
+    is_small = len(data.y) <= SMALL_ROWS and len(columns) <= SMALL_COLUMNS
+    if not is_small or not isinstance(family, Gaussian):
         return rough
     target = data.target
     noise = 4 * length(target) / math.sqrt(len(target)) * np.hypot.reduce(abs(rough.root), axis=1)
@@ -84,7 +85,7 @@ def polished(
 def exactly(
     solution: Solution,
     conversion: Floats,
-    columns: Sequence[Sequence[Factor]],
+    columns: Sequence[Sequence[ShiftedPower]],
     typed: Observations,
     family: Family,
 ) -> Coefficients:
@@ -112,6 +113,6 @@ def _rounded(rough: Coefficients, result: ExactSolution, rows: int) -> Coefficie
         square_root(variance * result.rss / df_resid) if df_resid else math.nan
         for variance in result.unit_variances
     ]
-    misfit = square_root(result.rss)
+    scale = scale_from(square_root(result.rss), df_resid)
     values = np.array(result.coefficients, dtype=float)
-    return Coefficients(values, np.array(errors), rough.root, misfit, scale_from(misfit, df_resid))
+    return Coefficients(values, np.array(errors), rough.root, scale)

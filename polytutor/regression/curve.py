@@ -17,7 +17,7 @@ from polytutor.regression.families import Family, family_named
 from polytutor.regression.glm import solve
 from polytutor.regression.inputs import Observations, name_of, numbers, read_columns
 from polytutor.regression.least_squares import Solution
-from polytutor.regression.rational import Factor
+from polytutor.regression.rational import ShiftedPower
 from polytutor.regression.result import Fit, Points
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def _about(
 ) -> Coefficients:
     """The coefficients of the powers of x − center."""
     values, observations = typed or (x, data)
-    columns = [[Factor("x", values, power, center)] for power in range(basis.degree + 1)]
+    columns = [[ShiftedPower("x", values, power, center)] for power in range(basis.degree + 1)]
     work_out = exactly if typed else polished
     return work_out(solution, basis.in_powers(center), columns, observations, family)
 
@@ -146,7 +146,7 @@ class CurveFit(Fit):
         """The same fit in the columns of R's `poly(x, degree)`."""
         upper = orthonormaliser(self._observed_rows())
         upper[0, 0] = 1.0  # R's intercept is a column of ones, not of length 1.
-        solution = replace(self.solution, misfit=self.reported.misfit, scale=self.sigma)
+        solution = replace(self.solution, scale=self.sigma)
         return replace(self, reported=converted(solution, np.linalg.inv(upper)), center=None)
 
     @cached_property

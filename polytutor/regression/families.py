@@ -8,8 +8,8 @@ import numpy as np
 from polytutor.algebra.orthogonal import Floats
 from polytutor.regression.inputs import Observations, refuse_rows
 
-# exp() of anything larger would overflow.
-LARGEST_EXPONENT = 700.0
+# exp() of anything much larger would overflow.
+LARGEST_EXPONENT = 600.0
 
 
 def _exp(eta: Floats) -> Floats:
@@ -58,10 +58,6 @@ class Family(ABC):
         """Each row's score (minus the slope of its loss) and the curvature of its loss."""
 
     @abstractmethod
-    def unit_deviance(self, y: Floats, eta: Floats) -> Floats:
-        """Twice the loss of each row, beyond that of a perfect fit."""
-
-    @abstractmethod
     def log_likelihood(self, data: Observations, deviance: float) -> float:
         """R's `logLik` for a fit with this deviance; no weight is zero."""
 
@@ -87,9 +83,6 @@ class Gaussian(Family):
     def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
         return y - eta, np.ones_like(eta)
 
-    def unit_deviance(self, y: Floats, eta: Floats) -> Floats:
-        return (y - eta) ** 2
-
     def log_likelihood(self, data: Observations, deviance: float) -> float:
         if deviance == 0:
             return math.inf
@@ -102,8 +95,8 @@ class Curved(Family):
     """A family whose link is not the identity, so that fitting it takes several steps."""
 
     @abstractmethod
-    def start(self, y: Floats) -> Floats:
-        """A finite eta near each y."""
+    def start(self, y: Floats) -> tuple[Floats, Floats]:
+        """A finite eta near each y, and the weight to give it in a first fit."""
 
     @abstractmethod
     def loss(self, y: Floats, eta: Floats) -> Floats:
@@ -114,6 +107,7 @@ class Curved(Family):
         """The loss when the mean is y itself."""
 
     def unit_deviance(self, y: Floats, eta: Floats) -> Floats:
+        """Twice the loss of each row, beyond that of a perfect fit."""
         return 2 * np.maximum(self.loss(y, eta) - self.least_loss(y), 0)
 
 
@@ -121,6 +115,9 @@ class Binomial(Curved):
     name, link, estimates_dispersion = "binomial", "logit", False
 
     def check(self, data: Observations, name: str) -> None:
+        neither = (data.y != 0) & (data.y != 1)
+        if not neither.any():
+            return
         refuse_rows(
             (data.y < 0) | (data.y > 1),
             f"A binomial response is 0, 1 or a proportion, but {name} is outside 0 to 1",
@@ -128,7 +125,7 @@ class Binomial(Curved):
         )
         if data.weights is None:
             refuse_rows(
-                (data.y != 0) & (data.y != 1),
+                neither,
                 f"{name} is a proportion, neither 0 nor 1,",
                 "Pass weights= with the number of trials behind",
             )
@@ -146,14 +143,13 @@ class Binomial(Curved):
         return self.mean_slope(eta)
 
     def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
-        odds_against = _exp(-eta)
-        success = 1 / (1 + odds_against)
-        # Not 1 - success, which rounds to 0 long before a separated fit stops moving.
-        failure = odds_against * success
-        return y * failure - (1 - y) * success, success * failure
+        odds = _exp(eta)
+        # Not 1 - mean, which rounds to 0 long before a separated fit stops moving.
+        failure = 1 / (1 + odds)
+        return (y + (y - 1) * odds) * failure, odds * failure * failure
 
-    def start(self, y: Floats) -> Floats:
-        return 4 * (y - 0.5)
+    def start(self, y: Floats) -> tuple[Floats, Floats]:
+        return 4 * y - 2, np.ones_like(y)
 
     def loss(self, y: Floats, eta: Floats) -> Floats:
         return np.log(1 + _exp(-abs(eta))) + (np.maximum(eta, 0) - y * eta)
@@ -202,8 +198,8 @@ class Poisson(LogLinked):
         mean = _exp(eta)
         return y - mean, mean
 
-    def start(self, y: Floats) -> Floats:
-        return np.log(y + 0.1)
+    def start(self, y: Floats) -> tuple[Floats, Floats]:
+        return np.log(y + 0.1), y + 0.1
 
     def loss(self, y: Floats, eta: Floats) -> Floats:
         return _exp(eta) - y * eta
@@ -233,8 +229,8 @@ class Gamma(LogLinked):
         ratio = y * _exp(-eta)
         return ratio - 1, ratio
 
-    def start(self, y: Floats) -> Floats:
-        return np.log(y)
+    def start(self, y: Floats) -> tuple[Floats, Floats]:
+        return np.log(y), np.ones_like(y)
 
     def loss(self, y: Floats, eta: Floats) -> Floats:
         return y * _exp(-eta) + eta

@@ -1,23 +1,27 @@
 """Maximum likelihood by Newton's method, each step of which is a weighted least-squares fit."""
 
-import math
-from typing import NoReturn
+from dataclasses import dataclass
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polytutor.algebra.orthogonal import Aliased, Floats, orthonormaliser
+from polytutor.algebra.orthogonal import Aliased, Floats, cholesky_pass, orthonormaliser
 from polytutor.regression.families import Curved, Family
 from polytutor.regression.inputs import Observations, rows_text
 from polytutor.regression.least_squares import Solution, least_squares, length, scale_from
 
 MOST_STEPS = 200
-MOST_HALVINGS = 60
-# Newton's method squares its error, so a step this small leaves none worth having.
-SETTLED = 1e-6
+MOST_HALVINGS = 80
+# The last step moves no linear predictor by more than this share of its size.
+SETTLED = 1e-8
 # Steps that keep moving the curve but gain nothing mean that the best fit lies at infinity.
 NO_GAIN = 1e-9
 MOST_IDLE_STEPS = 4
+# Working through this many rows at a time keeps every temporary array in the processor's cache.
+BLOCK = 8192
+# Up to here, one Cholesky pass leaves ten digits in the standard errors.
+MOST_INFLATION = 1e6
 REMEDY = "Use a lower degree or fewer terms, merge small groups, or look for an outlying x."
 
 
@@ -45,18 +49,17 @@ def solve(weighted_rows: Floats, data: Observations, family: Family) -> Solution
     kept = data.counted
     used = data[kept]
     rows = weighted_rows if data.weights is None else weighted_rows[:, kept] / used.root_weights
-    coefficients, eta, converged = _descend(rows, used, family)
-    if not converged:
-        _explain_failure(used, eta, family, np.arange(len(data.y))[kept])
-
-    weights, information = used.weight_per_row, family.information(eta)
-    upper = orthonormaliser(rows * np.sqrt(weights * information))
-    misfit = math.sqrt(weights @ family.unit_deviance(used.y, eta))
-    scale = 1.0
-    if family.estimates_dispersion:
-        pearson = pearson_residuals(used, eta, family)
-        scale = scale_from(length(pearson), len(eta) - len(upper))
-    return Solution(coefficients, upper, misfit, scale)
+    likelihood = _Likelihood(rows, used, family)
+    coefficients, upper = _descend(likelihood)
+    if upper is None:
+        _explain_failure(used, likelihood.eta(coefficients), family, np.arange(len(data.y))[kept])
+    if not family.estimates_dispersion:
+        return Solution(coefficients, upper, scale=1.0)
+    # The gamma's log link is not canonical. Like R, we report from the expected curvature.
+    eta = likelihood.eta(coefficients)
+    upper = orthonormaliser(rows * np.sqrt(used.weight_per_row * family.information(eta)))
+    pearson = length(pearson_residuals(used, eta, family))
+    return Solution(coefficients, upper, scale_from(pearson, len(eta) - len(upper)))
 
 
 def pearson_residuals(data: Observations, eta: Floats, family: Family) -> Floats:
@@ -65,53 +68,97 @@ def pearson_residuals(data: Observations, eta: Floats, family: Family) -> Floats
     return score * np.sqrt(data.weight_per_row) / np.sqrt(family.information(eta))
 
 
-def _descend(rows: Floats, data: Observations, family: Curved) -> tuple[Floats, Floats, bool]:
-    """The last coefficients, their linear predictor, and whether they are the best."""
-    y, weights = data.y, data.weight_per_row
-    weighted = np.empty_like(rows)
+@dataclass(frozen=True, eq=False)
+class _Likelihood:
+    """The loss as a function of the coefficients, for rows whose weights are positive."""
 
-    def newton_step(score: Floats, curvature: Floats) -> tuple[Floats, float]:
-        upper = orthonormaliser(np.multiply(rows, np.sqrt(weights * curvature), out=weighted))
-        effects = (rows @ (weights * score)) @ upper
-        return upper @ effects, float(effects @ effects)
+    rows: Floats
+    data: Observations
+    family: Curved
 
-    def loss_at(eta: Floats) -> float:
-        with np.errstate(over="ignore"):
-            return float(weights @ family.loss(y, eta))
+    def eta(self, coefficients: Floats, block: slice = slice(None)) -> Floats:
+        eta = coefficients @ self.rows[:, block]
+        return eta if self.data.offset is None else eta + self.data.offset[block]
 
-    coefficients = np.zeros(len(rows))
-    eta = np.zeros(len(y)) if data.offset is None else data.offset.copy()
-    start = family.start(y)
-    information = family.information(start)
-    step, _ = newton_step(information * (start - eta), information)
-    loss, idle_steps, no_gain = loss_at(eta), 0, NO_GAIN * weights.mean()
+    def loss(self, coefficients: Floats) -> float:
+        losses = self.family.loss(self.data.y, self.eta(coefficients))
+        return float(self.data.weight_per_row @ losses)
 
-    for count in range(MOST_STEPS):
-        move = step @ rows
-        # A move of under 1 changes no weight enough to make the step a bad one.
-        if count == 0 or abs(move).max() > 1:
-            loss = loss_at(eta) if math.isnan(loss) else loss
-            for _ in range(MOST_HALVINGS):
-                if (new_loss := loss_at(eta + move)) <= loss + 1e-12 * abs(loss):
-                    break
-                step, move = step / 2, move / 2
-            loss = new_loss
+    def terms(self, coefficients: Floats | None, block: slice) -> tuple[Floats, Floats]:
+        """Each row's weighted score and curvature; with no coefficients, those of the start."""
+        y = self.data.y[block]
+        if coefficients is None:
+            start, curvature = self.family.start(y)
+            offset = 0.0 if self.data.offset is None else self.data.offset[block]
+            score = curvature * (start - offset)
         else:
-            loss = math.nan
-        coefficients += step
-        eta += move
+            score, curvature = self.family.derivatives(y, self.eta(coefficients, block))
+        if self.data.weights is None:
+            return score, curvature
+        return score * self.data.weights[block], curvature * self.data.weights[block]
+
+    def derivatives(self, coefficients: Floats | None) -> tuple[Floats, Floats]:
+        """The downhill gradient and the Hessian."""
+        gradient: Any = 0.0
+        hessian: Any = 0.0
+        for start in range(0, len(self.data.y), BLOCK):
+            block = slice(start, start + BLOCK)
+            rows = self.rows[:, block]
+            score, curvature = self.terms(coefficients, block)
+            gradient += rows @ score
+            hessian += np.vecdot((rows * curvature)[:, None], rows)
+        return gradient, hessian
+
+    def inverse_root(self, hessian: Floats, coefficients: Floats | None) -> Floats:
+        upper, inflation = cholesky_pass(hessian)
+        if inflation < MOST_INFLATION:
+            return upper
+        _, curvature = self.terms(coefficients, slice(None))
+        return orthonormaliser(self.rows * np.sqrt(curvature))
+
+
+@np.errstate(over="ignore", invalid="ignore")  # A step that overshoots so far is halved.
+def _descend(likelihood: _Likelihood) -> tuple[Floats, Floats | None]:
+    """The last coefficients and, if they are the best, a root of the inverse Hessian."""
+    weights = likelihood.data.weights
+    no_gain, idle_steps = NO_GAIN * (1.0 if weights is None else np.median(weights)), 0
+    gradient, hessian = likelihood.derivatives(None)
+    upper = likelihood.inverse_root(hessian, None)
+    coefficients, step = np.zeros(len(upper)), upper @ (gradient @ upper)
+    for _ in range(MOST_STEPS):
+        coefficients, gradient, hessian = _take(step, coefficients, likelihood)
         try:
-            step, gain = newton_step(*family.derivatives(y, eta))
+            upper = likelihood.inverse_root(hessian, coefficients)
         except Aliased:
             break
-        if gain < 1e6 * no_gain or gain < SETTLED**2 * (weights @ y):
-            move = step @ rows
-            if (abs(move) <= SETTLED * (1 + abs(eta))).all():
-                return coefficients + step, eta + move, True
-        idle_steps = idle_steps + 1 if gain < no_gain else 0
+        step = upper @ (gradient @ upper)
+        if step @ gradient > no_gain:
+            idle_steps = 0
+            continue
+        # A badly conditioned fit cannot get as close, so each idle step asks for a digit less.
+        allowed = SETTLED * 10**idle_steps * (1 + abs(likelihood.eta(coefficients)))
+        if (abs(step @ likelihood.rows) <= allowed).all():
+            return coefficients + step, upper
+        idle_steps += 1
         if idle_steps == MOST_IDLE_STEPS:
             break
-    return coefficients, eta, False
+    return coefficients, None
+
+
+def _take(step: Floats, start: Floats, likelihood: _Likelihood) -> tuple[Floats, Floats, Floats]:
+    """The coefficients after as much of the step as lowers the loss, and the derivatives there."""
+    gradient, hessian = likelihood.derivatives(start + step)
+    # Two cheap proofs of descent: the way is still downhill, or no weight has changed much.
+    if step @ gradient >= 0 or abs(step @ likelihood.rows).max() <= 1:
+        return start + step, gradient, hessian
+    before = likelihood.loss(start)
+    if likelihood.loss(start + step) <= before:
+        return start + step, gradient, hessian
+    for _ in range(MOST_HALVINGS):
+        step = step / 2
+        if likelihood.loss(start + step) <= before + 1e-12 * abs(before):
+            break
+    return start + step, *likelihood.derivatives(start + step)
 
 
 def _explain_failure(

@@ -17,8 +17,6 @@ class Solution:
 
     coefficients: Floats
     upper: Floats
-    # The root of the deviance: the deviance itself overflows for a huge y.
-    misfit: float
     scale: float
 
 
@@ -49,5 +47,4 @@ def least_squares(weighted_rows: Floats, data: Observations) -> Solution:
         if length(effects) <= negligible:
             break
     df_resid = data.count - len(upper)
-    misfit = length(residuals) if df_resid else 0.0
-    return Solution(coefficients, upper, misfit, scale_from(misfit, df_resid))
+    return Solution(coefficients, upper, scale_from(length(residuals), df_resid))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 MOST_WORK = 1e12
 
 
-class Factor(NamedTuple):
+class ShiftedPower(NamedTuple):
     """(values − center) to a power; a column is a product of these, and a label names values."""
 
     label: str
@@ -43,7 +43,7 @@ def square_root(value: Fraction) -> float:
 
 
 def solve_exactly(
-    columns: Sequence[Sequence[Factor]],
+    columns: Sequence[Sequence[ShiftedPower]],
     y: NDArray[Any],
     weights: NDArray[Any] | None,
     offset: NDArray[Any] | None,
@@ -89,7 +89,7 @@ def _whole(values: list[Fraction]) -> tuple[NDArray[np.object_], int]:
 
 
 def _whole_columns(
-    columns: Sequence[Sequence[Factor]], rows: int, read: Callable[[Any], Fraction]
+    columns: Sequence[Sequence[ShiftedPower]], rows: int, read: Callable[[Any], Fraction]
 ) -> list[tuple[NDArray[np.object_], int]]:
     bases = {}
     for factor in {factor.label: factor for column in columns for factor in column}.values():

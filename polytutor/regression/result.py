@@ -111,9 +111,9 @@ class Fit(Statistics):
         """The data, the curve and its band; for the options see `plots.fits.fitted_curve`."""
         return plots().fitted_curve(self, ax, **options)
 
-    def plot_residuals(self, ax: "Axes | None" = None) -> "Axes":
-        """The residuals against the fitted values."""
-        return plots().residuals(self, ax)
+    def plot_residuals(self, ax: "Axes | None" = None, *, against: str | None = None) -> "Axes":
+        """The residuals against the fitted values, or against the predictor named."""
+        return plots().residuals(self, ax, against=against)
 
     def _locate(self, new: Any, offset: Any) -> Points:
         if new is None:

@@ -116,7 +116,7 @@ class Comparison(Reported):
         return np.where(self._already_perfect, math.inf, self._each(name))
 
     def _f(self, sigma: Any) -> Floats:
-        misfit = np.array([fit.reported.misfit for fit in self.fits.values()])
+        misfit = self._each("root_deviance")
         before = np.append(np.nan, misfit[:-1])
         terms = np.diff(self.degrees, prepend=np.nan)
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -13,9 +13,9 @@ from polytutor.regression import summary
 from polytutor.regression.coefficients import Coefficients
 from polytutor.regression.display import Report, Reported
 from polytutor.regression.distributions import f_tail, two_sided_p, two_sided_quantile
-from polytutor.regression.families import Family, Gaussian
+from polytutor.regression.families import Curved, Family, Gaussian
 from polytutor.regression.glm import pearson_residuals, solve
-from polytutor.regression.inputs import Observations
+from polytutor.regression.inputs import Observations, refuse_rows
 from polytutor.regression.least_squares import Solution, length
 
 # A row with a leverage this near 1 decides its own fitted value.
@@ -126,9 +126,18 @@ class Statistics(Reported):
     def dispersion(self) -> float:
         return self.sigma * self.sigma
 
+    @cached_property
+    def root_deviance(self) -> float:
+        """The square root of the deviance, which stays in range however large or small y is."""
+        if self.df_resid == 0:
+            return 0.0
+        if isinstance(self.family, Gaussian):
+            return self.sigma * math.sqrt(self.df_resid)
+        return length(self.deviance_residuals)
+
     @property
     def deviance(self) -> float:
-        return self.reported.misfit * self.reported.misfit
+        return self.root_deviance * self.root_deviance
 
     @property
     def rss(self) -> float:
@@ -146,7 +155,7 @@ class Statistics(Reported):
     def is_perfect(self) -> bool:
         """Whether a least-squares fit leaves nothing but rounding errors."""
         size = length(self.data.y * np.sqrt(self.data.weight_per_row))
-        return isinstance(self.family, Gaussian) and self.reported.misfit <= 2e-15 * size
+        return isinstance(self.family, Gaussian) and self.root_deviance <= 2e-15 * size
 
     @property
     def null_deviance(self) -> float:
@@ -154,20 +163,20 @@ class Statistics(Reported):
 
     @cached_property
     def _null_misfit(self) -> float:
-        data = self.data[self.data.counted]
         if self.df_model == 0:
-            return self.reported.misfit
+            return self.root_deviance
+        eta = np.zeros(len(self.data.y)) if self.data.offset is None else self.data.offset
         if self._has_intercept:
-            return solve(np.sqrt(data.weight_per_row)[None], data, self.family).misfit
-        eta = np.zeros(len(data.y)) if data.offset is None else data.offset
-        return math.sqrt(data.weight_per_row @ self.family.unit_deviance(data.y, eta))
+            ones = np.sqrt(self.data.weight_per_row)[None]
+            eta = eta + solve(ones, self.data, self.family).coefficients
+        return length(self._deviance_residuals(eta))
 
     @property
     def _unexplained(self) -> float:
         constant = self._has_intercept and np.ptp(self.data[self.data.counted].beyond_offset) == 0
         if constant or self._null_misfit == 0:
             return math.nan
-        return min(1.0, (self.reported.misfit / self._null_misfit) ** 2)
+        return min(1.0, (self.root_deviance / self._null_misfit) ** 2)
 
     @property
     def r_squared(self) -> float:
@@ -235,10 +244,13 @@ class Statistics(Reported):
 
     @property
     def deviance_residuals(self) -> Floats:
-        if isinstance(self.family, Gaussian):
-            return self.pearson_residuals
-        squares = self.data.weight_per_row * self.family.unit_deviance(self.data.y, self._eta)
-        return np.copysign(np.sqrt(squares), self.residuals)
+        return self._deviance_residuals(self._eta)
+
+    def _deviance_residuals(self, eta: Floats) -> Floats:
+        sizes = residuals = self.data.y - self.family.mean(eta)
+        if isinstance(self.family, Curved):
+            sizes = np.sqrt(self.family.unit_deviance(self.data.y, eta))
+        return np.copysign(sizes * np.sqrt(self.data.weight_per_row), residuals)
 
     @property
     def residual_quantiles(self) -> Floats:
@@ -252,13 +264,28 @@ class Statistics(Reported):
         return np.minimum(np.einsum("ij,ij->j", orthonormal, orthonormal), 1.0)
 
     @property
+    def _spare(self) -> Floats:
+        """One minus the leverage, or NaN where the leverage is 1."""
+        leverage = self.leverage
+        return np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
+
+    @property
     def standardized_residuals(self) -> Floats:
         """Pearson residuals over their own standard errors; NaN where the leverage is 1."""
-        leverage = self.leverage
-        spare = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
-        return self.pearson_residuals / (self.sigma or math.nan) / np.sqrt(spare)
+        return self.pearson_residuals / (self.sigma or math.nan) / np.sqrt(self._spare)
 
     @property
     def cooks_distance(self) -> Floats:
-        leverage = self.leverage
-        return self.standardized_residuals**2 * leverage / (1 - leverage) / len(self.names)
+        return self.standardized_residuals**2 * self.leverage / self._spare / len(self.names)
+
+    @property
+    def leave_one_out_mse(self) -> float:
+        """The error when each row is predicted by least squares on the others (PRESS / n)."""
+        if not isinstance(self.family, Gaussian):
+            raise ValueError(f"A {self.family.name} fit has no such shortcut. Use cross_validate.")
+        refuse_rows(
+            np.isnan(spare := self._spare),
+            "The leverage is 1, so the other rows cannot predict y",
+            "Use fewer terms, or cross_validate, which fits afresh without",
+        )
+        return float(np.average((self.residuals / spare) ** 2, weights=self.data.weights))
