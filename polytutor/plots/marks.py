@@ -8,7 +8,7 @@ import numpy as np
 import sympy as sp
 from matplotlib.axes import Axes
 
-from polytutor.algebra.exact import Exact, number_text
+from polytutor.algebra.exact import ROUNDED_DIGITS, Exact, number_text
 from polytutor.algebra.inputs import is_many, read_interval, read_number
 from polytutor.algebra.polynomial import Polynomial
 from polytutor.plots.style import BLACK, GREEN, GREY, VERMILION
@@ -52,9 +52,9 @@ def heights(f: Callable[[Any], Any], x: np.ndarray) -> np.ndarray:
     return np.broadcast_to(np.asarray(y, dtype=float), x.shape)
 
 
-def shown(number: Any) -> str:
+def shown(number: Any, digits: int = ROUNDED_DIGITS) -> str:
     """A number as a label shows it."""
-    return number_text(read_number(number, "A label"))
+    return number_text(read_number(number, "A label"), digits)
 
 
 def listed(numbers: Sequence[Any]) -> str:
@@ -76,7 +76,9 @@ def draw_chord_and_tangent(ax: Axes, f: Polynomial, start: Exact, step: Exact) -
     y = f(ends)
     ax.plot([*ends, ends[1]], [y[0], *y], color=GREY, linestyle=":", linewidth=1.2)
     ax.plot(ends, y, color=VERMILION, linewidth=2, marker="o", zorder=4, label=chord)
-    reach = float(step) * np.array([-0.75, 1.5])
+    # However small the step, the tangent stays long enough to see.
+    length = max(abs(float(step)), np.ptp(ax.get_xlim()) / 8)
+    reach = np.copysign(length, float(step)) * np.array([-0.75, 1.5])
     along = y[0] + float(slope) * reach
     ax.plot(ends[0] + reach, along, color=GREEN, linestyle="--", linewidth=2, label=tangent)
     return f"{chord.capitalize()}.\n{tangent.capitalize()}."
@@ -90,7 +92,7 @@ def draw_turning_points(ax: Axes, f: Polynomial, x: np.ndarray, color: str = BLA
 
 def turning_text(f: Polynomial) -> str:
     """Where the curve turns, to four digits, in words."""
-    turns = [number_text(read_number(turn, "A turning point"), 4) for turn in f.turning_points()]
+    turns = [shown(turn, 4) for turn in f.turning_points()]
     return f"turns at {f.variable} = {' and '.join(turns)}" if turns else "never turns"
 
 

@@ -43,7 +43,7 @@ from polytutor.plots.style import (
 )
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-CROWD = 30
+CROWD = 60
 
 
 def curves(
@@ -70,8 +70,10 @@ def curves(
         alt.append(f"{label or 'The curve'}: {_course_text(y)}.")
     if dots is not None:
         is_crowd = len(dots[0]) > CROWD
-        size, alpha, layer = (10, 0.3, 1) if is_crowd else (30, 1, 3)
-        ax.scatter(*dots, color=BLACK, s=size, alpha=alpha, linewidths=0, zorder=layer)
+        look: dict[str, Any] = (
+            {"s": 8, "color": GREY, "alpha": 0.3} if is_crowd else {"s": 22, "color": BLACK}
+        )
+        ax.scatter(*dots, linewidths=0, zorder=1 if is_crowd else 3, **look)
         alt.append(f"Dots mark {len(dots[0]):,} points.")
     if seen is not None:
         shade_extrapolation(ax, (seen.min(), seen.max()), (x[0], x[-1]))
