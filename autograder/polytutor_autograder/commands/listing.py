@@ -1,0 +1,23 @@
+"""Printing counts and lists, for the commands that report on a whole class."""
+
+from collections.abc import Iterable
+
+import typer
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "file"), counted(3000, "student")
+    ('1 file', '3,000 students')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def echo_list(heading: str, lines: Iterable[str]) -> None:
+    """Print the lines under a heading with their count, or nothing if there are none."""
+    # A file's or student's name must not send commands to the terminal.
+    shown = ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+    if shown:
+        typer.secho(f"\n{heading} ({len(shown):,}):", bold=True)
+        typer.echo("\n".join(f"  {line}" for line in shown))

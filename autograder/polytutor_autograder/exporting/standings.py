@@ -1,0 +1,57 @@
+"""Each student's result together with their name and what `import` knows of their hand-in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from polytutor_autograder.assignment import Assignment
+from polytutor_autograder.engine.files import TIMESTAMP
+from polytutor_autograder.importing.ledger import Attempt, read_ledger
+from polytutor_autograder.importing.timing import lateness
+from polytutor_autograder.results import Result, results
+from polytutor_autograder.roster.people import known_people
+from polytutor_autograder.roster.person import Person
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A student, their result, and their imported attempts, the latest last."""
+
+    person: Person
+    result: Result
+    attempts: Sequence[Attempt] = ()
+
+
+def class_standings(assignment: Assignment) -> list[Standing]:
+    """The standing of everyone on the roster or in submitted/, sorted by student."""
+    course, name, due = assignment.course, assignment.name, assignment.due
+    people, ledger = known_people(course), read_ledger(course, name)
+    standings = []
+    for result in results(course, name):
+        attempts = ledger.get(result.student, []) if result.status != "missing" else []
+        if attempts:
+            result = _with_lateness(result, attempts[-1], assignment, due)
+        if len(attempts) > 1:
+            note = f"The latest of {len(attempts)} attempts."
+            result = replace(result, notes=(*result.notes, note))
+        standings.append(Standing(people[result.student], result, attempts))
+    return standings
+
+
+def _with_lateness(
+    result: Result, attempt: Attempt, assignment: Assignment, due: datetime | None
+) -> Result:
+    """The result with a note on lateness, to be reviewed if a penalty may have been missed."""
+    if attempt.utc and due and datetime.fromisoformat(f"{attempt.utc}Z") > due:
+        when = f"Late by the class's deadline: handed in {attempt.utc} UTC."
+        return replace(result, notes=(*result.notes, when))
+    note = lateness(attempt, due)
+    if (
+        not note
+        or (assignment.course.submitted(result.student, assignment.name) / TIMESTAMP).exists()
+    ):
+        return result
+    if not assignment.late_percent or result.score is None:
+        return replace(result, notes=(*result.notes, note))
+    notes = (f"{note} No late penalty was applied.", *result.notes)
+    return replace(result, status="needs-review", flagged=True, notes=notes)

@@ -1,0 +1,1 @@
+"""Grading on Gradescope: `bundle` writes the autograder zip, and `run` is what it runs."""

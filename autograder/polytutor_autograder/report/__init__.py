@@ -1,0 +1,1 @@
+"""The class report: `summary` does the counting, and `page` the drawing."""

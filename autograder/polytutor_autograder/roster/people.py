@@ -1,0 +1,117 @@
+"""The course's students: names in nbgrader's gradebook, and their other ids in a file beside it."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+
+from nbgrader.api import Student
+
+from polytutor_autograder.course import FORMAT, Course, check_format
+from polytutor_autograder.engine.files import replace_file
+from polytutor_autograder.roster.person import Person, match
+
+IDS_FILE = "student_ids.json"
+LONGEST_ID = 60
+
+# What file systems forbid, what nbgrader takes for a pattern or a separator, and a first
+# character that would hide a folder or start an option or a formula.
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*\[\]+#%]|^[-.=@ ]|[. ]$')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
+
+
+def known_people(course: Course) -> dict[str, Person]:
+    """Everyone on the roster or with work in submitted/, by student id."""
+    path = course.root / IDS_FILE
+    extras = {}
+    if path.exists():
+        data = json.loads(path.read_text(encoding="utf-8"))
+        check_format(data.get("format"), path)
+        extras = data["students"]
+    people = {s: Person(s) for name in course.assigned for s in course.submitters(name)}
+    with course.gradebook() as gradebook:
+        columns = Student.id, Student.first_name, Student.last_name
+        rows = gradebook.db.query(*columns, Student.email, Student.lms_user_id).all()
+    for student, first, last, email, lms in rows:
+        extra = extras.get(student, {})
+        ids = {**extra.get("ids", {}), "email": email, "lms": lms}
+        people[student] = Person(
+            student,
+            first or "",
+            last or "",
+            {kind: value for kind, value in ids.items() if value},
+            frozenset(extra.get("keys", ())),
+            extra.get("generated", False),
+        )
+    return people
+
+
+def enrol(
+    course: Course, newcomers: Sequence[Person], *, roster: bool, barred: Collection[str] = ()
+) -> list[Person]:
+    """Find each newcomer among the known students, or add them, and return who they are.
+
+    A roster's names replace those already known, and a download's only fill gaps. No newcomer
+    is taken for one of the `barred` students.
+    """
+    known = known_people(course)
+    matches = match(
+        newcomers, [person for person in known.values() if person.student not in barred]
+    )
+    taken = {student.casefold() for student in known}
+    people = []
+    for position, newcomer in enumerate(newcomers):
+        if old := matches.get(position):
+            merged = newcomer.filled_from(old) if roster else old.filled_from(newcomer)
+            people.append(replace(merged, student=old.student, generated=old.generated))
+        else:
+            people.append(replace(newcomer, student=_free_id(newcomer.student, taken)))
+            taken.add(people[-1].student.casefold())
+    if any(person != known.get(person.student) for person in people):
+        _save_names(course, people)
+        _save_ids(course, (known | {person.student: person for person in people}).values())
+    return people
+
+
+def safe_id(text: str) -> str:
+    """The nearest id that is safe as a folder's name on any system, and for nbgrader.
+
+    >>> [safe_id(text) for text in ["José.García", "../up", "=1+1", "nul", ""]]
+    ['José.García', '_._up', '_1_1', 'nul_', '_']
+    """
+    safe = _UNSAFE.sub("_", unicodedata.normalize("NFC", text).strip()[:LONGEST_ID]) or "_"
+    return _WINDOWS_DEVICE.sub(r"\1_", safe, count=1) if _WINDOWS_DEVICE.match(safe) else safe
+
+
+def _free_id(wanted: str, taken: Collection[str]) -> str:
+    """An id that differs from all those taken by more than case, which macOS would ignore."""
+    safe = safe_id(wanted)
+    candidates = (safe if number == 1 else f"{safe}-{number}" for number in count(1))
+    return next(candidate for candidate in candidates if candidate.casefold() not in taken)
+
+
+def _save_names(course: Course, people: Iterable[Person]) -> None:
+    with course.gradebook() as gradebook:
+        students = {student.id: student for student in gradebook.students}
+        for person in people:
+            student = students.get(person.student) or Student(id=person.student)
+            student.first_name = person.first_name or None
+            student.last_name = person.last_name or None
+            student.email, student.lms_user_id = person.ids.get("email"), person.ids.get("lms")
+            gradebook.db.add(student)
+        gradebook.db.commit()
+
+
+def _save_ids(course: Course, people: Iterable[Person]) -> None:
+    students = {
+        person.student: {
+            "ids": person.ids,
+            "keys": sorted(person.keys),
+            "generated": person.generated,
+        }
+        for person in people
+    }
+    text = json.dumps({"format": FORMAT, "students": students}, ensure_ascii=False, indent=1)
+    replace_file(course.root / IDS_FILE, text.encode())

@@ -1,0 +1,112 @@
+"""A roster or grade sheet as named columns, and a copy of its file with some cells changed."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from polytutor.datasets.sheets import Sheet, read_sheet
+
+MAX_ROWS_ABOVE_HEADER = 30
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
+
+
+def squash(text: str) -> str:
+    """The letters and digits of a name or heading, without case or accents.
+
+    >>> squash(" García-Núñez, José "), squash("E-Mail_Address")
+    ('garcianunezjose', 'emailaddress')
+    """
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows of a sheet, with one of them taken as its header."""
+
+    path: Path
+    sheet: Sheet
+    header: int
+
+    @property
+    def headings(self) -> list[str]:
+        return [heading.strip() for heading in self.sheet.rows[self.header]]
+
+    @property
+    def body(self) -> list[int]:
+        """The rows below the header that hold anything but the header again."""
+        rows = self.sheet.rows
+        return [
+            row
+            for row in range(self.header + 1, len(rows))
+            if "".join(rows[row]).strip() and rows[row] != rows[self.header]
+        ]
+
+    def column(self, *names: str) -> int | None:
+        """The column under the first of these headings that the table has."""
+        headings = [squash(heading) for heading in self.headings]
+        return next((headings.index(name) for name in map(squash, names) if name in headings), None)
+
+    def cell(self, row: int, column: int | None) -> str:
+        """A cell's text, without the marks that make a spreadsheet treat it as text."""
+        cells = self.sheet.rows[row]
+        if column is None or column >= len(cells):
+            return ""
+        text = " ".join(unicodedata.normalize("NFC", cells[column]).split())
+        return re.sub(r"""^="(.*)"$|^'(?=[-=+@\d])""", r"\1", text)
+
+    def id_cell(self, row: int, column: int | None) -> str:
+        """A cell that holds an id, which a spreadsheet may have taken for a number."""
+        text = self.cell(row, column)
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
+            raise ValueError(
+                f"{self.where(row)}: a spreadsheet has rounded an id to {text}. "
+                "Use the file as it was downloaded, or format that column as text."
+            )
+        return re.sub(r"^(\d+)[.,]00?$", r"\1", text)
+
+    def where(self, row: int) -> str:
+        return f"{self.path.name}, line {self.sheet.lines[row]}"
+
+    def with_cells(self, column: int, cells: Mapping[int, str]) -> bytes:
+        """The file with these rows' cells replaced, and every other byte as it was."""
+        separator, encoding = self.sheet.separator, self.sheet.encoding
+        if separator is None or encoding is None:
+            raise ValueError(
+                f"{self.path.name} is an Excel workbook. Give the sheet as it was downloaded, "
+                "or save it as 'CSV UTF-8'."
+            )
+        # Decoded without dropping the byte-order mark, so that it is written back.
+        lines = _LINE.findall(codecs.decode(self.path.read_bytes(), encoding))
+        starts = [line - 1 for line in self.sheet.lines] + [len(lines)]
+        for row, text in cells.items():
+            start, end = starts[row], starts[row + 1]
+            record = _replace_cell("".join(lines[start:end]), separator, column, text)
+            lines[start:end] = [record] + [""] * (end - start - 1)
+        return "".join(lines).encode(encoding)
+
+
+def tables(path: Path) -> Iterator[Table]:
+    """The file with each row near its top tried as the header, since a title may come first."""
+    sheet = read_sheet(path)
+    for header, row in enumerate(sheet.rows[:MAX_ROWS_ABOVE_HEADER]):
+        if "".join(row).strip():
+            yield Table(path, sheet, header)
+
+
+def _replace_cell(record: str, separator: str, column: int, text: str) -> str:
+    """A CSV record with one cell replaced, quoted if it was or if it has to be.
+
+    >>> _replace_cell('"Doe, J",,x', ",", 1, "7,5")
+    '"Doe, J","7,5",x'
+    """
+    mark = re.escape(separator)
+    content = record.rstrip("\r\n")
+    cells = re.findall(rf'((?: *"(?:[^"]|"")*")?[^{mark}]*){mark}', content + separator)
+    cells += [""] * (column + 1 - len(cells))
+    quoted = separator in text or cells[column].lstrip().startswith('"')
+    cells[column] = f'"{text}"' if quoted else text
+    return separator.join(cells) + record[len(content) :]
