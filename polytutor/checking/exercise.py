@@ -1,0 +1,198 @@
+"""An exercise as its author writes it: a prompt, givens, and functions of the givens."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from string import ascii_uppercase as LETTERS
+from typing import Any
+
+from polytutor.checking import Choice, Expression, Key, Mistake, Number, Numbers, Range, Written
+from polytutor.checking.listing import listing
+from polytutor.checking.question import Part, Question, run_source
+from polytutor.checking.templates import assignments, fill
+
+Solution = Callable[..., Any]
+Givens = Mapping[str, Any]
+
+_FOLLOWS_THROUGH = (Number, Numbers, Range, Expression)
+
+
+@dataclass(frozen=True)
+class Misconception:
+    """A named way to go wrong; `answer` computes its result, or None where it cannot arise."""
+
+    name: str
+    answer: Solution
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Option:
+    """A choice on offer, and the mistake made by picking it wrongly or wrongly leaving it out."""
+
+    text: str
+    mistake: str = ""
+    explanation: str = ""
+
+
+@dataclass(frozen=True)
+class Worked:
+    """A posed part, with the answers that its key and its mistakes were made from."""
+
+    part: Part
+    right: Any
+    wrong: Sequence[Any] = ()
+    listed: str = ""
+    """What the prompt must show for this part: the options of a choice."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """One exercise; givens whose names start with `_` are kept out of the student's code."""
+
+    slug: str
+    title: str
+    prompt: str
+    hints: Sequence[str]
+    givens: Givens = field(default_factory=dict)
+    draw: Callable[[Random], Givens] = lambda rng: {}
+    setup: str = ""
+    _parts: list[Callable[[Givens], Worked]] = field(default_factory=list, repr=False)
+
+    def part(
+        self,
+        kind: type[Key],
+        *misconceptions: Misconception,
+        points: int = 1,
+        **options: Any,
+    ) -> Callable[[Solution], Solution]:
+        """Ask for a variable named as the decorated solution, to be judged by a key of this kind.
+
+        The solution's docstring is its working. It, its misconceptions and any option that is a
+        function take givens and earlier parts by name.
+        """
+
+        def work(solution: Solution, values: Givens) -> Worked:
+            settings = {k: _call(v, values) if callable(v) else v for k, v in options.items()}
+            right = _call(solution, values)
+            wrong = [(m, _call(m.answer, values)) for m in misconceptions]
+            wrong = [(m, answer) for m, answer in wrong if answer is not None]
+            mistakes = tuple(
+                Mistake(m.name, fill(m.explanation, values), kind.of(answer, **settings))
+                for m, answer in wrong
+            )
+            earlier = values["_earlier"] if issubclass(kind, _FOLLOWS_THROUGH) else ()
+            uses = tuple(name for name in _parameters(solution) if name in earlier)
+            part = Part(
+                solution.__name__,
+                kind.of(right, **settings),
+                mistakes,
+                points,
+                *listing(solution),
+                fill(solution.__doc__ or "", {**values, solution.__name__: right}),
+                uses,
+                settings if uses else {},
+            )
+            return Worked(part, right, [answer for _, answer in wrong])
+
+        return self._adding(work)
+
+    def choice(self, *options: Option, points: int = 1) -> Callable[[Solution], Solution]:
+        """Ask for a choice; the decorated solution returns a letter, or a list for pick-all.
+
+        Its letters follow the order written here, whatever order a draw shows the options in.
+        """
+
+        def work(solution: Solution, values: Givens) -> Worked:
+            name, picked = solution.__name__, _call(solution, values)
+            shown = list(zip(LETTERS, options, strict=False))
+            if "_shuffle" in values:
+                rng = Random(f"{values['_shuffle']} {name}")
+                shown.sort(key=lambda _: rng.random())
+            texts = [fill(option.text, values) for _, option in shown]
+            letters = [LETTERS[i] for i, (written, _) in enumerate(shown) if written in picked]
+            pick_all = not isinstance(picked, str)
+            right = letters if pick_all else letters[0]
+            slips = {
+                LETTERS[i]: option
+                for i, (written, option) in enumerate(shown)
+                if pick_all or written != picked
+            }
+            mistakes = tuple(
+                Mistake(o.mistake, fill(o.explanation, values), Choice(letter, options=texts))
+                for letter, o in slips.items()
+            )
+            wrong = [sorted({*right} ^ {letter}) if pick_all else letter for letter in slips]
+            example = '["A", "B"]' if pick_all else '"A"'
+            stub = f"{name} = ...  # in quotes, such as {example}"
+            code = f"{name} = {right!r}".replace("'", '"')
+            working = fill(solution.__doc__ or "", values)
+            key = Choice(right, options=texts)
+            listed = "\n".join(f"- **{LETTERS[i]}.** {text}" for i, text in enumerate(texts))
+            part = Part(name, key, mistakes, points, stub, code, working, (), {})
+            return Worked(part, right, wrong, listed)
+
+        return self._adding(work)
+
+    def written(self, name: str, model: str, checklist: Sequence[str], points: int = 2) -> None:
+        """Ask for a few sentences, to be compared with a model answer or marked by a person."""
+
+        def work(values: Givens) -> Worked:
+            text = fill(model, values)
+            key = Written(text, checklist=[fill(item, values) for item in checklist])
+            stub, code = (f'{name} = """\n{words}\n"""' for words in ("...", text))
+            code = code.replace('"""', 'r"""', 1) if "\\" in text else code
+            return Worked(Part(name, key, (), points, stub, code, "", (), {}), text)
+
+        self._parts.append(work)
+
+    def pose(self, givens: Givens | None = None) -> Question:
+        """The question for the lesson's own numbers, or for these in their place."""
+        return self.work(givens or {})[0]
+
+    def work(self, givens: Givens) -> tuple[Question, list[Worked]]:
+        """The question for these givens, and the answers that each part was made from."""
+        givens = {**self.givens, **givens}
+        visible = {name: value for name, value in givens.items() if not name.startswith("_")}
+        setup = f"{assignments(visible)}\n{inspect.cleandoc(self.setup)}".strip()
+        values = run_source(setup, givens) | {"_earlier": []}
+        prompt = fill(self.prompt, values)
+        worked = []
+        for work in self._parts:
+            worked.append(done := work(values))
+            values[done.part.name] = done.right
+            values["_earlier"].append(done.part.name)
+        lists = [done for done in worked if done.listed]
+        for done in lists:
+            label = f"For `{done.part.name}`:\n\n" if len(worked) > 1 else ""
+            prompt += f"\n\n{label}{done.listed}"
+        hints = tuple(fill(hint, values) for hint in self.hints)
+        parts = tuple(done.part for done in worked)
+        return Question(self.slug, self.title, prompt, setup, hints, parts), worked
+
+    def _adding(self, work: Callable[[Solution, Givens], Worked]) -> Callable[[Solution], Solution]:
+        def add(solution: Solution) -> Solution:
+            self._parts.append(lambda values: work(solution, values))
+            return solution
+
+        return add
+
+
+def _parameters(function: Solution) -> tuple[str, ...]:
+    return function.__code__.co_varnames[: function.__code__.co_argcount]
+
+
+def _call(function: Solution, values: Givens) -> Any:
+    """The function's result on the values that its parameters name."""
+    if unknown := [name for name in _parameters(function) if name not in values]:
+        raise ValueError(
+            f"`{function.__name__}` takes `{unknown[0]}`, which is no given or earlier part."
+        )
+    result = function(*(values[name] for name in _parameters(function)))
+    if hasattr(result, "figure"):
+        # An open figure would show in the student's notebook, and give the answer away.
+        import matplotlib.pyplot as plt
+
+        plt.close(result.figure)
+    return result

@@ -1,0 +1,88 @@
+"""An exercise's numbers written into its prose and into its code."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from inspect import cleandoc
+from numbers import Real
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from polytutor.algebra.polynomial import Polynomial
+from polytutor.algebra.typeset import LATEX
+from polytutor.notation.decimals import decimal_text, exact
+
+
+def fill(template: str, values: Mapping[str, Any]) -> str:
+    """The template with each `<<expression>>` worked out; braces are left to LaTeX.
+
+    >>> fill("from <<a>> to <<a + 0.2>>, or $x^{<<n>>}$", {"a": 0.1, "n": 10})
+    'from 0.1 to 0.3, or $x^{10}$'
+    """
+    return _compiled(template).render(values) if "<" in template else cleandoc(template)
+
+
+def assignments(givens: Mapping[str, Any]) -> str:
+    """Python source that binds the givens, single numbers together on the first line.
+
+    >>> print(assignments({"b1": 0.6, "xs": np.array([1, 2]), "c": 3.0}))
+    b1, c = 0.6, 3
+    xs = np.array([1, 2])
+    """
+    numbers = {name: value for name, value in givens.items() if isinstance(value, Real)}
+    lines = [f"{name} = {literal(value)}" for name, value in givens.items() if name not in numbers]
+    if numbers:
+        lines.insert(0, f"{', '.join(numbers)} = {', '.join(map(literal, numbers.values()))}")
+    return "\n".join(lines)
+
+
+def literal(value: Any) -> str:
+    """Python source for a given: a number, text, or a list, array or dict of them."""
+    match value:
+        case bool() | None:
+            return repr(value)
+        case str():
+            return repr(str(value))
+        case Real():
+            return _prose(value)
+        case np.ndarray():
+            return f"np.array({literal(value.tolist())})"
+        case list() | tuple():
+            return f"[{', '.join(map(literal, value))}]"
+        case dict():
+            return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
+    raise ValueError(f"A given must be a number, text, list, array or dict, not {value!r}.")
+
+
+def _prose(value: Any) -> str:
+    if isinstance(value, list | tuple | np.ndarray):
+        return ", ".join(map(_prose, value))
+    if isinstance(value, Real) and not isinstance(value, bool):
+        # Twelve figures drop the residue that float arithmetic leaves in 0.1 + 0.2.
+        return decimal_text(exact(f"{float(value):.12g}"))
+    return str(value)
+
+
+def _poly(coefficients: Sequence[float], variable: str = "x") -> str:
+    tidied = Polynomial([exact(_prose(b)) for b in coefficients])
+    return LATEX.polynomial(tidied.coefficients, variable)
+
+
+def _signed(number: float) -> str:
+    return f"{'-' if number < 0 else '+'} {_prose(abs(number))}"
+
+
+def _bracketed(number: float) -> str:
+    return f"({_prose(number)})" if number < 0 else _prose(number)
+
+
+_ENVIRONMENT = jinja2.Environment(
+    "<%", "%>", "<<", ">>", "<#", "#>", undefined=jinja2.StrictUndefined, finalize=_prose
+)
+_ENVIRONMENT.globals.update(poly=_poly, signed=_signed, bracketed=_bracketed)
+
+
+@cache
+def _compiled(template: str) -> jinja2.Template:
+    return _ENVIRONMENT.from_string(cleandoc(template))

@@ -1,0 +1,34 @@
+"""Notebooks and their cells as plain JSON, with chosen ids and no outputs or timestamps."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+Cell = dict[str, Any]
+Notebook = dict[str, Any]
+
+
+def markdown(cell_id: str, source: str, **metadata: Any) -> Cell:
+    """A Markdown cell."""
+    return {"cell_type": "markdown", "id": cell_id, "metadata": metadata, "source": source}
+
+
+def code(cell_id: str, source: str, **metadata: Any) -> Cell:
+    """A code cell that has not been run."""
+    unrun = {"cell_type": "code", "execution_count": None, "outputs": []}
+    return markdown(cell_id, source, **metadata) | unrun
+
+
+def notebook(cells: Iterable[Cell], **metadata: Any) -> Notebook:
+    """A Python notebook of these cells."""
+    python = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+    }
+    return {"cells": [*cells], "metadata": python | metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def file_text(book: Notebook) -> str:
+    """The notebook as Jupyter saves it, a line of source to a line of the file."""
+    cells = [cell | {"source": cell["source"].splitlines(keepends=True)} for cell in book["cells"]]
+    return json.dumps(book | {"cells": cells}, ensure_ascii=False, indent=1, sort_keys=True) + "\n"

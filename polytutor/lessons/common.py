@@ -1,0 +1,218 @@
+"""Draws and misconceptions that several lessons use."""
+
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.polynomial.polynomial import polyval
+
+from polytutor.checking.exercise import Misconception
+
+SERVICE_COST = {"b0": 2, "b1": 0.6, "b2": -0.05}
+SERVICE_COST_MODEL = """
+    Mean yearly service cost, in thousands of dollars, at risk score $x$ is
+    $f(x) = <<poly([b0, b1, b2])>>$."""
+
+
+def service_cost(rng: Random) -> dict[str, float]:
+    """A quadratic that rises over scores 1 to 5, and peaks at a whole or half score beyond them."""
+    b2 = -rng.choice([0.02, 0.03, 0.04, 0.05, 0.06, 0.08, 0.1])
+    peak = rng.randint(12, 20) / 2
+    return {"b0": rng.randint(1, 6), "b1": -2 * b2 * peak, "b2": b2}
+
+
+def centered_cubic(rng: Random) -> dict[str, Any]:
+    """A center `c`, and the coefficients `g` of a cubic in z that is rising there."""
+    g = [
+        rng.randint(10, 30),
+        rng.randint(2, 9) / 10,
+        nonzero(rng, 9) / 100,
+        rng.randint(1, 5) / 100,
+    ]
+    return {"g": g, "c": rng.randint(6, 12)}
+
+
+def around_a_center(rng: Random) -> dict[str, int]:
+    """An interval from `low` to `high`, and a center `c` inside it."""
+    c = rng.randint(7, 15)
+    return {"low": c - rng.randint(1, 6), "high": c + rng.randint(1, 6), "c": c}
+
+
+def column_names(rng: Random) -> dict[str, str]:
+    """The names of a response and a predictor."""
+    return {
+        "response": rng.choice(["cost", "upkeep", "claims", "price", "loss", "premium"]),
+        "predictor": rng.choice(["age", "score", "mileage", "tenure", "size", "speed"]),
+    }
+
+
+def nonzero(rng: Random, largest: int) -> int:
+    """A whole number of either sign, from 1 to `largest` in size."""
+    return rng.choice([-1, 1]) * rng.randint(1, largest)
+
+
+# For the squares of the given array `x`.
+SQUARING_VALUES = (
+    Misconception(
+        "square-as-double",
+        lambda x: 2 * x,
+        r"These are the values doubled. A square is $x \times x$, which Python writes `x**2`.",
+    ),
+    Misconception(
+        "caret-is-xor",
+        lambda x: x ^ 2,
+        "In Python `^` is not a power: it compares binary digits (XOR). Use `**`.",
+    ),
+    Misconception(
+        "list-times-two",
+        lambda x: list(x) * 2,
+        "A list times 2 is the list written out twice. Use the array `x`, and `**` for a power.",
+    ),
+)
+
+# For b0 + b1 x + b2 x² at the given `x`, which is a number or an array.
+EVALUATING_A_QUADRATIC = (
+    Misconception(
+        "square-as-double",
+        lambda b0, b1, b2, x: b0 + b1 * x + b2 * 2 * x,
+        r"The last term uses $2x$ where it needs $x^2$. Squaring is $x \times x$.",
+    ),
+    Misconception(
+        "square-forgotten",
+        lambda b0, b1, b2, x: b0 + b1 * x + b2 * x,
+        "The last coefficient multiplies $x^2$, and you have multiplied it by $x$.",
+    ),
+    Misconception(
+        "coefficient-squared-too",
+        lambda b0, b1, b2, x: b0 + b1 * x + (b2 * x) ** 2,
+        "You squared the coefficient along with $x$. Square $x$ first, and then multiply.",
+    ),
+    Misconception(
+        "minus-dropped",
+        lambda b0, b1, b2, x: b0 + b1 * x + abs(b2) * x**2 if b2 < 0 else None,
+        "The coefficient of $x^2$ is negative, so that term is taken away, not added.",
+    ),
+    Misconception(
+        "intercept-dropped",
+        lambda b1, b2, x: b1 * x + b2 * x**2,
+        "The intercept is missing. It is part of every fitted mean.",
+    ),
+)
+
+# For coefficients `g` of the powers of z = x - c, at the given `x`.
+EVALUATING_A_CENTERED_MODEL = (
+    Misconception(
+        "x-into-centered-model",
+        lambda g, c, x: polyval(x, g),
+        "You put $x$ itself into a model written in $z$. Subtract the center first.",
+    ),
+    Misconception(
+        "c-minus-x",
+        lambda g, c, x: polyval(c - x, g),
+        "You used $z = c - x$. It is $z = x - c$: positive above the center, negative below.",
+    ),
+    Misconception(
+        "square-as-double",
+        lambda g, c, x: polyval(x - c, g) + g[2] * (2 * (x - c) - (x - c) ** 2),
+        r"The squared term uses $2z$ where it needs $z \times z$.",
+    ),
+    Misconception(
+        "difference-of-squares",
+        lambda g, c, x: polyval(x - c, g) + g[2] * (x**2 - c**2 - (x - c) ** 2),
+        "You used $x^2 - c^2$ for $z^2$. Subtract first, and square the result.",
+    ),
+)
+
+# For z = x - c, where x runs from `low` to `high` and c lies between them.
+SHIFTING_A_RANGE = (
+    Misconception(
+        "range-not-shifted",
+        lambda low, high: (low, high),
+        "That is the range of $x$. Both ends move when the center is subtracted.",
+    ),
+    Misconception(
+        "shift-wrong-way",
+        lambda low, high, c: (low + c, high + c),
+        "You added the center. Centering subtracts it.",
+    ),
+)
+SQUARING_A_CENTERED_RANGE = (
+    Misconception(
+        "endpoints-only",
+        lambda low, high, c: sorted([(low - c) ** 2, (high - c) ** 2]),
+        "You squared the two ends. But $z$ passes through the center on its way between them: "
+        "what is $z^2$ there?",
+    ),
+    Misconception(
+        "negative-square-bound",
+        lambda low, high, c: (-((low - c) ** 2), (high - c) ** 2),
+        "A square cannot be negative. In Python, `-2**2` is $-(2^2)$; write `(-2)**2`.",
+    ),
+    Misconception(
+        "raw-square-as-centered",
+        lambda low, high: (low**2, high**2),
+        "That is the range of $x^2$. Center first, and then square.",
+    ),
+)
+
+# For z = x - c and its square, at the given `x`.
+CENTERING_VALUES = (
+    Misconception(
+        "c-minus-x",
+        lambda x, c: c - x,
+        "You computed $c - x$. Values above the center should have positive $z$.",
+    ),
+    Misconception(
+        "shift-wrong-way", lambda x, c: x + c, "You added the center. Centering subtracts it."
+    ),
+    Misconception(
+        "distance-for-offset",
+        lambda x, c: abs(x - c) if np.any(x < c) else None,
+        "These are distances. $z$ keeps its sign, to say on which side of the center $x$ is.",
+    ),
+)
+SQUARING_CENTERED_VALUES = (
+    Misconception(
+        "difference-of-squares",
+        lambda x, c: x**2 - c**2,
+        "That is $x^2 - c^2$. Subtract first, and square the result.",
+    ),
+    Misconception(
+        "square-then-shift",
+        lambda x, c: x**2 - c,
+        "You squared $x$ and then subtracted. Do it the other way round.",
+    ),
+    Misconception(
+        "square-as-double", lambda x, c: 2 * (x - c), r"That is $2z$. A square is $z \times z$."
+    ),
+    Misconception(
+        "minus-before-power",
+        lambda x, c: (x - c) * abs(x - c) if np.any(x < c) else None,
+        "A negative number times itself is positive. In Python, write `(-2)**2`, not `-2**2`.",
+    ),
+)
+
+# For the R formula of a raw quadratic in the given `predictor`.
+WRITING_A_QUADRATIC_FORMULA = (
+    Misconception(
+        "formula-caret",
+        lambda response, predictor: f"{response} ~ {predictor} + {predictor}^2",
+        "That is a straight line. In a formula, `^`, `*` and `:` combine terms, and a term combined "
+        "with itself is just that term. Arithmetic needs protecting.",
+    ),
+    Misconception(
+        "caret-outside-I",
+        lambda response, predictor: f"{response} ~ {predictor} + I({predictor})^2",
+        "The caret is outside the brackets of `I()`, so it is still a formula operator.",
+    ),
+    Misconception(
+        "one-I-round-everything",
+        lambda response, predictor: f"{response} ~ I({predictor} + {predictor}^2)",
+        "One `I()` makes one column, so both powers would share one coefficient.",
+    ),
+    Misconception(
+        "lower-term-dropped",
+        lambda response, predictor: f"{response} ~ I({predictor}^2)",
+        "The square is there, but R does not add the first power for you.",
+    ),
+)

@@ -1,0 +1,92 @@
+"""Reading a lesson's folder."""
+
+from __future__ import annotations
+
+import re
+import runpy
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from polytutor.checking.exercise import Exercise
+
+# Any other fence is matched too, so that a comment in it is not taken for a heading.
+_BREAK = re.compile(
+    r"^```python\n(?P<code>.*?)\n```$|^```.*?\n```$"
+    r"|^<!-- *exercise: *(?P<exercise>[\w-]+) *-->$|^#{1,2} (?P<heading>[^\n]+)",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Block:
+    """A stretch of prose, a code cell or an exercise's slug, and the heading it stands under."""
+
+    kind: Literal["prose", "code", "exercise"]
+    text: str
+    section: str
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A lesson's blocks in reading order; its exercises are loaded on first use."""
+
+    folder: Path
+    blocks: tuple[Block, ...]
+
+    @property
+    def slug(self) -> str:
+        """The name of the lesson's folder."""
+        return self.folder.name
+
+    @property
+    def title(self) -> str:
+        """The first heading."""
+        return self.blocks[0].section
+
+    @property
+    def exercise_slugs(self) -> list[str]:
+        """The exercises that the prose places, in order."""
+        return [block.text for block in self.blocks if block.kind == "exercise"]
+
+    @cached_property
+    def exercises(self) -> tuple[Exercise, ...]:
+        """The exercises, in the order that the prose places them."""
+        from polytutor.checking.exercise import Exercise
+
+        names = runpy.run_path(str(self.folder / "exercises.py"))
+        written = [value for value in names.values() if isinstance(value, Exercise)]
+        slugs, placed = [exercise.slug for exercise in written], self.exercise_slugs
+        for slug in slugs + placed:
+            if slugs.count(slug) != 1 or placed.count(slug) != 1:
+                raise ValueError(
+                    f"In {self.folder}, {slug!r} must be defined once in exercises.py and placed "
+                    f"once in lesson.md, as <!-- exercise: {slug} -->."
+                )
+        return tuple(written[slugs.index(slug)] for slug in placed)
+
+    def section_of(self, slug: str) -> str:
+        """The heading of the section that teaches an exercise."""
+        return next(b.section for b in self.blocks if b.kind == "exercise" and b.text == slug)
+
+
+def load_folder(folder: Path) -> Lesson:
+    """The lesson in a folder, built in or an instructor's own."""
+    text = (folder / "lesson.md").read_text(encoding="utf-8-sig").strip()
+    if not text.startswith("# "):
+        raise ValueError(f"{folder / 'lesson.md'} must begin with its title, as `# Title`.")
+    blocks, section, start = [], "", 0
+    for match in _BREAK.finditer(text):
+        if match.lastgroup is None:
+            continue
+        blocks.append(Block("prose", text[start : match.start()].strip(), section))
+        if match["heading"]:
+            section, start = match["heading"].strip(), match.start()
+        else:
+            kind: Literal["code", "exercise"] = "code" if match["code"] else "exercise"
+            blocks.append(Block(kind, match[kind], section))
+            start = match.end()
+    blocks.append(Block("prose", text[start:].strip(), section))
+    return Lesson(folder, tuple(block for block in blocks if block.text))

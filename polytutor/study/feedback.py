@@ -1,0 +1,95 @@
+"""Verdicts put into words, and words put before the student."""
+
+import ast
+import re
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from polytutor.checking import Verdict
+
+# Each outcome has its own sign and words, so that none rests on colour.
+OUTCOMES = {
+    "correct": ("✓", "Correct"),
+    "wrong-form": ("◐", "Right, but not in the form asked"),
+    "wrong": ("✗", "Not yet"),
+    "unreadable": ("?", "Could not read this"),
+    "blank": ("○", "Not attempted"),
+    "unmarked": ("✎", "Answered"),
+}
+
+CARET_ADVICE = "In Python a power is written `x**2`. The caret in `x^2` means something else (XOR)."
+
+
+@dataclass(frozen=True, repr=False)
+class Note:
+    """Markdown that has been shown to the student."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _ipython_display_(self) -> None:
+        """Show nothing more as a cell's last value."""
+
+
+def verdict_text(verdict: Verdict, name: str = "") -> str:
+    """One verdict as Markdown, under the name of its variable if that is given."""
+    sign, outcome = OUTCOMES[verdict.status]
+    label = f"`{name}`: " if name else ""
+    reading = f"Read as {code_span(verdict.read_as)}." if verdict.read_as else ""
+    return " ".join(filter(None, [f"{sign} {label}**{outcome}.**", reading, verdict.message]))
+
+
+def code_span(text: str) -> str:
+    """Text as inline code, where nothing in it is taken for markup."""
+    return "`" + " ".join(text.replace("`", "'").split()) + "`"
+
+
+def quoted(text: str) -> str:
+    """Markdown set off as a quotation, as all feedback is."""
+    return re.sub(r"(?m)^", "> ", text)
+
+
+def show(text: str) -> Note:
+    """Show Markdown at once, wherever in a cell the call stands; outside Jupyter, print it."""
+    if _shell():
+        from IPython.display import display
+
+        display({"text/markdown": quoted(text), "text/plain": text}, raw=True)
+    else:
+        print(text)
+    return Note(text)
+
+
+def show_picture(verdict: Verdict) -> None:
+    """In Jupyter, draw the student's curve against the right one, if the verdict has them."""
+    if verdict.picture and _shell():
+        from IPython.display import display
+
+        from polytutor.plots.comparison import comparison
+
+        display(comparison(verdict.picture).figure)
+
+
+def explain_carets() -> None:
+    """From now on, follow a TypeError in a cell that uses `^` with a line on `**`."""
+    shell = _shell()
+    if shell and _explain_caret not in shell.events.callbacks["post_run_cell"]:
+        shell.events.register("post_run_cell", _explain_caret)
+
+
+def _explain_caret(result: Any) -> None:
+    error = result.error_in_exec
+    if not isinstance(error, TypeError):
+        return
+    tree = ast.parse(_shell().transform_cell(result.info.raw_cell))
+    in_cell = any(isinstance(node, ast.BitXor) for node in ast.walk(tree))
+    if in_cell or re.search(r"for \^|xor", str(error)):
+        show(CARET_ADVICE)
+
+
+def _shell() -> Any:
+    """The running IPython shell or None, found without paying to import IPython."""
+    return getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
