@@ -2,29 +2,21 @@
 
 from __future__ import annotations
 
-import ast
-import copy
 import json
-import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from nbformat import NotebookNode
-
 from polytutor.checking.question import Question
-from polytutor.editions.graded import ID_CELL, SETUP_CELL, Item, setup_source
-from polytutor.editions.personal import ID_METADATA, ID_VARIABLE, normal_id
+from polytutor.editions.cells import Notebook
+from polytutor.editions.graded import Item
 from polytutor_autograder.course import FORMAT, check_format
 from polytutor_autograder.edits import checked_release
+from polytutor_autograder.engine.files import replace_file
 
 if TYPE_CHECKING:
     from polytutor_autograder.course import Course
-
-LONGEST_ID = 200
-_ID_LINE = re.compile(rf"^{ID_VARIABLE}\s*=(.{{1,{2 * LONGEST_ID}}})$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -71,11 +63,7 @@ class Assignment:
             "items": items,
             "sources": self.sources,
         }
-        path = self.course.frozen(self.name)
-        path.parent.mkdir(exist_ok=True)
-        draft = path.with_suffix(".draft")
-        draft.write_text(json.dumps(data), encoding="utf-8")
-        draft.replace(path)
+        replace_file(self.course.frozen(self.name), json.dumps(data).encode())
 
     @property
     def personal(self) -> bool:
@@ -89,41 +77,10 @@ class Assignment:
         return due and due.replace(tzinfo=UTC)
 
     @cached_property
-    def master(self) -> NotebookNode:
+    def master(self) -> Notebook:
         """The released notebook, which holds no key; it refuses edits that make our keys wrong."""
         return checked_release(self)
 
     def questions_for(self, student_id: str) -> list[Question]:
         """Return each item's question for this id, which matters only with personal numbers."""
         return [item.question_for(student_id) for item in self.items]
-
-    def notebook_for(self, student_id: str) -> NotebookNode:
-        """Return a copy of the master with this id's prompts and givens written out in it."""
-        notebook = copy.deepcopy(self.master)
-        if not self.personal:
-            return notebook
-        cells = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in notebook.cells}
-        questions = self.questions_for(student_id)
-        cells[ID_CELL].source = f"{ID_VARIABLE} = {student_id!r}"
-        cells[SETUP_CELL].source = setup_source([[question] for question in questions])
-        for item, question in zip(self.items, questions, strict=True):
-            if item.varies:
-                cells[item.prompt_id].source += f"\n\n{question.prompt}"
-                cells[item.givens_id].source = question.setup
-        return notebook
-
-
-def entered_id(submission: NotebookNode) -> str:
-    """Return the id that a notebook was worked under, or "" if it shows none, without running it.
-
-    With none, grade under the name of the submitter's folder, as stock nbgrader would.
-    """
-    typed, shown = [], []
-    for cell in submission.cells:
-        for literal in _ID_LINE.findall(cell.get("source", "")):
-            with suppress(ValueError, SyntaxError, TypeError):
-                typed.append(ast.literal_eval(literal.strip()))
-        shown += [out.get("metadata", {}).get(ID_METADATA) for out in cell.get("outputs", [])]
-    # A typed id counts before one seen only in saved output, and the last before earlier ones.
-    ids = (normal_id(candidate) for candidate in reversed(shown + typed))
-    return next((found for found in ids if 0 < len(found) <= LONGEST_ID), "")

@@ -82,13 +82,11 @@ class Course:
 
         chosen = self.settings.get("limits", {})
         known = [field.name for field in fields(Limits)]
-        for name, value in chosen.items():
+        for name in chosen:
             if name not in known:
                 raise ValueError(
                     f"{SETTINGS_FILE} sets an unknown limit, {name}. There are: {', '.join(known)}."
                 )
-            if type(value) not in (int, float) or not 0 < value < float("inf"):
-                raise ValueError(f"In {SETTINGS_FILE}, {name} is {value!r}. Give a number above 0.")
         return Limits(**chosen)
 
     @property

@@ -6,13 +6,12 @@ prompt are not, since students would then be marked on another question than the
 
 from __future__ import annotations
 
+import json
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import nbformat
-from nbformat import NotebookNode
-
+from polytutor.editions.cells import Cell, Notebook
 from polytutor.editions.graded import SETUP_CELL
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:\.\d+)?")
 _HIDDEN = "### BEGIN HIDDEN TESTS"
 
 
-def checked_release(assignment: Assignment) -> NotebookNode:
+def checked_release(assignment: Assignment) -> Notebook:
     """Read the released notebook, refusing it if it or its source no longer fits the keys."""
     name, course = assignment.name, assignment.course
     source, release = course.source(name) / f"{name}.ipynb", course.release(name) / f"{name}.ipynb"
@@ -33,9 +32,14 @@ def checked_release(assignment: Assignment) -> NotebookNode:
     return _read_checked(release, assignment, released=True)
 
 
-def _read_checked(path: Path, assignment: Assignment, released: bool) -> NotebookNode:
-    notebook = nbformat.read(path, as_version=4)
-    cells = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in notebook.cells}
+def _read_checked(path: Path, assignment: Assignment, released: bool) -> Notebook:
+    try:
+        notebook = json.loads(path.read_bytes())
+        for cell in notebook["cells"]:
+            cell["source"] = "".join(cell["source"])
+        cells = {c["metadata"].get("nbgrader", {}).get("grade_id"): c for c in notebook["cells"]}
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is no longer a notebook. Restore it from a backup.") from None
     if edit := _unsafe_edit(cells, assignment, released):
         raise ValueError(
             f"In {path}, {edit}, so the keys frozen for {assignment.name} may not fit it. Undo "
@@ -45,7 +49,7 @@ def _read_checked(path: Path, assignment: Assignment, released: bool) -> Noteboo
     return notebook
 
 
-def _unsafe_edit(cells: dict[str, NotebookNode], assignment: Assignment, released: bool) -> str:
+def _unsafe_edit(cells: dict[str, Cell], assignment: Assignment, released: bool) -> str:
     """Describe the first edit that could make marks wrong, or return "" if there is none."""
     for cell_id in assignment.sources:
         if cell_id not in cells:
@@ -53,15 +57,15 @@ def _unsafe_edit(cells: dict[str, NotebookNode], assignment: Assignment, release
     code = {SETUP_CELL}
     for item in assignment.items:
         code |= {item.givens_id, item.test_id}
-        if not cells[item.grade_id].metadata.nbgrader.get("grade"):
+        if not cells[item.grade_id]["metadata"]["nbgrader"].get("grade"):
             return f"the cell {item.grade_id} is no longer graded"
         if item.written or item.varies:
             continue
-        kept = iter(_NUMBER.findall(cells[item.prompt_id].source))
+        kept = iter(_NUMBER.findall(cells[item.prompt_id]["source"]))
         if not all(number in kept for number in _NUMBER.findall(item.bank[0].prompt)):
             return f"the numbers in the cell {item.prompt_id} have changed"
     for cell_id, written in assignment.sources.items():
         expected = written.partition(_HIDDEN)[0] if released else written
-        if cell_id in code and cells[cell_id].source.strip() != expected.strip():
+        if cell_id in code and cells[cell_id]["source"].strip() != expected.strip():
             return f"the code in the cell {cell_id} has changed"
     return ""

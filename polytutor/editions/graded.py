@@ -1,22 +1,20 @@
 """The graded edition: a source notebook for nbgrader, which stands alone once it is released."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from nbformat import NotebookNode
-
 from polytutor.checking.question import PRELUDE, Marks, Question
 from polytutor.editions import cells
+from polytutor.editions.cells import Cell, Notebook
 from polytutor.editions.personal import ID_VARIABLE, pack, pick
 
 LEAD_IN_CELL = "lead-in"
 ID_CELL = "student-id"
 SETUP_CELL = "set-up"
 EXAMPLE_ID = "instructor"
+RESERVED_NAMES = ("paper", ID_VARIABLE, *(line.split()[-1] for line in PRELUDE.splitlines()))
 
 LEAD_IN = """\
 Run the cells in order, from the top. Put each answer in place of its `...`, and keep the \
@@ -96,7 +94,7 @@ def earned(question: Question, marks: Marks, points: float) -> float:
     return float(Fraction(str(points)) * marks.score / question.points)
 
 
-def graded_notebook(name: str, items: Sequence[Item]) -> NotebookNode:
+def graded_notebook(name: str, items: Sequence[Item]) -> Notebook:
     """Return the source notebook, from which nbgrader removes the solutions and hidden tests."""
     personal = any(item.varies for item in items)
     lead_in = [f"# {name}", LEAD_IN, *([PERSONAL_LEAD_IN] if personal else [])]
@@ -104,14 +102,11 @@ def graded_notebook(name: str, items: Sequence[Item]) -> NotebookNode:
     if personal:
         source = _with_solution(f'{ID_VARIABLE} = ""', f'{ID_VARIABLE} = "{EXAMPLE_ID}"')
         body.append(_for_nbgrader(cells.code(ID_CELL, source), solution=True))
-    setup = _locked(cells.code(SETUP_CELL, setup_source([item.bank for item in items])))
-    setup.metadata.jupyter = {"source_hidden": True}
-    body.append(setup)
+    setup = setup_source([item.bank for item in items])
+    body.append(_locked(cells.code(SETUP_CELL, setup, jupyter={"source_hidden": True})))
     for number, item in enumerate(items, start=1):
         body += _exercise_cells(number, item)
-    notebook = cells.notebook(body)
-    notebook.metadata["polytutor"] = {"assignment": name}
-    return notebook
+    return cells.notebook(body, polytutor={"assignment": name})
 
 
 def setup_source(banks: Sequence[Sequence[Question]]) -> str:
@@ -126,7 +121,7 @@ def _public(question: Question, with_numbers: bool) -> dict[str, Any]:
     return {"forms": forms, **numbers}
 
 
-def _exercise_cells(number: int, item: Item) -> list[NotebookNode]:
+def _exercise_cells(number: int, item: Item) -> list[Cell]:
     question = item.question_for(EXAMPLE_ID)
     unit = "point" if item.points == 1 else "points"
     heading = f"## {number}. {item.title} ({item.points:g} {unit})"
@@ -158,14 +153,14 @@ def _test_source(item: Item) -> str:
     )
 
 
-def _locked(cell: NotebookNode, points: float | None = None) -> NotebookNode:
+def _locked(cell: Cell, points: float | None = None) -> Cell:
     return _for_nbgrader(cell, solution=False, points=points)
 
 
-def _for_nbgrader(cell: NotebookNode, solution: bool, points: float | None = None) -> NotebookNode:
-    cell.metadata["nbgrader"] = {
+def _for_nbgrader(cell: Cell, solution: bool, points: float | None = None) -> Cell:
+    cell["metadata"]["nbgrader"] = {
         "schema_version": 3,
-        "grade_id": cell.id,
+        "grade_id": cell["id"],
         "grade": points is not None,
         "solution": solution,
         "locked": not solution,

@@ -1,17 +1,22 @@
 """Personal numbers: how an id picks one draw from each exercise's bank."""
 
+import ast
 import base64
 import hashlib
 import json
+import re
 import unicodedata
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 ID_VARIABLE = "student_id"
 # The id also goes into the metadata of each output that shows a student their numbers, so the
 # grader can still find an id that came from JupyterHub or was erased afterwards.
 ID_METADATA = "polytutor_id"
+LONGEST_ID = 200
+_ID_LINE = re.compile(rf"^{ID_VARIABLE} *=(.{{1,{2 * LONGEST_ID}}})$", re.MULTILINE)
 
 Draw = TypeVar("Draw")
 
@@ -26,6 +31,22 @@ def normal_id(entered: object) -> str:
         return ""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", str(entered)).casefold())
     return "".join(letter for letter in folded if letter.isprintable() and not letter.isspace())
+
+
+def entered_id(sources: Iterable[str], shown: Iterable[object]) -> str:
+    """Return the id that a notebook was worked under, or "", from its cells and saved outputs.
+
+    >>> entered_id(['student_id = "Ada"  # me'], []), entered_id(['student_id = ""'], ["bo"])
+    ('ada', 'bo')
+    """
+    candidates = list(shown)
+    for source in sources:
+        for literal in _ID_LINE.findall(source):
+            with suppress(ValueError, SyntaxError, TypeError):
+                candidates.append(ast.literal_eval(literal.strip()))
+    # A typed id counts before one seen only in saved output, and the last before earlier ones.
+    ids = map(normal_id, reversed(candidates))
+    return next((found for found in ids if 0 < len(found) <= LONGEST_ID), "")
 
 
 def pick(bank: Sequence[Draw], student_id: str, slug: str) -> Draw:

@@ -1,0 +1,197 @@
+"""From what an instructor names on the command line to exercises, their points and their draws."""
+
+import difflib
+import itertools
+import math
+import re
+import traceback
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from polytutor import lessons
+from polytutor.checking import vetting
+from polytutor.checking.exercise import Exercise
+from polytutor.checking.question import Question
+from polytutor.editions.graded import RESERVED_NAMES, Item
+from polytutor.lessons import Lesson
+from polytutor_autograder.course import Course
+
+MOST_POINTS = 10_000
+# A cell's id may have 64 characters, and ours add up to 7 to the slug.
+_SLUG = re.compile(r"[A-Za-z0-9_-]{1,57}")
+
+# A short paper gets large banks, since it has few exercises with which to tell students apart.
+DRAWS_A_PAPER = 400
+FEWEST_DRAWS, MOST_DRAWS = 12, 64
+REPEATS_TO_STOP = 10
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """An exercise picked for an assignment, and its points."""
+
+    lesson: Lesson
+    exercise: Exercise
+    posed: Question
+    points: float
+
+
+def choose(course: Course, names: Sequence[str], total: float | None = None) -> list[Chosen]:
+    """Find what each `lesson`, `lesson/exercise` or `exercise` means; `=N` sets its points.
+
+    An exercise named twice is set once, in its first place and with the last points given.
+    """
+    chosen: dict[tuple[str, str], Chosen] = {}
+    for name in (word for text in names for word in text.replace(", ", " ").split()):
+        name, has_points, number = name.rstrip(",").partition("=")
+        lesson, exercises = _find(course, name)
+        for exercise in exercises:
+            place = (lesson.slug, exercise.slug)
+            if place not in chosen:
+                posed = _posed(course, lesson, exercise)
+                chosen[place] = Chosen(lesson, exercise, posed, float(posed.points))
+            if has_points:
+                chosen[place] = replace(chosen[place], points=_points(number))
+    picked = list(chosen.values())
+    if not picked:
+        raise ValueError("There is no exercise in that. `polytutor list` shows the lessons.")
+    if clash := next(clashes([choice.posed for choice in picked]), None):
+        raise ValueError(f"These cannot be assigned together: {clash}. Rename one or leave it out.")
+    if total is None:
+        return picked
+    shares = share_out(_points(total), [choice.points for choice in picked])
+    return [replace(choice, points=share) for choice, share in zip(picked, shares, strict=True)]
+
+
+def find_lesson(course: Course, name: str) -> Lesson:
+    """Return a lesson by name or number; the course's own come before the built-in ones."""
+    name = _without_folder(name)
+    for lesson in _private(course):
+        if lesson.casefold() == name.casefold():
+            return lessons.load_folder(course.lessons / lesson)
+    return lessons.load(name)
+
+
+def exercises_of(lesson: Lesson) -> tuple[Exercise, ...]:
+    """Return a lesson's exercises; an error in its code becomes one line that says where."""
+    try:
+        return lesson.exercises
+    except Exception as error:  # The author's code may raise anything.
+        frames = traceback.extract_tb(error.__traceback__)
+        path = lesson.folder / "exercises.py"
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        where = f"{path}{lines[-1] if lines else ''}"
+        raise ValueError(f"{where}: {type(error).__name__}: {error}") from error
+
+
+def clashes(questions: Sequence[Question]) -> Iterator[str]:
+    """Say why these questions could not share a notebook."""
+    slugs: set[str] = set()
+    owners = dict.fromkeys(RESERVED_NAMES, "the notebook itself")
+    for question in questions:
+        if not _SLUG.fullmatch(question.slug):
+            yield f"the slug {question.slug!r} must be up to 57 plain letters, digits and hyphens"
+        if question.slug in slugs:
+            yield f"two exercises are called {question.slug}"
+        slugs.add(question.slug)
+        for name in (part.name for part in question.parts):
+            if name in owners:
+                yield f"{owners[name]} and {question.slug} both use the name `{name}`"
+            owners[name] = question.slug
+
+
+def share_out(total: float, weights: Sequence[float]) -> list[float]:
+    """Split a total in proportion, into quarter points where it can, so that the sum is exact.
+
+    >>> share_out(10, [1, 1, 1]), share_out(100, [2, 1, 1])
+    ([3.5, 3.25, 3.25], [50.0, 25.0, 25.0])
+    """
+    whole = Fraction(str(total))
+    shares = [whole * Fraction(weight) / sum(map(Fraction, weights)) for weight in weights]
+    if all((share * 100).denominator == 1 for share in shares) and sum(map(float, shares)) == total:
+        return [float(share) for share in shares]
+    unit = Fraction(1, 4)
+    while unit > min(shares):
+        unit /= 2
+    rounded = [share // unit * unit for share in shares]
+    for place in sorted(range(len(shares)), key=lambda place: rounded[place] - shares[place]):
+        rounded[place] += min(unit, whole - sum(rounded))
+    return [float(share) for share in rounded]
+
+
+def draw_items(chosen: Sequence[Chosen], seed: str, personal: bool) -> tuple[Item, ...]:
+    """Draw the numbers: one set for the class, or a bank of different ones for each exercise."""
+    size = min(max(DRAWS_A_PAPER // len(chosen), FEWEST_DRAWS), MOST_DRAWS) if personal else 1
+    return tuple(
+        Item(
+            _bank(choice.exercise, seed, size),
+            choice.points,
+            choice.lesson.slug,
+            choice.lesson.section_of(choice.exercise.slug),
+        )
+        for choice in chosen
+    )
+
+
+def _bank(exercise: Exercise, seed: str, size: int) -> tuple[Question, ...]:
+    bank: dict[tuple[str, str], Question] = {}
+    repeats = 0
+    for number in itertools.count():
+        question = vetting.draw(exercise, f"{seed} {number}")
+        repeats = repeats + 1 if (question.prompt, question.setup) in bank else 0
+        bank.setdefault((question.prompt, question.setup), question)
+        if len(bank) == size or repeats == REPEATS_TO_STOP:
+            break
+    return tuple(bank.values())
+
+
+def _posed(course: Course, lesson: Lesson, exercise: Exercise) -> Question:
+    """Pose an exercise, vetting it first if it is the course's own."""
+    if lesson.folder.parent == course.lessons and (faults := vetting.faults(exercise, draws=3)):
+        raise ValueError(
+            f"{lesson.slug}/{exercise.slug} is not ready to assign: {faults[0]}. "
+            f"For all of its faults, run: polytutor-course vet {lesson.slug}"
+        )
+    return exercise.pose()
+
+
+def _without_folder(name: str) -> str:
+    """Accept a private lesson as the shell completes it: ./lessons/NAME/."""
+    return name.replace("\\", "/").removeprefix("./").removeprefix("lessons/").rstrip("/")
+
+
+def _private(course: Course) -> list[str]:
+    return sorted(path.parent.name for path in course.lessons.glob("*/lesson.md"))
+
+
+def _find(course: Course, name: str) -> tuple[Lesson, Sequence[Exercise]]:
+    name = _without_folder(name)
+    lesson_name, _, slug = name.lower().partition("/")
+    known = [*_private(course), *lessons.SLUGS]
+    if slug or lesson_name.isdecimal() or lesson_name in map(str.lower, known):
+        searched = [find_lesson(course, lesson_name)]
+        if not slug:
+            return searched[0], exercises_of(searched[0])
+    else:
+        slug, searched = lesson_name, [find_lesson(course, each) for each in dict.fromkeys(known)]
+    holders = [lesson for lesson in searched if slug in map(str.lower, lesson.exercise_slugs)]
+    if len(holders) > 1:
+        raise ValueError(f"Say which: {' or '.join(f'{each.slug}/{slug}' for each in holders)}.")
+    if not holders:
+        slugs = [each for lesson in searched for each in lesson.exercise_slugs]
+        close = difflib.get_close_matches(slug, [*known, *slugs], n=1)
+        listed = slugs if "/" in name else known
+        advice = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(listed)}."
+        raise ValueError(f"There is no lesson or exercise {name!r}. {advice}")
+    return holders[0], [each for each in exercises_of(holders[0]) if each.slug.lower() == slug]
+
+
+def _points(number: str | float) -> float:
+    try:
+        points = float(number)
+    except ValueError:
+        points = math.nan
+    if not 0.01 <= points <= MOST_POINTS:
+        raise ValueError(f"Points must be a number from 0.01 to {MOST_POINTS}, not {number!r}.")
+    return points

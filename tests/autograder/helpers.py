@@ -1,0 +1,71 @@
+"""Making a test course, and working and handing in its notebooks as a student would."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+from typer.testing import CliRunner
+
+from polytutor_autograder.assigning import assign
+from polytutor_autograder.cli import app
+from polytutor_autograder.course import SEED_FILE
+from polytutor_autograder.founding import init_course
+
+LESSONS = Path(__file__).parent / "lessons"
+SEED = "0123456789abcdef-test-seed"
+
+
+def make_course(root, name=None, **options):
+    """A course with a fixed seed and the lesson `kinds`, assigned as `name` if that is given."""
+    course = init_course(root)
+    (root / SEED_FILE).write_text(SEED, encoding="utf-8")
+    shutil.copytree(LESSONS, course.lessons, dirs_exist_ok=True)
+    if name:
+        assign(course, name, ["kinds"], **options)
+    return course
+
+
+def cell(notebook, cell_id):
+    return next(each for each in notebook.cells if each.get("id") == cell_id)
+
+
+def worked(assignment, solve=None, student_id=None, answers=None):
+    """The released notebook with these slugs solved (by default, all), and `answers` by slug."""
+    notebook = nbformat.from_dict(assignment.master)
+    if student_id is not None:
+        cell(notebook, "student-id").source = f"student_id = {student_id!r}"
+    for item in assignment.items:
+        if solve is None or item.slug in solve:
+            solution = item.question_for(student_id or "").solution
+            cell(notebook, item.answer_id).source = "It bends." if item.written else solution
+    for slug, source in (answers or {}).items():
+        cell(notebook, f"{slug}-answer").source = source
+    return notebook
+
+
+def hand_in(assignment, student, notebook, timestamp=None):
+    """File a notebook under submitted/, and return its path."""
+    folder = assignment.course.submitted(student, assignment.name)
+    folder.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, folder / f"{assignment.name}.ipynb")
+    if timestamp:
+        (folder / "timestamp.txt").write_text(timestamp, encoding="utf-8")
+    return folder / f"{assignment.name}.ipynb"
+
+
+def command(*arguments):
+    """Run polytutor-course in this process and return what it printed; errors are raised."""
+    result = CliRunner().invoke(app, [str(each) for each in arguments], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def nbgrader(root, *arguments):
+    """Run nbgrader's own command line in a course's folder."""
+    done = subprocess.run(
+        [sys.executable, "-m", "nbgrader", *arguments], cwd=root, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stderr
