@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import csv
 import hashlib
 from functools import cache
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from .header import looks_numeric
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,6 +56,22 @@ def sample(name: str, rows: int, number: int) -> pd.DataFrame:
 
     chosen = sorted(range(len(data)), key=rank)[:rows]
     return data.iloc[sorted(chosen)].reset_index(drop=True)
+
+
+@cache
+def categories() -> dict[str, tuple[str, ...]]:
+    """The levels of each text column in the built-in data sets.
+
+    >>> categories()["origin"]
+    ('europe', 'japan', 'usa')
+    """
+    found = {}
+    for name in NAMES:
+        lines = (FOLDER / f"{name}.csv").read_text(encoding="utf-8").splitlines()
+        for title, *cells in zip(*csv.reader(lines), strict=True):
+            if not looks_numeric(cells[0]):
+                found[title] = tuple(sorted(set(cells)))
+    return found
 
 
 @cache

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import reduce
 from operator import or_
 
-from .limits import MAX_TERMS, Unreadable
+from .limits import Unreadable
 from .tree import (
     Binary,
     Call,
@@ -23,6 +23,7 @@ from .tree import (
     walk,
 )
 
+MAX_TERMS = 300  # of a formula once it is multiplied out
 MAX_PAIRS = 20 * MAX_TERMS  # pairs of terms that one `:`, `*` or `^` may multiply
 _PLAIN_NAME = re.compile(r"([^\W\d_]|\.(?!\d))[\w.]*")
 

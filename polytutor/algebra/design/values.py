@@ -54,9 +54,12 @@ Value = np.ndarray | Factor | Block
 class Undefined(ValueError):
     """A part of the formula has no value in the rows where the mask `rows` is true."""
 
-    def __init__(self, message: str, rows: np.ndarray | None = None) -> None:
-        super().__init__(message)
-        self.rows = rows
+    def __init__(self, message: str, rows: np.ndarray) -> None:
+        super().__init__(message, rows)
+        self.message, self.rows = message, rows
+
+    def __str__(self) -> str:
+        return self.message
 
 
 def multiplied(powers: Iterable[Power]) -> Product:

@@ -1,0 +1,120 @@
+"""An answer read as an R formula with no data at hand, and the traps in how it is written."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from polytutor.algebra.design.coding import per_row
+from polytutor.algebra.design.evaluator import Evaluator
+from polytutor.algebra.design.frame import Frame
+from polytutor.notation import Unreadable, parse_formula
+from polytutor.notation.terms import deparse, expand, names_in
+from polytutor.notation.tree import (
+    Argument,
+    Binary,
+    Call,
+    Group,
+    ModelFormula,
+    Name,
+    Node,
+    String,
+    Unary,
+    children,
+)
+
+from .formula_data import is_column
+
+TRAPS = {
+    "formula-caret": (
+        "Outside `I()`, `^` does not square: it crosses terms, and a term crossed with itself "
+        "is only that term. R gives no warning."
+    ),
+    "caret-outside-I": (
+        "Only what stands inside the brackets of `I()` is arithmetic. A `^` after them crosses "
+        "the term with itself, which changes nothing."
+    ),
+    "self-interaction": (
+        "Outside `I()`, `*` and `:` make interactions, and a term's interaction with itself is "
+        "only that term."
+    ),
+    "one-I-round-everything": (
+        "One `I()` makes one column, so everything added up inside it shares one coefficient."
+    ),
+}
+_STAND_IN = {"column": np.linspace(1, 2, 23)}
+_OPERATORS = ("+", "-", "*", ":", "/", "^", "%in%")
+
+
+@np.errstate(all="ignore")
+def read_formula(text: str) -> ModelFormula:
+    """The formula in the text; `Unreadable` if R would refuse it whatever the data."""
+    formula = parse_formula(text)
+    formula = replace(formula, options=tuple(o for o in formula.options if o.name == "offset"))
+    if "." in names_in(formula):
+        raise Unreadable("A dot depends on what else the data holds. Name each column.")
+    evaluate = Evaluator(Frame(_STAND_IN))
+    for node in expand(formula).nodes:
+        try:
+            per_row(_anonymous(node), evaluate)
+        except Unreadable:
+            raise
+        except ValueError:
+            continue  # The stand-in data is at fault, as when a knot lies outside it.
+    return formula
+
+
+def _anonymous(node: Node) -> Node:
+    """The node with every column alike, and no typed text that a message could not quote."""
+    match node:
+        case Name(name) if is_column(name):
+            return Name("column")
+        case String():
+            return String("text")
+        case Group(inner):
+            return Group(_anonymous(inner))
+        case Unary(operator, operand):
+            return Unary(operator, _anonymous(operand))
+        case Binary(operator, left, right):
+            return Binary(operator, _anonymous(left), _anonymous(right))
+        case Call(function, arguments):
+            kept = (Argument(a.name and _word(a.name), _anonymous(a.value)) for a in arguments)
+            return Call(_word(function), tuple(kept))
+    return node
+
+
+def _word(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z][A-Za-z0-9.]{0,14}", name) else "name"
+
+
+def trap_in(formula: ModelFormula) -> str | None:
+    """The first place where a formula operator was taken for arithmetic, or the reverse."""
+    for node in _outside_calls(formula.terms):
+        match node:
+            case Binary("^", base, _) if len(variables := _variables(base)) == 1:
+                is_protected = variables.pop().startswith("I(")
+                return "caret-outside-I" if is_protected else "formula-caret"
+            case Binary("*" | ":", left, right) if len(_variables(node)) == 1:
+                if _variables(left) == _variables(right):
+                    return "self-interaction"
+            case Call("I", (Argument(_, Binary("+", left, right)),)):
+                if names_in(left) and names_in(right):
+                    return "one-I-round-everything"
+    return None
+
+
+def _outside_calls(node: Node) -> Iterator[Node]:
+    yield node
+    if _is_operation(node):
+        for child in children(node):
+            yield from _outside_calls(child)
+
+
+def _is_operation(node: Node) -> bool:
+    return isinstance(node, Group) or getattr(node, "operator", None) in _OPERATORS
+
+
+def _variables(node: Node) -> set[str]:
+    parts = _outside_calls(node)
+    return {deparse(part) for part in parts if not _is_operation(part) and names_in(part)}
