@@ -25,7 +25,9 @@ def _closed(operation: Callable[..., Any]) -> Callable[..., Any]:
     """A method of `Fraction`, made to give `Exact` where it gave `Fraction`."""
 
     def method(self: "Exact", *others: Any) -> Any:
-        result = operation(Fraction(self), *others)
+        # numpy's integers would overflow inside the fraction.
+        plain = (int(other) if isinstance(other, np.integer) else other for other in others)
+        result = operation(Fraction(self), *plain)
         return Exact(result) if isinstance(result, Fraction) else result
 
     return method
@@ -38,7 +40,7 @@ def _arithmetic(operation: Callable[..., Any]) -> Callable[..., Any]:
     def method(self: "Exact", other: Any) -> Any:
         if isinstance(other, float) and math.isfinite(other):
             return float(closed(self, exact(other)))
-        return closed(self, int(other) if isinstance(other, np.integer) else other)
+        return closed(self, other)
 
     return method
 
@@ -97,6 +99,10 @@ class Exact(Fraction):
         if self.denominator == 1 and "." not in spec:
             return format(self.numerator, spec)
         return format(float(self), spec)
+
+    def _latex(self, _printer: object) -> str:
+        """The hook that `sympy.latex` looks for."""
+        return number_latex(self)
 
     def _repr_latex_(self) -> str:
         return f"${APPROXIMATELY if is_rounded(self) else ''}{number_latex(self)}$"

@@ -1,6 +1,5 @@
 """An exact polynomial in one variable."""
 
-import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -26,9 +25,11 @@ from polytutor.algebra.symbolic import (
     Value,
     expanded,
     read_coefficient,
+    read_expression,
     read_symbol,
     read_value,
     symbol_names,
+    unused_symbol,
 )
 from polytutor.algebra.typeset import LATEX, TEXT, Writer
 
@@ -77,7 +78,7 @@ class Polynomial:
             )
         if center is not None:
             center = read_coefficient(center, "center")
-            raw_symbol = _unused_symbol("xtw", symbol, center, *values)
+            raw_symbol = unused_symbol("xtw", symbol, center, *values)
         vars(self).update(
             coefficients=tuple(values), symbol=symbol, center=center, raw_symbol=raw_symbol
         )
@@ -85,20 +86,7 @@ class Polynomial:
     @classmethod
     def from_sympy(cls, expression: Any, variable: Any = None) -> "Polynomial":
         """The polynomial that a sympy expression is: in `variable`, its only symbol, x or z."""
-        if isinstance(expression, sp.Poly):
-            variable = expression.gens[0] if variable is None else variable
-            expression = expression.as_expr()
-        if isinstance(expression, str):
-            raise ValueError(
-                f"from_sympy takes a sympy expression, not the text {reprlib.repr(expression)}. "
-                'Build one from x = sp.Symbol("x").'
-            )
-        expression = sp.S(read_value(expression, "expression"))
-        symbol = _variable_of(expression, variable)
-        if not expression.is_polynomial(symbol):
-            raise ValueError(f"{expression} is not a polynomial in {symbol}.")
-        read_degree(_degree_bound(expression, symbol), "A polynomial's degree", lowest=0)
-        return cls(sp.Poly(expression, symbol).all_coeffs()[::-1], symbol)
+        return cls(*read_expression(expression, variable))
 
     def to_sympy(self) -> sp.Expr:
         """The polynomial as a sympy expression."""
@@ -273,7 +261,7 @@ class Polynomial:
         return center
 
     def _centered_symbol(self, center: Value) -> sp.Symbol:
-        return _unused_symbol("zuv", self.symbol, center, *self.coefficients)
+        return unused_symbol("zuv", self.symbol, center, *self.coefficients)
 
     def _partner(self, other: Any) -> tuple["Polynomial", "Polynomial"]:
         """Whichever operand has the result's variable, and the other operand as a polynomial."""
@@ -292,37 +280,3 @@ class Polynomial:
                 "Write both in one, with .uncentered() or .centered_at()."
             )
         return (other if self.center is None else self), other
-
-
-def _unused_symbol(letters: str, *values: Value) -> sp.Symbol:
-    """The first of the letters, numbered if need be, that names no symbol in the values."""
-    taken = symbol_names(*values)
-    names = [*letters, *(f"{letters[0]}{number}" for number in range(len(taken)))]
-    return sp.Symbol(next(name for name in names if name not in taken))
-
-
-def _variable_of(expression: sp.Expr, variable: Any) -> sp.Symbol:
-    """The expression's own symbol of that name, whatever sympy assumes of it."""
-    symbols = {symbol.name: symbol for symbol in expression.free_symbols}
-    if variable is not None:
-        wanted = read_symbol(variable, "variable")
-        return symbols.get(wanted.name, wanted)
-    if len(symbols) <= 1:
-        return next(iter(symbols.values()), sp.Symbol("x"))
-    usual = symbols.keys() & {"x", "z"}
-    if len(usual) != 1:
-        raise ValueError(
-            f"Which of {', '.join(sorted(symbols))} is the variable of {expression}? "
-            f'Name it, as in variable="{max(symbols)}".'
-        )
-    return symbols[usual.pop()]
-
-
-def _degree_bound(expression: sp.Expr, symbol: sp.Symbol) -> int:
-    """The degree if nothing cancels, found without multiplying out (x + 1) ** 1000000."""
-    if not expression.has(symbol):
-        return 0
-    if expression.is_Pow:
-        return int(expression.exp) * _degree_bound(expression.base, symbol)
-    degrees = [_degree_bound(part, symbol) for part in expression.args]
-    return sum(degrees) if expression.is_Mul else max(degrees, default=1)

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from math import comb
+from operator import attrgetter
 
 import sympy as sp
 
@@ -18,7 +20,7 @@ class Step:
 
     left: str
     right: str
-    reason: str = ""
+    reason: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,21 +47,21 @@ class CenteringSteps:
         collected = [expanded(value) for value in shifted(self.coefficients, self.center)]
         # A step that changes nothing is left out.
         is_one_power = len(powers) == 1 and self.coefficients[-1] == 1
-        working = {expansions[powers[0]] if is_one_power else write.sum(bracketed): "substitute"}
-        working.setdefault(write.sum(products), "multiply out")
-        working.setdefault(write.polynomial(collected, z), "collect like powers")
+        working = {expansions[powers[0]] if is_one_power else write.sum(bracketed): "Substitute"}
+        working.setdefault(write.sum(products), "Multiply out")
+        working.setdefault(write.polynomial(collected, z), "Collect like powers")
         return [
-            Step(x, binomial, "center"),
+            Step(x, binomial, "Measure from the center"),
             *(
                 Step(
                     write.monomial(x, power),
                     f"{write.monomial(f'({binomial})', power)} = {expansions[power]}",
-                    "binomial expansion",
+                    "Expand each power",
                 )
                 for power in powers
                 if power > 1
             ),
-            Step(f"f({x})", write.polynomial(self.coefficients, x)),
+            Step(f"f({x})", write.polynomial(self.coefficients, x), "Substitute"),
             *(Step("", line, reason) for line, reason in working.items()),
         ]
 
@@ -67,22 +69,19 @@ class CenteringSteps:
         """The coefficients of (center + z) ** power."""
         return [expanded(comb(power, k) * self.center ** (power - k)) for k in range(power + 1)]
 
-    def _notes(self) -> list[str]:
-        values = [*self.coefficients, *shifted(self.coefficients, self.center)]
-        return ["Long numbers are shown rounded."] if any(map(is_rounded, values)) else []
+    def _lines(self, write: Writer, heading: str, equation: str) -> list[str]:
+        """The steps under their reasons; beside them, reasons would run off a narrow page."""
+        lines = []
+        for reason, steps in groupby(self.steps(write), key=attrgetter("reason")):
+            lines.append(heading.format(f"{reason}:"))
+            lines.extend(equation.format(step.left, step.right) for step in steps)
+        if any(map(is_rounded, [*self.coefficients, *shifted(self.coefficients, self.center)])):
+            lines.append(heading.format("Long numbers are shown rounded."))
+        return lines
 
     def __repr__(self) -> str:
-        steps = self.steps()
-        width = max(len(step.left) for step in steps)
-        lines = [
-            f"{step.left:>{width}} = {step.right}" + (f"   [{step.reason}]" if step.reason else "")
-            for step in steps
-        ]
-        return "\n".join(lines + self._notes())
+        return "\n".join(self._lines(TEXT, "{}", "{:>6} = {}"))
 
     def _repr_latex_(self) -> str:
-        lines = [
-            rf"{step.left} &= {step.right} && \text{{{step.reason}}}" for step in self.steps(LATEX)
-        ]
-        lines += [rf"& \text{{{note}}}" for note in self._notes()]
+        lines = self._lines(LATEX, r"& \textsf{{{}}}", "{} &= {}")
         return r"$\displaystyle \begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$"

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from polytutor.algebra.exact import Exact
-from polytutor.algebra.inputs import read_number
+from polytutor.algebra.inputs import read_degree, read_number
 from polytutor.notation.decimals import exact
 
 Value: TypeAlias = Exact | sp.Expr
@@ -50,3 +50,55 @@ def symbol_names(*values: Value) -> set[str]:
     """The names of all the symbols in the values."""
     expressions = (value for value in values if isinstance(value, sp.Expr))
     return {symbol.name for expression in expressions for symbol in expression.free_symbols}
+
+
+def unused_symbol(letters: str, *values: Value) -> sp.Symbol:
+    """The first of the letters, numbered if need be, that names no symbol in the values."""
+    taken = symbol_names(*values)
+    names = [*letters, *(f"{letters[0]}{number}" for number in range(len(taken)))]
+    return sp.Symbol(next(name for name in names if name not in taken))
+
+
+def read_expression(expression: Any, variable: Any) -> tuple[list[sp.Expr], sp.Symbol]:
+    """The coefficients of a sympy polynomial, the constant first, and its variable."""
+    if isinstance(expression, sp.Poly):
+        variable = expression.gens[0] if variable is None else variable
+        expression = expression.as_expr()
+    if isinstance(expression, str):
+        raise ValueError(
+            f"from_sympy takes a sympy expression, not the text {reprlib.repr(expression)}. "
+            'Build one from x = sp.Symbol("x").'
+        )
+    expression = sp.S(read_value(expression, "expression"))
+    symbol = _variable_of(expression, variable)
+    if not expression.is_polynomial(symbol):
+        raise ValueError(f"{expression} is not a polynomial in {symbol}.")
+    read_degree(_degree_bound(expression, symbol), "A polynomial's degree", lowest=0)
+    return sp.Poly(expression, symbol).all_coeffs()[::-1], symbol
+
+
+def _variable_of(expression: sp.Expr, variable: Any) -> sp.Symbol:
+    """The expression's own symbol of that name, whatever sympy assumes of it."""
+    symbols = {symbol.name: symbol for symbol in expression.free_symbols}
+    if variable is not None:
+        wanted = read_symbol(variable, "variable")
+        return symbols.get(wanted.name, wanted)
+    if len(symbols) <= 1:
+        return next(iter(symbols.values()), sp.Symbol("x"))
+    usual = symbols.keys() & {"x", "z"}
+    if len(usual) != 1:
+        raise ValueError(
+            f"Which of {', '.join(sorted(symbols))} is the variable of {expression}? "
+            f'Name it, as in variable="{max(symbols)}".'
+        )
+    return symbols[usual.pop()]
+
+
+def _degree_bound(expression: sp.Expr, symbol: sp.Symbol) -> int:
+    """The degree if nothing cancels, found without multiplying out (x + 1) ** 1000000."""
+    if not expression.has(symbol):
+        return 0
+    if expression.is_Pow:
+        return int(expression.exp) * _degree_bound(expression.base, symbol)
+    degrees = [_degree_bound(part, symbol) for part in expression.args]
+    return sum(degrees) if expression.is_Mul else max(degrees, default=1)

@@ -2,7 +2,8 @@
 
 import reprlib
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy as sp
@@ -12,6 +13,9 @@ from polytutor.algebra.exact import ROUNDED_DIGITS, Exact, number_text
 from polytutor.algebra.inputs import is_many, read_interval, read_number
 from polytutor.algebra.polynomial import Polynomial
 from polytutor.plots.style import BLACK, GREEN, GREY, VERMILION
+
+if TYPE_CHECKING:
+    from matplotlib.axes._secondary_axes import SecondaryAxis
 
 CURVE_POINTS = 401
 
@@ -38,7 +42,8 @@ def x_grid(interval: Any) -> np.ndarray:
 
 
 def heights(f: Callable[[Any], Any], x: np.ndarray) -> np.ndarray:
-    """The function at each x, whether it takes arrays or only one number at a time."""
+    """The function or fit at each x, whether it takes arrays or only one number at a time."""
+    f = getattr(f, "predict", f)
     if not callable(f) or isinstance(f, sp.Expr):
         f = read_polynomial(f)
     if isinstance(f, Polynomial):
@@ -49,7 +54,9 @@ def heights(f: Callable[[Any], Any], x: np.ndarray) -> np.ndarray:
         y = [f(point) for point in x.tolist()]
     if y is None or y is ...:
         raise ValueError(f"The function gave {y}, not a number. Does it end with `return`?")
-    return np.broadcast_to(np.asarray(y, dtype=float), x.shape)
+    if np.size(y) not in (1, x.size):
+        raise ValueError(f"The function must give one number for each x, not {reprlib.repr(y)}.")
+    return np.broadcast_to(np.asarray(y, dtype=float).ravel(), x.shape)
 
 
 def shown(number: Any, digits: int = ROUNDED_DIGITS) -> str:
@@ -96,14 +103,14 @@ def turning_text(f: Polynomial) -> str:
     return f"turns at {f.variable} = {' and '.join(turns)}" if turns else "never turns"
 
 
-def draw_center(ax: Axes, f: Polynomial, center: Exact) -> tuple[str, str]:
-    """Mark the center, add an axis for z above, and give the curve's raw and centered forms."""
+def draw_center(ax: Axes, above: "SecondaryAxis", f: Polynomial, center: Exact) -> tuple[str, str]:
+    """Mark the center, make the axis `above` measure z, and give the raw and centered forms."""
     # Its own center aside, a polynomial in z is drawn like any other.
     raw = Polynomial(f.coefficients, f.symbol)
     centered, _, definition = str(raw.centered_at(center)).partition(", where ")
     shift = float(center)
     ax.axvline(shift, color=VERMILION, linestyle="--", linewidth=1.2)
     ax.plot([shift], f([center]), color=VERMILION, marker="o", zorder=4)
-    above = ax.secondary_xaxis("top", functions=(lambda x: x - shift, lambda z: z + shift))
+    above.set_functions((partial(np.add, -shift), partial(np.add, shift)))
     above.set_xlabel(definition)
     return str(raw), centered

@@ -118,7 +118,7 @@ def centering(
     x = x_grid(_stretched(interval, center))
     ax = curves(f, (x[0], x[-1]), xlabel=xlabel, ylabel=ylabel, ax=ax)
     curve = ax.lines[-1]
-    raw, centered = draw_center(ax, f, center)
+    raw, centered = draw_center(ax, ax.secondary_xaxis("top"), f, center)
     ax.legend([curve], [f"{raw}\n= {centered}"], framealpha=1)
     return describe(
         ax,

@@ -55,6 +55,10 @@ def shade_extrapolation(
 
 def describe(ax: Axes, text: str) -> Axes:
     """Give a plot its alt text, in place of any it had; a figure's panels each have their own."""
+    if not isinstance(ax, Axes):
+        raise ValueError(
+            f"describe takes one Axes, such as ax, axes[0] or plt.gca(), not {type(ax).__name__}."
+        )
     figure = ax.figure.figure
     # Jupyter looks these hooks up on the object, so no other figure is affected.
     vars(ax).update(_alt_text=text, _ipython_display_=partial(_display_axes, figure))
@@ -73,7 +77,8 @@ def picture_bundle(png: bytes, alt: str) -> dict[str, str]:
     JupyterLab and nbconvert put no alt text on image/png, but both prefer text/html to it.
     """
     encoded = base64.b64encode(png).decode("ascii")
-    image = f'<img src="data:image/png;base64,{encoded}" alt="{html.escape(alt)}">'
+    source = f"data:image/png;base64,{encoded}"
+    image = f'<img src="{source}" alt="{html.escape(alt)}" style="max-width: 100%">'
     return {"text/html": image, "image/png": encoded, "text/plain": alt}
 
 

@@ -86,6 +86,8 @@ def test_arithmetic_keeps_showing_decimals():
 
 
 def test_other_libraries_take_it_as_a_number():
+    assert Exact(2020) ** np.int64(10) == 2020**10
+    assert sp.latex(CHANGE) == "0.35"
     assert np.array([CHANGE, CHANGE]).dtype == float
     assert (CHANGE * np.ones(2)).dtype == (np.ones(2) * CHANGE).dtype == float
     assert (pd.Series([1, 2]) * CHANGE).tolist() == [0.35, 0.7]

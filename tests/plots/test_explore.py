@@ -53,6 +53,7 @@ def test_the_chord_nears_the_tangent():
 
 def test_centering_shows_the_coefficients():
     explorer = pt.explore.centering(center=10)
+    assert explorer.figure.axes[0].child_axes[0].get_xlim() == pytest.approx((-2.3, 4.3))
     assert explorer.caption.endswith("Centered at 10: 14 + 0.4z + 0.01z² + 0.001z³")
 
 

@@ -28,10 +28,12 @@ def test_curves_take_any_kind_of_function():
         "one at a time": lambda x: math.pow(x, 2) if x > 0 else 0,
         "expression": sp.Symbol("t") ** 2,
         "constant": lambda x: 4,
+        "fit": pt.fit([0, 1, 3], [0, 2, 6]),
     }
     ax = pt.plots.curves(functions, (0, 2), xlabel="score", ylabel="cost")
-    assert [drawn(ax, label)[-1].tolist() for label in functions] == [[2, 4]] * 4
-    assert len({line.get_linestyle() for line in ax.lines}) == 4
+    assert [drawn(ax, label)[-1, 1] for label in functions] == pytest.approx([4] * 5)
+    assert len({line.get_color() for line in ax.lines}) == 5
+    assert len({line.get_linestyle() for line in ax.lines[:4]}) == 4
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("score", "cost")
 
 
@@ -83,6 +85,8 @@ def test_sweep_marks_each_vertex():
         (lambda: pt.plots.curves(lambda x: None, (0, 1)), "return"),
         (lambda: pt.plots.curves(COST, (0, 1), points=([1, 2], [1])), "2 x values but 1"),
         (lambda: pt.plots.chord_and_tangent(COST, 2, (1, 5), step=0), "step is 0"),
+        (lambda: pt.plots.curves(lambda x: [1, 2], (0, 1)), "one number for each x"),
+        (lambda: pt.plots.describe([], "Two panels"), "one Axes"),
         (lambda: pt.plots.sweep(COST, 1, [], (0, 1)), "empty"),
         (lambda: pt.plots.centering(["b0", "b1"], 1, (0, 2)), "needs numbers"),
     ],

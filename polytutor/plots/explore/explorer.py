@@ -57,8 +57,8 @@ def stage(panels: int = 1, top: float = 0.86) -> list[Axes]:
 class Explorer:
     """Sliders and a picture, with a still of the picture for readers who have no widgets.
 
-    What the axes already hold is the backdrop, rendered once. `draw` takes the sliders' values in
-    order, adds the parts that move, and returns a caption.
+    What the axes already hold is the backdrop, rendered once, but for parts marked as animated.
+    `draw` takes the sliders' values in order, adds the parts that move, and returns a caption.
     """
 
     def __init__(
@@ -89,11 +89,11 @@ class Explorer:
     def _parts(self) -> list[Artist]:
         return [part for panel in self.figure.axes for part in panel.get_children()]
 
-    def _moving_parts(self) -> list[Artist]:
+    def _added_parts(self) -> list[Artist]:
         return [part for part in self._parts() if part not in self._backdrop_parts]
 
     def _redraw(self, _change: object = None) -> None:
-        for part in self._moving_parts():
+        for part in self._added_parts():
             part.remove()
         self.caption = self._draw(*(control.value for control in self.sliders.values()))
         place = self.figure.transFigure
@@ -102,7 +102,8 @@ class Explorer:
         )
 
         self._canvas.restore_region(self._backdrop)
-        for part in sorted(self._moving_parts(), key=Artist.get_zorder):
+        animated = [part for part in self._backdrop_parts if part.get_animated()]
+        for part in sorted([*animated, *self._added_parts()], key=Artist.get_zorder):
             self.figure.draw_artist(part)
         png = io.BytesIO()
         pixels = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")

@@ -96,8 +96,11 @@ def centering(
             f"center {shown(start)} is outside the interval ({low}, {high}). Widen it."
         )
 
+    above = ax.secondary_xaxis("top")
+    above.set_animated(True)
+
     def draw(center: float) -> str:
-        raw, centered = draw_center(ax, f, read_number(center, "center"))
+        raw, centered = draw_center(ax, above, f, read_number(center, "center"))
         return f"Raw: {raw}\nCentered at {shown(center)}: {centered}"
 
     subject = f"One curve of {ylabel} against {xlabel}, with an axis above that is 0 at the center."
