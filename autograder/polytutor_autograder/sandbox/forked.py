@@ -44,13 +44,13 @@ class ForkServer:
         self._lifeline: int | None = None
         self._status_due = False
 
-    def start(self, journal: IO[bytes], folder: Path) -> Meter:
-        pid = self._fork(journal, folder)
+    def start(self, journal: IO[bytes], folder: scratch.Scratch) -> Meter:
+        pid = self._fork(journal, folder.path)
         if not pid:
             self._end_server()
             self._log.close()
             self._launch()
-            pid = self._fork(journal, folder)
+            pid = self._fork(journal, folder.path)
         if not pid:
             raise launch.failure(self._log)
         return Meter(int(pid), folder, self._limits)

@@ -21,9 +21,9 @@ class FreshProcesses:
         self._root, self._limits = root, limits
         self._process: subprocess.Popen[bytes]
 
-    def start(self, journal: IO[bytes], folder: Path) -> Meter:
+    def start(self, journal: IO[bytes], folder: scratch.Scratch) -> Meter:
         # The process starts in an empty folder, where no submitted matplotlibrc can be found.
-        settings = {"folder": str(folder), "grader": os.getpid()}
+        settings = {"folder": str(folder.path), "grader": os.getpid()}
         with tempfile.TemporaryFile(dir=self._root) as log:
             self._process = launch.start("unconfined", settings, self._root, journal, log)
             assert self._process.stdout

@@ -1,12 +1,11 @@
 """Watches a submission's process from outside, where no code of its own can interfere."""
 
 import time
-from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-from . import scratch
+from .scratch import MAX_FILES, Scratch
 from .steps import MB, Limits
 
 POLL_SECONDS = 0.05
@@ -35,7 +34,7 @@ class Reading(NamedTuple):
 class Meter:
     """Reads one process's use of time, memory, threads and disk."""
 
-    def __init__(self, pid: int, folder: Path, limits: Limits) -> None:
+    def __init__(self, pid: int, folder: Scratch, limits: Limits) -> None:
         self._pid, self._folder, self._limits = pid, folder, limits
         self._clock = time.monotonic()
         self._cpu = 0.0
@@ -75,13 +74,13 @@ class Meter:
 
     def _shares_used(self, process: psutil.Process) -> dict[str, float]:
         limits = self._limits
-        entries, size = scratch.measure(self._folder)
+        entries, size = self._folder.growth()
         memory = process.memory_info().rss - self._memory if self._memory else 0
         disk = max(size, _written(process) - self._written)
         return {
             out_of_memory(limits): memory / (limits.memory_mb * MB),
             out_of_disk(limits): disk / (limits.file_mb * MB),
-            f"made more than {scratch.MAX_FILES} files": entries / scratch.MAX_FILES,
+            f"made more than {MAX_FILES} files": entries / MAX_FILES,
             f"started more than {MAX_THREADS} threads": process.num_threads() / MAX_THREADS,
         }
 

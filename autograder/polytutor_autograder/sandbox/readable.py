@@ -22,7 +22,7 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
     `sys.path` and `sys.prefix` will not do: an editable install puts a whole checkout on the one,
     and a course may sit under the other.
     """
-    wanted = [
+    wanted: list[Path | str] = [
         *_SYSTEM,
         sysconfig.get_path("stdlib"),
         *site.getsitepackages(),

@@ -26,7 +26,7 @@ _MAX_SERVER_LOSSES = 3
 class Host(Protocol):
     """A way to run one submission's process at a time."""
 
-    def start(self, journal: IO[bytes], folder: Path) -> Meter:
+    def start(self, journal: IO[bytes], folder: scratch.Scratch) -> Meter:
         """Start a process on the job in the journal, or raise OSError."""
 
     def wait(self, seconds: float) -> bool:
@@ -95,8 +95,7 @@ class Runner:
             while not submission.transcript.complete:
                 folder = Path(tempfile.mkdtemp(dir=self._root))
                 try:
-                    scratch.fill(folder, files)
-                    submission.attempt(folder)
+                    submission.attempt(scratch.Scratch.fill(folder, files))
                 finally:
                     self._host.discard(folder)
         return submission.transcript.results()
@@ -110,9 +109,9 @@ class _Submission:
         self._spent = 0.0
         self._stops = self._losses = 0
 
-    def attempt(self, folder: Path) -> None:
+    def attempt(self, folder: scratch.Scratch) -> None:
         """Run one process, until the steps are done or one of them is lost."""
-        with tempfile.TemporaryFile(dir=folder.parent, buffering=0) as file:
+        with tempfile.TemporaryFile(dir=folder.path.parent, buffering=0) as file:
             journal = Reader(file, *self.transcript.begin())
             try:
                 cause = self._watch(journal, self._host.start(file, folder))

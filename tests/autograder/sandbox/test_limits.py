@@ -1,5 +1,6 @@
 """A cell that overruns a limit loses only itself."""
 
+import contextlib
 import json
 import os
 
@@ -8,6 +9,7 @@ import pytest
 
 from polytutor_autograder.sandbox import Limits, meter
 from polytutor_autograder.sandbox import runner as runner_module
+from polytutor_autograder.sandbox.scratch import Scratch
 from tests.autograder.sandbox.helper import printed, run, shown
 
 STUBBORN = "while True:\n    try:\n        while True: pass\n    except: pass"
@@ -58,6 +60,12 @@ def test_the_cause_is_named_and_the_earlier_state_comes_back(runner, source, cau
     assert (shown(after), after.stopped) == ("(1, 'a')", None)
 
 
+def test_files_handed_in_are_not_charged_to_a_cell(runner):
+    files = {"large.csv": bytes(2**23)} | {f"d/{n}": b"" for n in range(1001)}
+    (result,) = run(runner, "import time; time.sleep(0.2)", files=files)
+    assert result.stopped is None
+
+
 def test_honest_cells_still_run_after_the_submissions_time_is_spent(runner, monkeypatch):
     monkeypatch.setattr(runner, "limits", Limits(cell_seconds=1, submission_seconds=1.2))
     monkeypatch.setattr(runner_module, "GRACE_SECONDS", 0.1)
@@ -93,8 +101,8 @@ def test_waiting_for_a_processor_costs_next_to_nothing(monkeypatch, tmp_path, st
         patch.setattr(meter.time, "monotonic", lambda: next(clock))
         patch.setattr(psutil.Process, "cpu_times", lambda _: (0, 0))
         patch.setattr(psutil.Process, "status", lambda _: status)
-        patch.setattr(psutil.Process, "oneshot", lambda _: tmp_path.joinpath("f").open("w"))
-        reading = meter.Meter(os.getpid(), tmp_path, Limits()).read()
+        patch.setattr(psutil.Process, "oneshot", lambda _: contextlib.nullcontext())
+        reading = meter.Meter(os.getpid(), Scratch.fill(tmp_path, {}), Limits()).read()
     assert reading.seconds == pytest.approx(seconds)
 
 

@@ -15,6 +15,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.formatters import DisplayFormatter
 from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
@@ -51,7 +52,7 @@ class _Nothing(str):
 
 
 class _Publisher(DisplayPublisher):
-    def publish(self, data: Mapping[str, Any], *_: Any, **__: Any) -> None:  # type: ignore[override]
+    def publish(self, data: Mapping[str, Any], *_: Any, **__: Any) -> None:
         Shell.instance().outputs.display("display_data", data)
 
     def clear_output(self, wait: bool = False) -> None:
@@ -60,6 +61,7 @@ class _Publisher(DisplayPublisher):
 
 class Shell(InteractiveShell):
     outputs: Outputs
+    display_formatter: DisplayFormatter
     cells_run = 0
     _inputs = 0
 
@@ -140,12 +142,12 @@ class Shell(InteractiveShell):
             raise EOFError("nobody types during grading")
         return _Nothing()
 
-    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:  # type: ignore[override]
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         """Report an error that did not end the cell, as in a repr or a widget's callback."""
         if error := (exc_tuple or sys.exc_info())[1]:
             self.outputs.print("stderr", describe(error)[2] + "\n")
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         self.outputs.note("shell")
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList:
