@@ -24,6 +24,7 @@ class Form:
 
     kind: str
     unit: str | None = None
+    decimals: int | None = None
     symbols: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     probes: tuple[tuple[Any, ...], ...] = ()
@@ -45,12 +46,13 @@ class Form:
         try:
             reading = kind.read(self, captured)
         except Unreadable as problem:
-            return Verdict("unreadable", str(problem)), None
+            return Verdict("unreadable", str(problem), _shortened(problem.seen)), None
         return Verdict("unmarked", read_as=_shortened(kind.show(reading))), reading
 
     def to_data(self) -> dict[str, JSON]:
         """The form as JSON, without the fields that its kind does not use."""
-        return {name: value for name, value in _fields_of(self).items() if value}
+        unused = _fields_of(Form(""))
+        return {name: value for name, value in _fields_of(self).items() if value != unused[name]}
 
     @classmethod
     def from_data(cls, data: dict[str, JSON]) -> Self:

@@ -36,7 +36,7 @@ class Numeric(Key):
 
     @property
     def form(self) -> Form:
-        return Form(self.kind, self.unit, several=self.right.ndim == 2)
+        return Form(self.kind, self.unit, self.decimals, several=self.right.ndim == 2)
 
     @property
     def text(self) -> str:

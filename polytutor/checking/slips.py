@@ -23,7 +23,7 @@ EXPLANATIONS = {
     "right. Keep more of them.",
     "axes-swapped": "The two axes have changed places. The horizontal values come first.",
 }
-_FACTORS = {
+FACTORS = {
     "wrong-sign": [-1],
     "factor-of-1000": [1000, 0.001],
     "percent-or-proportion": [100, 0.01],
@@ -60,7 +60,7 @@ def find_factor(given: np.ndarray, right: np.ndarray, precision: Precision) -> V
     if not given.any():  # zero is what anything small enough rounds to
         return None
     with np.errstate(all="ignore"):
-        for name, factors in _FACTORS.items():
+        for name, factors in FACTORS.items():
             for factor in factors:
                 # The student may have rounded before the slip or after it.
                 if precision.agree(given, right * factor) or precision.agree(given / factor, right):

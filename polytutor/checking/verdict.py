@@ -1,8 +1,10 @@
 """What judging an answer gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal, Self
+
+import numpy as np
 
 Status = Literal["correct", "wrong-form", "wrong", "unreadable", "blank", "unmarked"]
 
@@ -17,6 +19,15 @@ class Picture:
     variable: str = "x"
     joined: bool = True  # False for separate points, which no line should connect
 
+    @classmethod
+    def of(cls, *columns: Any, **style: Any) -> Self:
+        """The picture of three arrays, of which a constant one may be a single number."""
+        xs, yours, right = (
+            tuple(np.where(np.isfinite(column), column, np.nan).tolist())
+            for column in np.broadcast_arrays(*columns)
+        )
+        return cls(xs, yours, right, **style)
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -30,7 +41,7 @@ class Verdict:
     message: str = ""
     read_as: str = ""
     mistake: str | None = None
-    picture: Picture | None = None
+    picture: Picture | None = field(default=None, compare=False, repr=False)
 
     @property
     def credit(self) -> Fraction:

@@ -59,7 +59,7 @@ def fold(tree: Node, point: Mapping[str, Any], number: Callable[[Any], Any], lib
     return operands[0]
 
 
-def to_float(value: Fraction | int) -> float:
+def to_float(value: Fraction | float) -> float:
     """The nearest float; a value past the largest is held at 1e308, which equals no key."""
     try:
         return float(value)

@@ -14,6 +14,10 @@ MAX_TEXT = 500_000  # characters in a list of plain numbers, or in a written ans
 class Unreadable(ValueError):
     """An answer or a formula that cannot be read; the message says what to type."""
 
+    def __init__(self, message: str, seen: str = "") -> None:
+        super().__init__(message)
+        self.seen = seen  # the student's own words, which are kept out of the message
+
 
 def check_size(text: str) -> None:
     """Refuse text that is too long or too deeply bracketed, before any work is done on it."""

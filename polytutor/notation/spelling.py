@@ -85,10 +85,14 @@ def parse_maths(text: str, symbols: Sequence[str] = ()) -> Node:
     return parse(_NUMBER_OR_WORD.sub(respell, text).strip(), "maths")
 
 
-def symbols_in(text: str) -> list[str]:
-    """The symbols of an author's expression, in which each word is one symbol."""
+def symbols_in(text: str, every: bool = False) -> list[str]:
+    """The symbols of an author's expression, in which each word is one symbol.
+
+    Unless `every` word is asked for, the names of functions and constants are left out.
+    """
+    reserved = () if every else (*FUNCTIONS, "pi", "e")
     words = (match[3] for match in _NUMBER_OR_WORD.finditer(_plain(text)) if match[3])
-    return list(dict.fromkeys(word for word in words if word not in (*FUNCTIONS, "pi", "e")))
+    return list(dict.fromkeys(word for word in words if word not in reserved))
 
 
 def _vulgar_fraction(match: re.Match[str]) -> str:

@@ -1,0 +1,143 @@
+"""An expression as it was written and as it multiplies out, read from a captured answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+from zlib import crc32
+
+import numpy as np
+
+from polytutor.notation import Unreadable
+from polytutor.notation.arithmetic import Monomial, Terms, evaluate, multiplied_out, to_float
+from polytutor.notation.decimals import number_text
+from polytutor.notation.limits import MAX_DEGREE, check_size
+from polytutor.notation.spelling import parse_maths, split_label, tidy
+from polytutor.notation.tree import Binary, Group, Name, Node, Unary, walk
+
+from .snapshot import JSON, refusal
+from .values import read_values
+
+SAMPLES = 48
+ENOUGH_SAMPLES = 6
+
+
+@dataclass(frozen=True)
+class Algebraic:
+    """An expression's text, its tree, and its terms if it is a polynomial."""
+
+    text: str
+    tree: Node
+    terms: Terms | None
+
+    @property
+    def symbols(self) -> list[str]:
+        """The symbols as they first appear."""
+        names = (node.name for node in walk(self.tree) if isinstance(node, Name))
+        return [name for name in dict.fromkeys(names) if name != "pi"]
+
+    def sampled(self, where: Mapping[str, Node]) -> np.ndarray:
+        """The values at fixed scattered points, by which what is no polynomial is compared."""
+        point = {name: _samples(name) for name in self.symbols}
+        for name, tree in where.items():
+            point[name] = Algebraic("", tree, None).sampled({})
+        return np.broadcast_to(evaluate(self.tree, point), SAMPLES)
+
+    def unfinished(self) -> str | None:
+        """What is left to do before this is a sum of unlike terms, if anything."""
+        summands = _summands(self.tree)
+        if self.terms is None or any(_is_sum(node) for each in summands for node in walk(each)):
+            return "Multiply out the brackets"
+        monomials = [monomial for each in summands for monomial in multiplied_out(each) or ()]
+        return "Collect like terms" if len(set(monomials)) < len(monomials) else None
+
+
+def read_algebraic(captured: JSON, symbols: Sequence[str]) -> Algebraic:
+    """The expression in untrusted JSON, which may use only these symbols."""
+    text = text_of(captured, symbols[0] if symbols else "x")
+    check_size(text)
+    label, text = split_label(tidy(text).strip("$`"))
+    expression = _parsed(text, symbols)
+    if _is_equation(label, expression, symbols):
+        raise refusal({"other": "equation"}, "Give just the expression, without `=`.")
+    return expression
+
+
+def text_of(captured: JSON, variable: str) -> str:
+    """The text of a captured expression; numpy's polynomials are taken to be in `variable`."""
+    advice = "Give an expression, as text in quotes or built with sympy."
+    match captured:
+        case [only] | {"set": [only]}:  # as sympy's solvers return
+            captured = only
+    match captured:
+        case str(text) | {"maths": str(text)}:
+            return text
+        case {"coefficients": listed}:
+            numbers = read_values(listed, None, advice).numbers.ravel().tolist()
+            if len(numbers) > MAX_DEGREE + 1:
+                raise refusal({"other": "large"}, advice)
+            return terms_text({(variable,) * power: c for power, c in enumerate(numbers) if c})
+    numbers = read_values(captured, None, advice).numbers
+    if numbers.size > 1:
+        raise Unreadable(f"That is a list of numbers. {advice}")
+    return number_text(numbers.item())
+
+
+def terms_text(terms: Mapping[Monomial, float] | Terms) -> str:
+    """A polynomial as it would be typed, the constant first.
+
+    >>> terms_text({("x", "x"): -1, (): 0.5, ("x",): 1 / 3})
+    '0.5 + (1/3)*x - x^2'
+    """
+    pieces = []
+    for monomial in sorted(terms, key=lambda monomial: (len(monomial), monomial)):
+        size = number_text(abs(to_float(terms[monomial])))
+        powers = {name: monomial.count(name) for name in monomial}
+        factors = [name if power == 1 else f"{name}^{power}" for name, power in powers.items()]
+        if size != "1" or not factors:
+            factors.insert(0, f"({size})" if "/" in size and factors else size)
+        pieces += ["-" if terms[monomial] < 0 else "+", "*".join(factors)]
+    return pieces[0].strip("+") + " ".join(pieces[1:]) if pieces else "0"
+
+
+def _parsed(text: str, symbols: Sequence[str]) -> Algebraic:
+    tree = parse_maths(text, symbols)
+    expression = Algebraic(text, tree, multiplied_out(tree))
+    if expression.terms is None and np.isfinite(expression.sampled({})).sum() < ENOUGH_SAMPLES:
+        raise Unreadable("That has no value almost anywhere. Check the divisions, roots and logs.")
+    return expression
+
+
+def _is_equation(label: str, right: Algebraic, symbols: Sequence[str]) -> bool:
+    """Whether what stands before `=` is algebra set equal to a number, rather than a name."""
+    if right.symbols or "=" not in label:
+        return False
+    try:
+        left = _parsed(label.partition("=")[0], symbols)
+    except Unreadable:
+        return False
+    return not isinstance(left.tree, Name) and left.terms != right.terms
+
+
+def _is_sum(node: Node) -> bool:
+    return isinstance(node, Binary) and node.operator in "+-"
+
+
+def _summands(node: Node) -> list[Node]:
+    match node:
+        case Group(inner) | Unary("+", inner):
+            return _summands(inner)
+        case Binary("+", left, right):
+            return _summands(left) + _summands(right)
+        case Binary("-", left, right):  # a minus before a bracket has yet to be taken through it
+            return [*_summands(left), right]
+    return [node]
+
+
+@cache
+def _samples(name: str) -> np.ndarray:
+    """Values for one symbol, of many sizes; half are positive, so that logs and roots exist."""
+    random = Random(crc32(name.encode(errors="replace"))).random
+    sizes = [(0.3 + random()) * (1, 1, 4, 50)[place % 4] for place in range(SAMPLES)]
+    signs = [-1 if place >= SAMPLES / 2 and random() < 0.5 else 1 for place in range(SAMPLES)]
+    return np.multiply(sizes, signs)

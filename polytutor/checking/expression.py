@@ -1,0 +1,179 @@
+"""The key for an algebraic expression."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from polytutor.notation import Unreadable
+from polytutor.notation.arithmetic import Terms, evaluate, fold, multiplied_out, to_float
+from polytutor.notation.spelling import parse_maths, symbols_in
+from polytutor.notation.tree import Node
+
+from .algebraic import ENOUGH_SAMPLES, Algebraic, read_algebraic, terms_text, text_of
+from .key import Form, Key
+from .precision import Precision
+from .slips import find_factor, slip
+from .snapshot import JSON, snapshot
+from .verdict import CORRECT, Picture, Verdict
+
+_PRECISION = Precision()
+
+
+@dataclass(frozen=True)
+class Expression(Key):
+    """An expression in any equal form or, if `expanded`, only as a sum of unlike terms.
+
+    `where` defines symbols by others, as in `{"z": "x - 10"}`, so that the right curve in the
+    wrong variable is recognised. `symbols` are those an answer may use besides the key's own.
+
+    >>> Expression("b1 + b2*(2*x + 1)").judge("β₁ + β₂ + 2β₂x").status
+    'correct'
+    """
+
+    expr: Any
+    expanded: bool = False
+    where: Any = None
+    symbols: Any = None
+
+    def __post_init__(self) -> None:
+        listed = [self.symbols] if isinstance(self.symbols, str) else self.symbols or ()
+        declared = symbols_in(" ".join(map(str, listed)).replace(",", " "), every=True)
+        right = _authored(self.expr, declared)
+        if self.expanded and right.terms is None:
+            raise ValueError(f"Only a polynomial can be expanded, and {right.text} is not one.")
+        where = {str(k): _authored(v, declared) for k, v in dict(self.where or {}).items()}
+        defining = [symbol for meaning in where.values() for symbol in meaning.symbols]
+        # The first symbol is the variable, in which a numpy polynomial is read.
+        own = sorted(right.symbols, key=lambda name: (name not in ("x", "z", "t"), name))
+        self.settle(
+            expr=right.text,
+            where=tuple((name, meaning.text) for name, meaning in where.items()),
+            symbols=tuple(dict.fromkeys([*own, *declared, *where, *defining])),
+        )
+
+    @cached_property
+    def right(self) -> Algebraic:
+        """The right expression."""
+        return read_algebraic(self.expr, self.symbols)
+
+    @cached_property
+    def definitions(self) -> dict[str, Node]:
+        """The tree of each symbol in `where`."""
+        return {name: parse_maths(text, self.symbols) for name, text in self.where}
+
+    @property
+    def form(self) -> Form:
+        return Form(self.kind, symbols=self.symbols)
+
+    @property
+    def text(self) -> str:
+        terms = self.right.terms
+        if terms is None or (self.right.unfinished() and not self.expanded):
+            return self.right.text
+        return terms_text({m: c for m, c in terms.items() if abs(c) > _PRECISION.absolute / 10})
+
+    @classmethod
+    def read(cls, form: Form, captured: JSON) -> Algebraic:
+        return read_algebraic(captured, form.symbols)
+
+    @classmethod
+    def show(cls, reading: Algebraic) -> str:
+        return reading.text  # not its terms, which would do the expanding for the student
+
+    def compare(self, reading: Algebraic) -> Verdict:
+        status = self.status_under(self, reading)
+        if status == "wrong":
+            return replace(self.explain(reading), picture=self.picture(reading))
+        if status == "wrong-form":
+            if _PRECISION.agree(*_aligned(reading, self.right, {})):
+                return Verdict("wrong-form", "That is right but rounded. Give exact coefficients.")
+            names = "`, `".join(name for name in self.symbols if name in self.right.symbols)
+            return Verdict("wrong-form", f"That is the right curve. Write it in `{names}` alone.")
+        if self.expanded and (step := reading.unfinished()):
+            return Verdict("wrong-form", f"That is equal to the answer, but not finished. {step}.")
+        return CORRECT
+
+    def status_under(self, other: "Expression", reading: Algebraic) -> str:
+        status = _PRECISION.worst(*_aligned(reading, other.right, {}))[0]
+        if status != "correct" and (reading.terms is None or other.right.terms is None):
+            status = "wrong"  # only coefficients can be said to be rounded
+        if status == "wrong" and self.where:
+            substituted = _aligned(reading, other.right, self.definitions)
+            return "wrong-form" if _PRECISION.worst(*substituted)[0] == "correct" else "wrong"
+        return status
+
+    def explain(self, reading: Algebraic) -> Verdict:
+        """The verdict on an expression that is wrong."""
+        given, right = _aligned(reading, self.right, {})
+        if verdict := find_factor(given, right, _PRECISION):
+            return verdict
+        if reading.terms and self.right.terms and len(self.right.symbols) == 1:
+            if _PRECISION.agree(given[::-1], right):
+                return slip("reversed-order")
+            monomial = _monomials(reading.terms, self.right.terms)[
+                _PRECISION.worst(given, right)[1]
+            ]
+            if reading.symbols == self.right.symbols:
+                term = f"term in `{terms_text({monomial: 1})}`" if monomial else "constant term"
+                return Verdict("wrong", f"Once multiplied out, the {term} is off. Rework it.")
+        return Verdict("wrong", "That is not equal to the answer. Test it on some simple numbers.")
+
+    def picture(self, reading: Algebraic) -> Picture | None:
+        """The two curves, if they are in one and the same variable."""
+        symbols = {*reading.symbols, *self.right.symbols}
+        if len(symbols) != 1:
+            return None
+        variable, xs = symbols.pop(), np.linspace(-5, 5, 51)
+        yours, right = (evaluate(each.tree, {variable: xs}) for each in (reading, self.right))
+        return Picture.of(xs, yours, right, variable=variable)
+
+    def plain_value(self, reading: Algebraic) -> Any:
+        import sympy as sp
+
+        point = {name: sp.Symbol(name) for name in reading.symbols}
+        if reading.terms is None:  # in floats, as sympy would work out any exact power in full
+            return fold(reading.tree, point, lambda value: sp.Float(to_float(value)), sp)
+        return sp.Add(*(sp.Mul(c, *map(point.get, m)) for m, c in reading.terms.items()))
+
+
+def _authored(value: object, declared: list[str]) -> Algebraic:
+    """An author's expression, in which any word that is not made of declared symbols is one."""
+    try:
+        text = text_of(snapshot(value), declared[0] if declared else "x")
+        words = [word for word in symbols_in(text) if not _is_made_of(word, declared)]
+        return read_algebraic(text, [*declared, *words])
+    except Unreadable as problem:
+        raise ValueError(f"{value!r} cannot be an expression key. {problem}") from None
+
+
+def _is_made_of(word: str, symbols: list[str]) -> bool:
+    try:
+        return bool(symbols and parse_maths(word, symbols))
+    except Unreadable:
+        return False
+
+
+def _monomials(given: Terms, right: Terms) -> list[tuple[str, ...]]:
+    return sorted(given.keys() | right.keys(), key=lambda monomial: (len(monomial), monomial))
+
+
+def _aligned(
+    given: Algebraic, right: Algebraic, where: Mapping[str, Node]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Numbers that are equal if the two are: their coefficients, or failing those their values."""
+    try:
+        ours, theirs = (multiplied_out(e.tree, where) if where else e.terms for e in (given, right))
+    except Unreadable:
+        ours = theirs = None  # too many terms after substituting
+    if ours is not None and theirs is not None:
+        monomials = _monomials(ours, theirs)
+        rows = [[to_float(terms.get(m, 0)) for m in monomials] for terms in (ours, theirs)]
+        return np.array(rows[0]), np.array(rows[1])
+    values, targets = given.sampled(where), right.sampled(where)
+    defined = np.isfinite(values) & np.isfinite(targets)
+    if defined.sum() < ENOUGH_SAMPLES:
+        return np.zeros(1), np.ones(1)
+    return values[defined], targets[defined]
