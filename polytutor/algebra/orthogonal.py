@@ -158,11 +158,17 @@ def cholesky_pass(products: Floats) -> tuple[Floats, float]:
 def _householder_pass(rows: Floats) -> Floats:
     """An orthonormaliser for rows that are nearly dependent."""
     triangle = np.linalg.qr(rows.T, mode="r")
-    lengths = np.hypot.reduce(triangle, axis=0)
-    for k, length in enumerate(lengths):
-        if k == len(triangle) or not abs(triangle[k, k]) > ALIASED * length:
-            raise Aliased(k)
-    return np.linalg.inv(triangle * np.sign(triangle.diagonal())[:, None])
+    lengths = np.hypot.reduce(abs(triangle), axis=0)
+    kept = abs(triangle.diagonal()) > ALIASED * lengths[: len(triangle)]
+    count = np.append(kept, False).argmin()
+    signs = np.sign(triangle.diagonal()[:count, None])
+    upper = np.linalg.inv(triangle[:count, :count] * signs)
+    # A row can also be tiny beside the multiples of earlier ones that cancel to give it.
+    sound = (abs(upper) * lengths[:count, None] < 1 / ALIASED).all(axis=0)
+    count = np.append(sound, False).argmin()
+    if count < len(rows):
+        raise Aliased(int(count))
+    return upper
 
 
 @dataclass(frozen=True, eq=False)

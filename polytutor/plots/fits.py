@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from polytutor.algebra.inputs import read_interval
 from polytutor.plots.style import (
+    BLACK,
     BLUE,
     GREY,
     describe,
@@ -60,15 +61,15 @@ def fitted_curve(
         rows = counted if by is None else counted & (predictors[by] == group)
         style = line_style(index)
         _scatter(ax, x[rows], y[rows], GREY if by is None else style["color"], index)
-        ends = (x[rows].min(), x[rows].max()) if interval is None else (low, high)
-        grid = np.linspace(*ends, CURVE_POINTS)
+        left, right = (x[rows].min(), x[rows].max()) if interval is None else (low, high)
+        grid = np.linspace(left, right, CURVE_POINTS)
         fixed = held if by is None else {**held, by: group}
         new = {variable: grid, **{name: [value] * len(grid) for name, value in fixed.items()}}
         label = "fitted mean" if by is None else literal(f"{by} = {_text(group)}")
         ax.plot(grid, fit.predict(new, offset=0), label=label, zorder=3, **style)
         for kind in filter(bands.get, bands):
             limits = getattr(fit, f"{kind}_interval")(new, level, offset=0)
-            label = f"{100 * level:g}% {kind} band" if index == 0 else "_nolegend_"
+            label = f"{100 * level:g}% {kind} band" if index == len(groups) - 1 else "_nolegend_"
             _band(ax, grid, limits, kind, style["color"], label)
     shade_extrapolation(ax, observed, (low, high))
     if interval is not None:
@@ -109,7 +110,7 @@ def error_by_degree(cv: CrossValidation, ax: Axes | None = None) -> Axes:
     order = np.argsort(cv.degrees)
     degrees, mse, training = np.array(cv.degrees)[order], cv.mse[order], cv.training_mse[order]
     ax = labelled_axes(ax, "degree", "mean squared error")
-    bars = {"yerr": cv.standard_errors[order], "capsize": 3, "elinewidth": 1}
+    bars: dict[str, Any] = {"yerr": cv.standard_errors[order], "capsize": 3, "elinewidth": 1}
     ax.errorbar(degrees, mse, marker="o", label="validation, ± 1 SE", **bars, **line_style(0))
     ax.plot(degrees, training, marker="s", label="training", **line_style(1))
     _ring(ax, cv.best_degree, cv.mse[cv.degrees.index(cv.best_degree)], "least validation error")
@@ -149,13 +150,15 @@ def _choose_variables(
 ) -> tuple[str, str | None]:
     """The variables for the axis and the groups: the first number and the first category."""
     numeric = [name for name, values in predictors.items() if values.dtype.kind == "f"]
-    categories = [name for name in predictors if name not in numeric]
+    two_valued = [name for name in numeric if len(np.unique(predictors[name])) == 2]
+    numeric.sort(key=lambda name: name in two_valued)
+    categories = [name for name in predictors if name not in numeric] + two_valued
     variable = variable or next((name for name in numeric if name != by), None)
     if variable not in numeric:
         raise ValueError(f"A curve needs a numeric predictor to draw, and this fit has {numeric}.")
     if by is None:
         few = (name for name in categories if len(np.unique(predictors[name])) <= MOST_GROUPS)
-        return variable, next(few, None)
+        return variable, next((name for name in few if name != variable), None)
     if by == variable or len(np.unique(_column(predictors, by))) > MOST_GROUPS:
         raise ValueError(f"by={by!r} must name another predictor, of {MOST_GROUPS} values at most.")
     return variable, by
@@ -169,7 +172,9 @@ def _column(predictors: dict[str, NDArray[Any]], name: str) -> NDArray[Any]:
 
 def _at_zero_offset(fit: Fit) -> tuple[NDArray[Any], str]:
     """The response made comparable with a curve that has no offset, and its label."""
-    if fit.data.offset is None or fit.family.link == "logit":
+    if fit.family.link == "logit":
+        return fit.y, f"{fit.response} (probability)"
+    if fit.data.offset is None:
         return fit.y, fit.response
     if fit.family.link == "log":
         return fit.y / np.exp(fit.data.offset), f"{fit.response} per unit of exposure"
@@ -196,7 +201,7 @@ def _scatter(ax: Axes, x: NDArray[Any], y: NDArray[Any], color: str, index: int 
         y,
         s=24 - 9 * crowding,
         color=color,
-        alpha=0.8 - 0.25 * crowding,
+        alpha=0.65 - 0.18 * crowding,
         marker=MARKERS[index % len(MARKERS)],
         linewidths=0,
         rasterized=len(x) > 5000,
@@ -213,8 +218,7 @@ def _band(ax: Axes, grid: NDArray[Any], limits: Any, kind: str, color: str, labe
 
 
 def _ring(ax: Axes, x: float, y: float, label: str) -> None:
-    ring = {"markersize": 14, "markerfacecolor": "none", "markeredgecolor": "black"}
-    ax.plot([x], [y], marker="o", linestyle="none", label=label, zorder=4, **ring)
+    ax.plot([x], [y], "o", markersize=13, fillstyle="none", color=BLACK, label=label, zorder=4)
 
 
 def _legend(ax: Axes, title: str | None = None) -> None:

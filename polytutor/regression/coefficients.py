@@ -69,8 +69,9 @@ def polished(
     Rounding spoils a coefficient whose term is tiny beside y, such as one that is truly zero.
     """
     rough = converted(solution, conversion)
-    is_small = len(data.y) <= SMALL_ROWS and len(columns) <= SMALL_COLUMNS
-    if not is_small or not isinstance(family, Gaussian):
+    if not isinstance(family, Gaussian) or len(columns) > SMALL_COLUMNS:
+        return rough
+    if len(data.y) > SMALL_ROWS and not _is_swamped(data.y):
         return rough
     target = data.target
     noise = 4 * length(target) / math.sqrt(len(target)) * np.hypot.reduce(abs(rough.root), axis=1)
@@ -80,6 +81,12 @@ def polished(
             result = solve_exactly(columns, data.y, data.weights, data.offset, Fraction, SMALL_WORK)
             return _rounded(rough, result, data.count)
     return rough
+
+
+def _is_swamped(y: Floats) -> bool:
+    """Whether a few huge values leave the ordinary ones under seven digits of any sum."""
+    ordinary = sorted(map(abs, y[:: len(y) // 16].tolist()))[12]
+    return 0 < 1e9 * ordinary < length(y) / math.sqrt(len(y))
 
 
 def exactly(

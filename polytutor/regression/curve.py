@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polytutor.algebra.inputs import read_degree, read_number
-from polytutor.algebra.orthogonal import Floats, NewtonBasis, newton_basis, orthonormaliser
+from polytutor.algebra.orthogonal import Floats, NewtonBasis, OrthogonalPolynomials, newton_basis
 from polytutor.notation import decimals
 from polytutor.regression.coefficients import Coefficients, as_typed, converted, exactly, polished
-from polytutor.regression.families import Family, family_named
-from polytutor.regression.glm import solve
+from polytutor.regression.families import Curved, Family, family_named
+from polytutor.regression.far_rows import is_separated, solve_with_moving_basis
+from polytutor.regression.glm import Separated, solve
 from polytutor.regression.inputs import Observations, name_of, numbers, read_columns
 from polytutor.regression.least_squares import Solution
 from polytutor.regression.rational import ShiftedPower
@@ -70,10 +71,23 @@ def fit_checked(
 ) -> "CurveFit":
     """`fit`, for columns that have been read already."""
     family.check(data, response)
-    basis, weighted_rows = newton_basis(x, degree, data.root_weights)
-    solution = solve(weighted_rows, data, family)
+    basis, solution = solve_curve(x, data, degree, family)
     reported = _about(0.0, solution, basis, x, data, family, typed)
     return CurveFit(data, family, response, solution, reported, x, variable, basis, typed)
+
+
+def solve_curve(
+    x: Floats, data: Observations, degree: int, family: Family
+) -> tuple[NewtonBasis, Solution]:
+    """The best polynomial of this degree, and the basis it is in."""
+    basis, weighted_rows = newton_basis(x, degree, data.root_weights)
+    try:
+        return basis, solve(weighted_rows, data, family)
+    except Separated:
+        x, data = x[data.counted], data[data.counted]
+        if not isinstance(family, Curved) or is_separated(x, family.pull(data.y), degree):
+            raise
+    return solve_with_moving_basis(x, data, degree, family)
 
 
 def _about(
@@ -144,10 +158,12 @@ class CurveFit(Fit):
 
     def orthogonal(self) -> "CurveFit":
         """The same fit in the columns of R's `poly(x, degree)`."""
-        upper = orthonormaliser(self._observed_rows())
-        upper[0, 0] = 1.0  # R's intercept is a column of ones, not of length 1.
+        columns = OrthogonalPolynomials.on(self._x, self.degree)(self._x)
+        # The columns are orthonormal and sum to 0, so a curve's coefficients are projections.
+        rows = self._observed_rows()
+        conversion = np.vstack([rows.mean(axis=1), (rows @ columns).T])
         solution = replace(self.solution, scale=self.sigma)
-        return replace(self, reported=converted(solution, np.linalg.inv(upper)), center=None)
+        return replace(self, reported=converted(solution, conversion), center=None)
 
     @cached_property
     def polynomial(self) -> "Polynomial":

@@ -58,8 +58,8 @@ class Family(ABC):
         """Each row's score (minus the slope of its loss) and the curvature of its loss."""
 
     @abstractmethod
-    def log_likelihood(self, data: Observations, deviance: float) -> float:
-        """R's `logLik` for a fit with this deviance; no weight is zero."""
+    def log_likelihood(self, data: Observations, root_deviance: float) -> float:
+        """R's `logLik` from the root of the deviance; no weight is zero."""
 
 
 class Gaussian(Family):
@@ -83,12 +83,13 @@ class Gaussian(Family):
     def derivatives(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
         return y - eta, np.ones_like(eta)
 
-    def log_likelihood(self, data: Observations, deviance: float) -> float:
-        if deviance == 0:
+    def log_likelihood(self, data: Observations, root_deviance: float) -> float:
+        if root_deviance == 0:
             return math.inf
         n = len(data.y)
         weighting = float(np.log(data.weight_per_row).sum())
-        return (weighting - n * (math.log(2 * math.pi * deviance / n) + 1)) / 2
+        per_row = (math.log(2 * math.pi / n) + 1) / 2 + math.log(root_deviance)
+        return weighting / 2 - n * per_row
 
 
 class Curved(Family):
@@ -105,6 +106,10 @@ class Curved(Family):
     @abstractmethod
     def least_loss(self, y: Floats) -> Floats:
         """The loss when the mean is y itself."""
+
+    def pull(self, y: Floats) -> Floats:
+        """1 or −1 where y is fitted best by an eta of plus or minus infinity, and 0 elsewhere."""
+        return (y == 1) * float(self.link == "logit") - (y == 0)
 
     def unit_deviance(self, y: Floats, eta: Floats) -> Floats:
         """Twice the loss of each row, beyond that of a perfect fit."""
@@ -157,12 +162,12 @@ class Binomial(Curved):
     def least_loss(self, y: Floats) -> Floats:
         return -_x_log_x(y) - _x_log_x(1 - y)
 
-    def log_likelihood(self, data: Observations, deviance: float) -> float:
+    def log_likelihood(self, data: Observations, root_deviance: float) -> float:
         trials, y = data.weight_per_row, data.y
         ways = (
             _log_factorial(trials) - _log_factorial(trials * y) - _log_factorial(trials * (1 - y))
         )
-        return float(ways.sum() - trials @ self.least_loss(y)) - deviance / 2
+        return float(ways.sum() - trials @ self.least_loss(y)) - root_deviance**2 / 2
 
 
 class LogLinked(Curved):
@@ -207,9 +212,9 @@ class Poisson(LogLinked):
     def least_loss(self, y: Floats) -> Floats:
         return y - _x_log_x(y)
 
-    def log_likelihood(self, data: Observations, deviance: float) -> float:
+    def log_likelihood(self, data: Observations, root_deviance: float) -> float:
         best = -self.least_loss(data.y) - _log_factorial(data.y)
-        return float(data.weight_per_row @ best) - deviance / 2
+        return float(data.weight_per_row @ best) - root_deviance**2 / 2
 
 
 class Gamma(LogLinked):
@@ -238,11 +243,11 @@ class Gamma(LogLinked):
     def least_loss(self, y: Floats) -> Floats:
         return 1 + np.log(y)
 
-    def log_likelihood(self, data: Observations, deviance: float) -> float:
-        if deviance == 0:
+    def log_likelihood(self, data: Observations, root_deviance: float) -> float:
+        if root_deviance == 0:
             return math.inf
         total = float(data.weight_per_row.sum())
-        shape = total / deviance
+        shape = total / root_deviance**2
         per_row = shape * (math.log(shape) - 1) - math.lgamma(shape) - 0.5
         return total * per_row - float(data.weight_per_row @ np.log(data.y))
 

@@ -1,6 +1,5 @@
 """`fit_formula`: R's `lm` and `glm`, on the columns that a formula makes."""
 
-import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,6 +47,8 @@ def fit_formula(
     distribution = family_named(family)
     # A copy, so that nothing the caller does to the table later can change the fit.
     model = design(formula, _own_copy(data))
+    if isinstance(data, Mapping):
+        check_same_index(dict(data))
     observations = _observations(model, _read_weights(weights, data, model), distribution)
     response = str(model.response_name)
     distribution.check(observations, f"`{response}`")
@@ -70,8 +71,8 @@ def fit_formula(
 
 def _own_copy(data: Any) -> Any:
     if isinstance(data, Mapping):
-        return {name: copy.copy(column) for name, column in data.items()}
-    return copy.copy(data)
+        return {name: _own_copy(column) for name, column in data.items()}
+    return data.copy() if hasattr(data, "copy") else data
 
 
 def _read_weights(weights: Any, data: Any, model: Design) -> Floats | None:
@@ -125,10 +126,11 @@ def _aliasing(model: Design, index: int, data: Observations) -> str:
             f"The column `{name}` is aliased: it is 0 in every row, as when a category or an "
             "interval has no data. Merge categories, move the knots or leave out the term."
         )
+    hint = " Raw powers, with raw = TRUE, may still fit." * ("poly(" in name and "raw" not in name)
     return (
         f"The column `{name}` is aliased: it is a combination of the columns before it, or too "
         "nearly so, and the data cannot tell their effects apart. Leave out one of the terms "
-        "that repeat each other, or lower the degree if a group has too few distinct values."
+        f"that repeat each other, or lower the degree if there are too few distinct values.{hint}"
     )
 
 
@@ -246,7 +248,7 @@ class FormulaFit(Fit):
         spread = np.median(abs(seen - np.median(seen))) or 1.0
         # A positive variable may be under a logarithm, which bends sharply near 0.
         step = STEP * np.where((seen[0] > 0) & (x > 0), np.minimum(spread, x), spread)
-        step = (x + step) - x
+        step = (x + np.maximum(step, 4 * np.spacing(abs(x)))) - x
         left, middle, right = (
             self._points({**columns, variable: x + k * step}) for k in (-1, 0, 1)
         )

@@ -1,7 +1,7 @@
 """Maximum likelihood by Newton's method, each step of which is a weighted least-squares fit."""
 
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from polytutor.regression.inputs import Observations, rows_text
 from polytutor.regression.least_squares import Solution, least_squares, length, scale_from
 
 MOST_STEPS = 200
-MOST_HALVINGS = 80
+MOST_HALVINGS = 200
 # The last step moves no linear predictor by more than this share of its size.
 SETTLED = 1e-8
 # Steps that keep moving the curve but gain nothing mean that the best fit lies at infinity.
@@ -48,11 +48,11 @@ def solve(weighted_rows: Floats, data: Observations, family: Family) -> Solution
         return least_squares(weighted_rows, data)
     kept = data.counted
     used = data[kept]
-    rows = weighted_rows if data.weights is None else weighted_rows[:, kept] / used.root_weights
-    likelihood = _Likelihood(rows, used, family)
+    rows = weighted_rows if used.weights is None else weighted_rows[:, kept] / used.weights**0.5
+    likelihood = Likelihood(rows, used, family)
     coefficients, upper = _descend(likelihood)
     if upper is None:
-        _explain_failure(used, likelihood.eta(coefficients), family, np.arange(len(data.y))[kept])
+        raise _failure(used, likelihood.eta(coefficients), family, np.arange(len(data.y))[kept])
     if not family.estimates_dispersion:
         return Solution(coefficients, upper, scale=1.0)
     # The gamma's log link is not canonical. Like R, we report from the expected curvature.
@@ -69,7 +69,7 @@ def pearson_residuals(data: Observations, eta: Floats, family: Family) -> Floats
 
 
 @dataclass(frozen=True, eq=False)
-class _Likelihood:
+class Likelihood:
     """The loss as a function of the coefficients, for rows whose weights are positive."""
 
     rows: Floats
@@ -116,17 +116,42 @@ class _Likelihood:
         _, curvature = self.terms(coefficients, slice(None))
         return orthonormaliser(self.rows * np.sqrt(curvature))
 
+    def first_step(self) -> Floats:
+        """From coefficients of 0 to the least-squares fit of a rough linear predictor."""
+        gradient, hessian = self.derivatives(None)
+        upper = self.inverse_root(hessian, None)
+        return upper @ (gradient @ upper)
+
+    def take(self, step: Floats, start: Floats) -> tuple[Floats, Floats, Floats]:
+        """The coefficients after as much of the step as lowers the loss, and their derivatives."""
+        gradient, hessian = self.derivatives(start + step)
+        # Two cheap proofs of descent: the way is still downhill, or no weight has changed much.
+        if step @ gradient >= 0 or abs(step @ self.rows).max() <= 1:
+            return start + step, gradient, hessian
+        before = self.loss(start)
+        enough = before + 1e-12 * abs(before)
+        if self.loss(start + step) <= enough:
+            return start + step, gradient, hessian
+        for _ in range(MOST_HALVINGS):
+            step = step / 2
+            if self.loss(start + step) <= enough:
+                break
+        return start + step, *self.derivatives(start + step)
+
+    def is_settled(self, step: Floats, coefficients: Floats, slack: float = 1.0) -> bool:
+        allowed = SETTLED * slack * (1 + abs(self.eta(coefficients)))
+        return bool((abs(step @ self.rows) <= allowed).all())
+
 
 @np.errstate(over="ignore", invalid="ignore")  # A step that overshoots so far is halved.
-def _descend(likelihood: _Likelihood) -> tuple[Floats, Floats | None]:
+def _descend(likelihood: Likelihood) -> tuple[Floats, Floats | None]:
     """The last coefficients and, if they are the best, a root of the inverse Hessian."""
     weights = likelihood.data.weights
     no_gain, idle_steps = NO_GAIN * (1.0 if weights is None else np.median(weights)), 0
-    gradient, hessian = likelihood.derivatives(None)
-    upper = likelihood.inverse_root(hessian, None)
-    coefficients, step = np.zeros(len(upper)), upper @ (gradient @ upper)
+    step = likelihood.first_step()
+    coefficients = np.zeros(len(step))
     for _ in range(MOST_STEPS):
-        coefficients, gradient, hessian = _take(step, coefficients, likelihood)
+        coefficients, gradient, hessian = likelihood.take(step, coefficients)
         try:
             upper = likelihood.inverse_root(hessian, coefficients)
         except Aliased:
@@ -136,8 +161,7 @@ def _descend(likelihood: _Likelihood) -> tuple[Floats, Floats | None]:
             idle_steps = 0
             continue
         # A badly conditioned fit cannot get as close, so each idle step asks for a digit less.
-        allowed = SETTLED * 10**idle_steps * (1 + abs(likelihood.eta(coefficients)))
-        if (abs(step @ likelihood.rows) <= allowed).all():
+        if likelihood.is_settled(step, coefficients, slack=10**idle_steps):
             return coefficients + step, upper
         idle_steps += 1
         if idle_steps == MOST_IDLE_STEPS:
@@ -145,37 +169,21 @@ def _descend(likelihood: _Likelihood) -> tuple[Floats, Floats | None]:
     return coefficients, None
 
 
-def _take(step: Floats, start: Floats, likelihood: _Likelihood) -> tuple[Floats, Floats, Floats]:
-    """The coefficients after as much of the step as lowers the loss, and the derivatives there."""
-    gradient, hessian = likelihood.derivatives(start + step)
-    # Two cheap proofs of descent: the way is still downhill, or no weight has changed much.
-    if step @ gradient >= 0 or abs(step @ likelihood.rows).max() <= 1:
-        return start + step, gradient, hessian
-    before = likelihood.loss(start)
-    if likelihood.loss(start + step) <= before:
-        return start + step, gradient, hessian
-    for _ in range(MOST_HALVINGS):
-        step = step / 2
-        if likelihood.loss(start + step) <= before + 1e-12 * abs(before):
-            break
-    return start + step, *likelihood.derivatives(start + step)
-
-
-def _explain_failure(
-    data: Observations, eta: Floats, family: Curved, rows: NDArray[np.intp]
-) -> NoReturn:
-    at_limit = (data.y == 0) | (data.y == 1) & (family.link == "logit")
+def _failure(data: Observations, eta: Floats, family: Curved, rows: NDArray[np.intp]) -> ValueError:
+    at_limit = family.pull(data.y) != 0
     certain = at_limit & (abs(family.mean(eta) - data.y) < 1e-6)
     if (data.y == data.y[0]).all() and at_limit[0]:
-        raise ValueError(
+        return ValueError(
             f"The response is {data.y[0]:g} in every row, so no finite coefficients fit best "
             "(perfect separation). The data must hold other outcomes too."
         )
     if certain.all():
-        raise ValueError(
+        return ValueError(
             "Perfect separation: the model can split the 0s from the 1s exactly, so the fit "
             f"improves for ever as its coefficients grow, and none are best. {REMEDY}"
         )
-    if certain.any():
-        raise Separated(rows[certain])
-    raise ValueError(f"The {family.name} fit did not converge. {REMEDY}")
+    return Separated(rows[certain]) if certain.any() else not_converged(family)
+
+
+def not_converged(family: Family) -> ValueError:
+    return ValueError(f"The {family.name} fit did not converge. {REMEDY}")

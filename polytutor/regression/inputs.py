@@ -95,6 +95,8 @@ def numbers(values: Any, name: str) -> Floats:
 
 def flat(values: Any, name: str) -> NDArray[Any]:
     """The values as a one-dimensional array, of whatever type they have."""
+    if values is ...:
+        raise ValueError(f"{name} is still the blank `...`. Put a column of numbers there.")
     try:
         array = np.asarray(list(values) if isinstance(values, Iterator) else values)
     except ValueError:
@@ -133,7 +135,7 @@ def _number(cell: Any, name: str, row: int) -> float:
         raise ValueError(f"{name} has {cell!s:.60} {where}, not a real number.") from None
 
 
-def refuse_rows(faulty: NDArray[np.bool_], fault: str, remedy: str) -> None:
+def refuse_rows(faulty: NDArray[np.bool_] | np.bool_, fault: str, remedy: str) -> None:
     """Raise, naming the rows, if any is faulty."""
     if faulty.any():
         rows = np.flatnonzero(faulty)

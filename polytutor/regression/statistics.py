@@ -144,7 +144,8 @@ class Statistics(Reported):
         """The weighted sum of squared residuals."""
         if isinstance(self.family, Gaussian):
             return self.deviance
-        return float(self.data.weight_per_row @ self.residuals**2)
+        counted = self.data.counted
+        return float(self.data.weight_per_row[counted] @ self.residuals[counted] ** 2)
 
     @property
     def mse(self) -> float:
@@ -204,7 +205,7 @@ class Statistics(Reported):
 
     @property
     def log_likelihood(self) -> float:
-        return self.family.log_likelihood(self.data[self.data.counted], self.deviance)
+        return self.family.log_likelihood(self.data[self.data.counted], self.root_deviance)
 
     @property
     def aic(self) -> float:

@@ -1,13 +1,13 @@
 """A formula's raw powers, swapped for a well-conditioned basis that spans the same curves.
 
 The columns `year`, `I(year^2)` and `I(year^3)` have lost the digits that tell them apart as soon
-as they are multiplied out. So each run of powers, alone or times something else, is replaced
-before that happens, and a matrix takes the coefficients back to the formula's own columns.
+as they are multiplied out. So before that happens, a power whose lower powers are all in the
+model becomes a polynomial of the basis that `fit` would use, on the rows of its own group. Each
+such step is a change of basis, and their product takes the coefficients back to R's columns.
 """
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,28 +20,22 @@ from polytutor.algebra.orthogonal import (
     newton_basis,
     power_of_two_scale,
 )
+from polytutor.regression.groups import Group, Groups, variables_of
 
 
 class Piece(NamedTuple):
-    """A variable to a power, times its basis polynomial of a degree."""
+    """A variable to a power, times the last polynomial of a basis."""
 
+    label: str
     power: int
-    degree: int = 0
+    basis: NewtonBasis | None = None
 
 
-Column = dict[str, Piece]
+class Column(NamedTuple):
+    """A product of pieces within a group, and 0 outside it."""
 
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """Columns that differ only in holding successive powers of a variable, from `lowest` up.
-
-    Each of `members` says how the design's columns add up to one of those powers.
-    """
-
-    lowest: int
-    members: list[Floats]
-    places: dict[int, int]  # column -> its place in the run
+    group: Group
+    pieces: frozenset[Piece]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,114 +43,90 @@ class Substitution:
     """The working columns of a formula; `conversion` takes their coefficients to R's."""
 
     columns: list[Column]
-    bases: dict[str, NewtonBasis]
+    groups: Groups
     scales: Floats
     conversion: Floats
 
     def rows(self, design: Design) -> Floats:
         """The working columns on this design's data, each as a row."""
-        return _multiplied_out(self.columns, self.bases, design) * self.scales[:, None]
+        return _multiplied_out(self.columns, self.groups, design) * self.scales[:, None]
 
 
 def substitute(design: Design, root_weights: Floats | None) -> Substitution:
     """The substitution that suits the data of this design."""
-    columns = [{label: Piece(power) for label, _, power in product} for product in design.products]
-    dummies = _Dummies(design)
-    bases, conversion = {}, np.eye(len(columns))
-    for label, values in _variables(design).items():
-        if label in dummies.labels:
-            continue
-        runs = _runs(columns, label, dummies)
-        degree = max(len(run.members) for run in runs) - 1
-        try:
-            bases[label], _ = newton_basis(values, degree, root_weights)
-        except TooFewValues as few:
-            raise TooFewValues(few.degree, few.distinct, f"`{label}`") from None
-        in_powers, step = bases[label].in_powers(), np.eye(len(columns))
-        for run in runs:
-            for index, place in run.places.items():
-                step[:, index] = in_powers[: len(run.members), place] @ run.members
-                columns[index] = {**columns[index], label: Piece(run.lowest, place)}
+    groups = Groups(design)
+    columns = [
+        Column(group, frozenset(Piece(v, k) for v, _, k in product if v not in groups.dummies))
+        for group, product in zip(groups.of_columns, design.products, strict=True)
+    ]
+    columns, conversion = _one_curve_per_group(columns, groups)
+    for label, values in variables_of(design).items():
+        before = list(columns)
+        step = np.eye(len(columns))
+        for index, column in enumerate(before):
+            power = next((piece.power for piece in column.pieces if piece.label == label), 0)
+            if not power:
+                continue
+            others = column.pieces - {Piece(label, power)}
+            lower = _lower_powers(column.group, others, Piece(label, power), before, groups)
+            mark = groups.mark(column.group) * (1.0 if root_weights is None else root_weights)
+            try:
+                basis, _ = newton_basis(values, len(lower), mark)
+            except TooFewValues as few:
+                raise ValueError(
+                    f"The column `{design.names[index]}` is aliased: it needs {few.degree + 1} "
+                    f"distinct values of `{label}`, but the rows that decide it have only "
+                    f"{few.distinct}. Lower the degree, merge small groups or leave out the term."
+                ) from None
+            step[:, index] = basis.in_powers()[:, -1] @ np.array([*lower, step[:, index]])
+            columns[index] = Column(
+                column.group, others | {Piece(label, power - len(lower), basis)}
+            )
         conversion = conversion @ step
-    sizes = abs(_multiplied_out(columns, bases, design)).max(axis=1)
+    sizes = abs(_multiplied_out(columns, groups, design)).max(axis=1)
     scales = np.array([power_of_two_scale(size) for size in sizes])
-    return Substitution(columns, bases, scales, conversion * scales)
+    return Substitution(columns, groups, scales, conversion * scales)
 
 
-def _variables(design: Design) -> dict[str, Floats]:
-    return {label: values for product in design.products for label, values, _ in product}
-
-
-def _multiplied_out(columns: list[Column], bases: dict[str, NewtonBasis], design: Design) -> Floats:
-    rows = np.ones((len(columns), design.frame.rows))
-    for label, values in _variables(design).items():
-        polynomials = bases[label](values) if label in bases else None
-        for row, column in zip(rows, columns, strict=True):
-            power, degree = column.get(label, Piece(0))
-            if power:
-                row *= values if power == 1 else values**power
-            if degree and polynomials is not None:
-                row *= polynomials[degree]
-    return rows
-
-
-def _runs(columns: list[Column], label: str, dummies: "_Dummies") -> list[Run]:
-    """The runs of powers of one variable."""
-    groups: dict[frozenset[tuple[str, Piece]], dict[int, int]] = defaultdict(dict)
+def _one_curve_per_group(columns: list[Column], groups: Groups) -> tuple[list[Column], Floats]:
+    """R's baseline and differences from it, recoded as groups that share no row."""
+    alike = defaultdict(list)
     for index, column in enumerate(columns):
-        others = frozenset((name, piece) for name, piece in column.items() if name != label)
-        groups[others][index] = column.get(label, Piece(0)).power
-
-    unit, runs = np.eye(len(columns)), []
-    for others, powers in groups.items():
-        members = {power: unit[index] for index, power in powers.items()}
-        # In `y ~ g + g:x` no column is the power 0 of the first group, but they add up to it.
-        if min(members) == 1 and (total := dummies.adding_up_to(dict(others))) is not None:
-            members[0] = total
-        for lowest in (power for power in members if power - 1 not in members):
-            end = lowest
-            while end in members:
-                end += 1
-            places = {i: power - lowest for i, power in powers.items() if lowest <= power < end}
-            places = {index: place for index, place in places.items() if powers[index]}
-            runs.append(Run(lowest, [members[power] for power in range(lowest, end)], places))
-    return runs
+        alike[column.pieces].append(index)
+    recoded, conversion = list(columns), np.eye(len(columns))
+    for pieces, indexes in alike.items():
+        parts = [columns[index].group for index in indexes]
+        if pieces and len(parts) > 1 and (split := groups.split(parts)) is not None:
+            conversion[np.ix_(indexes, indexes)] = split.T
+            for index, group in zip(indexes, split @ parts, strict=True):
+                recoded[index] = Column(tuple(group.tolist()), pieces)
+    return recoded, conversion
 
 
-class _Dummies:
-    """The columns that only mark categories, the intercept among them."""
+def _lower_powers(
+    group: Group, others: frozenset[Piece], piece: Piece, columns: list[Column], groups: Groups
+) -> list[Floats]:
+    """How the columns add up to each power just below this piece's, the lowest first."""
+    found: list[Floats] = []
+    for power in reversed(range(piece.power)):
+        pieces = others | {Piece(piece.label, power)} if power else others
+        indexes = [index for index, column in enumerate(columns) if column.pieces == pieces]
+        multiples = groups.multiples(group, [columns[index].group for index in indexes])
+        if multiples is None:
+            break
+        found.insert(0, np.zeros(len(columns)))
+        found[0][indexes] = multiples
+    return found
 
-    def __init__(self, design: Design) -> None:
-        self._design = design
-        self._values = _variables(design)
-        self.labels = {
-            label
-            for label, values in self._values.items()
-            if label not in design.ranges and ((values == 0) | (values == 1)).all()
-        }
-        self._columns = [
-            index
-            for index, product in enumerate(design.products)
-            if all(power.label in self.labels for power in product)
-        ]
 
-    @cached_property
-    def _matrix(self) -> Floats:
-        return self._design.matrix[:, self._columns]
-
-    @cached_property
-    def _inverse_products(self) -> Floats:
-        return np.linalg.pinv(self._matrix.T @ self._matrix)
-
-    def adding_up_to(self, column: Column) -> Floats | None:
-        """Whole multiples of the design's columns that make this product of dummies, if any do."""
-        if not self._columns or not self.labels.issuperset(column):
-            return None
-        wanted = np.ones(self._design.frame.rows)
-        for label in column:
-            wanted *= self._values[label]
-        multiples = np.zeros(len(self._design.names))
-        multiples[self._columns] = (self._inverse_products @ (wanted @ self._matrix)).round()
-        return (
-            multiples if np.array_equal(self._matrix @ multiples[self._columns], wanted) else None
-        )
+def _multiplied_out(columns: list[Column], groups: Groups, design: Design) -> Floats:
+    variables = variables_of(design)
+    rows = np.array([column.group for column in columns]) @ groups.marks(design)
+    for row, column in zip(rows, columns, strict=True):
+        # Sorted, so that rounding is the same in every run.
+        for label, power, basis in sorted(column.pieces):
+            if power:
+                row *= variables[label] ** power
+            if basis is not None:
+                row *= basis(variables[label])[-1]
+    return rows

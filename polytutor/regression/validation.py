@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polytutor.algebra.orthogonal import Floats, TooFewValues, newton_basis, orthonormaliser
+from polytutor.regression.curve import solve_curve
 from polytutor.regression.display import Report, Reported, figure, plots
 from polytutor.regression.families import Family, Gaussian, family_named
 from polytutor.regression.folds import Folds, read_folds
-from polytutor.regression.glm import Separated, solve
+from polytutor.regression.glm import Separated
 from polytutor.regression.inputs import (
     Observations,
     check_same_index,
@@ -36,7 +37,7 @@ class CrossValidation(Reported):
     training_mse: Floats
     _fold_weights: Floats
     _folds: Folds
-    _rounding: float
+    _rounding: float  # about the error that rounding alone gives a perfect fit
 
     @property
     def folds(self) -> NDArray[Any]:
@@ -118,22 +119,21 @@ def cross_validate(
     if size and not 1e-140 < size < 1e140:
         raise ValueError(f"y reaches {size:g}, whose square is out of range. Rescale y.")
     fold_weights = np.add.reduceat(data.weight_per_row[split.order], split.edges[:-1])
-    if not fold_weights.all():
-        raise ValueError(
-            f"Every row of fold {split.labels[fold_weights.argmin()]} has weight 0, so it has "
-            "no error to measure. Leave those rows out."
-        )
+    scored = fold_weights > 0
+    if scored.sum() < 2:
+        raise ValueError("The rows whose weight is not 0 all lie in one fold. Spread them out.")
     # In this order each fold's rows lie together.
     task = _Task(xs[split.order], data[split.order], degrees, split, distribution)
     with np.errstate(over="ignore"):
         training, held_out = task.squared_errors()
+    rounding = (1e-14 * float(np.median(abs(data.y[:1000])))) ** 2
     return CrossValidation(
         degrees,
-        held_out / fold_weights[:, None],
+        held_out[scored] / fold_weights[scored, None],
         training / fold_weights.sum(),
-        fold_weights,
+        fold_weights[scored],
         split,
-        (1e-14 * float(np.median(abs(data.y[:1000])))) ** 2,
+        rounding,
     )
 
 
@@ -211,19 +211,19 @@ class _Task:
 
     def _refitted(self, training: Any, held: slice) -> Floats:
         seen, unseen = self.data[training], self.data[held]
-        basis, rows = newton_basis(self.x[training], max(self.degrees), seen.root_weights)
+        x, new = self.x[training], self.x[held]
         if isinstance(self.family, Gaussian):
+            basis, rows = newton_basis(x, max(self.degrees), seen.root_weights)
             upper = orthonormaliser(rows)
             effects, _ = _projection(upper.T @ rows, seen.target)
-            curves = np.cumsum(upper * effects, axis=1).T[self.degrees]
+            eta = np.cumsum(upper * effects, axis=1).T[self.degrees] @ basis(new)
         else:
-            curves = np.zeros((len(self.degrees), len(rows)))
-            for curve, degree in zip(curves, self.degrees, strict=True):
-                try:
-                    curve[: degree + 1] = solve(rows[: degree + 1], seen, self.family).coefficients
-                except Separated as error:
-                    raise error.renumbered(self.folds.order[training]) from None
-        eta = curves @ basis(self.x[held]) + (0.0 if unseen.offset is None else unseen.offset)
+            try:
+                fits = [solve_curve(x, seen, degree, self.family) for degree in self.degrees]
+            except Separated as error:
+                raise error.renumbered(self.folds.order[training]) from None
+            eta = np.array([solution.coefficients @ basis(new) for basis, solution in fits])
+        eta += 0.0 if unseen.offset is None else unseen.offset
         return (unseen.y - self.family.mean(eta)) ** 2 @ unseen.weight_per_row
 
 

@@ -1,0 +1,156 @@
+"""Correct digits, against NIST's certified values and 400-digit arithmetic."""
+
+import math
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import polytutor as pt
+from tests.regression.references import (
+    AWKWARD,
+    NIST,
+    awkward_x,
+    digits,
+    nist_problem,
+    powers,
+    true_solution,
+)
+
+
+def both_fits(x, y, degree, **options):
+    formula = f"y ~ poly(x, {degree}, raw = TRUE)"
+    return pt.fit(x, y, degree, **options), pt.fit_formula(formula, {"x": x, "y": y}, **options)
+
+
+def awkward_data(kind, rows, seed):
+    random = np.random.RandomState(seed)
+    x = awkward_x(kind, rows, random)
+    return x, 20 + 5 * np.sin(x / 4) + random.normal(size=rows)
+
+
+@pytest.mark.parametrize("name", NIST)
+@pytest.mark.parametrize(("exact", "least"), [(False, 12), (True, 14)])
+def test_nist(shared, name, exact, least):
+    x, y, degree, coefficients, errors = nist_problem(shared, name)
+    for fit in both_fits(x, y, degree, exact=exact):
+        assert digits(fit.coefficients, coefficients) >= least
+        assert digits(fit.standard_errors, errors) >= least
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+@settings(max_examples=25)
+@given(degree=st.integers(1, 10), seed=st.integers(0, 10**6))
+def test_awkward_x(kind, degree, seed):
+    x, y = awkward_data(kind, 60, seed)
+    true = true_solution(powers(x, degree), y)
+    for fit in both_fits(x, y, degree):
+        assert digits(fit.coefficients, true) >= 11
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_a_long_table_is_accurate_in_floats_alone(kind):
+    x, y = awkward_data(kind, 2500, seed=0)
+    assert digits(pt.fit(x, y, 6).coefficients, true_solution(powers(x, 6), y)) >= 11
+
+
+def test_one_huge_y_does_not_drown_a_long_table():
+    x, y = awkward_data("one far outlier", 2500, seed=0)
+    y += x**3
+    assert digits(pt.fit(x, y, 4).coefficients, true_solution(powers(x, 4), y)) >= 11
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_predictions_and_the_polynomial_keep_their_digits(kind):
+    x, y = awkward_data(kind, 40, seed=3)
+    with localcontext(prec=400):
+        fitted = (powers(x, 10) @ true_solution(powers(x, 10), y)).astype(float)
+    fit = pt.fit(x, y, 10)
+    assert_allclose(fit.predict(x), fitted, rtol=1e-12)
+    assert_allclose(fit.polynomial(x), fitted, rtol=1e-9)
+
+
+POWERS = "(x + I(x^2) + I(x^3) + I(x^4) + I(x^5) + I(x^6))"
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+@pytest.mark.parametrize(
+    "terms",
+    [
+        f"{POWERS} * g",
+        f"g / {POWERS}",
+        f"0 + g + {POWERS}",
+        f"{POWERS} * g * smoker",
+        f"x * g + {POWERS} + w",
+        "I(x^3) + I(x * x) + x",
+        "x * w + I(x^2) + I(w^2)",
+    ],
+)
+def test_raw_powers_in_formulas(kind, terms, monkeypatch):
+    monkeypatch.setattr("polytutor.regression.coefficients.SMALL_COLUMNS", 0)
+    x, y = awkward_data(kind, 120, seed=1)
+    row = np.arange(len(x))
+    data = {"x": x, "y": y, "g": np.array(["a", "b", "c"])[row % 3], "smoker": row % 2}
+    fit = pt.fit_formula(f"y ~ {terms}", data | {"w": 2000 + np.cos(row)})
+    with localcontext(prec=400):
+        matrix = [
+            [math.prod(Decimal(v[i]) ** k for _, v, k in column) for column in fit.design.products]
+            for i in row
+        ]
+    assert digits(fit.coefficients, true_solution(np.array(matrix), y)) >= 9
+
+
+@pytest.mark.parametrize("x_unit", [1e-100, 1e100])
+@pytest.mark.parametrize("y_unit", [1e-50, 1e50])
+def test_units_change_only_the_scale(x_unit, y_unit):
+    x, y = awkward_data("lognormal", 30, seed=2)
+    plain, factors = pt.fit(x, y, 2), y_unit / x_unit ** np.arange(3)
+    for fit in both_fits(x * x_unit, y * y_unit, 2):
+        assert_allclose(fit.coefficients, plain.coefficients * factors, rtol=1e-11)
+        assert_allclose(fit.standard_errors, plain.standard_errors * factors, rtol=1e-11)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_y_whose_square_is_out_of_range(unit):
+    x, y = awkward_data("lognormal", 30, seed=2)
+    plain, fit = pt.fit(x, y, 2), pt.fit(x, y * unit, 2)
+    assert_allclose(fit.t_values, plain.t_values, rtol=1e-11)
+    assert fit.r_squared == pytest.approx(plain.r_squared)
+    assert fit.aic == pytest.approx(plain.aic + 2 * len(x) * math.log(unit))
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_coefficients_out_of_range_are_refused(unit):
+    with pytest.raises(ValueError, match="too large or too small"):
+        pt.fit(np.arange(5) * unit, [1, 3, 2, 5, 4], 2)
+
+
+def test_exact_fits_read_decimals_and_fractions_as_typed():
+    fit = pt.fit([1, 2, 3, 4, 5], [2.55, 3.0, 3.35, 3.6, 3.75], 3, exact=True)
+    assert fit.exact_coefficients == (2, Fraction(3, 5), Fraction(-1, 20), 0)
+    assert fit.polynomial == pt.Polynomial([2, 0.6, -0.05])
+    centered = (Fraction("3.35"), Fraction("0.3"), Fraction("-0.05"), 0)
+    assert fit.centered_at(3).exact_coefficients == centered
+    thirds = pt.fit([Fraction(1, 3), 1, Decimal("2")], [1, 3, 6], exact=True)
+    assert thirds.exact_coefficients == (0, 3)
+
+
+def test_exact_weights_and_offsets():
+    # The weighted mean of 1 - 0.5 and 4 - 1 is (0.1 * 0.5 + 0.2 * 3) / 0.3.
+    fit = pt.fit([1, 2, 3], [1, 4, 9], 0, weights=[0.1, 0.2, 0], offset=[0.5, 1, 0], exact=True)
+    assert fit.exact_coefficients == (Fraction(13, 6),)
+    assert fit.standard_errors[0] == pytest.approx(math.sqrt(25 / 18), rel=1e-15)
+
+
+def test_exact_fits_have_limits():
+    x, y = awkward_data("lognormal", 80, seed=0)
+    with pytest.raises(ValueError, match="would take too long"):
+        pt.fit(x, y, 45, exact=True)
+    with pytest.raises(ValueError, match="is for least squares"):
+        pt.fit(x, y > 22, family="binomial", exact=True)
+    with pytest.raises(ValueError, match="exact=True"):
+        _ = pt.fit(x, y).exact_coefficients

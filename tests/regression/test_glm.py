@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.optimize import linprog
+
+import polytutor as pt
+
+DOSE = np.array([1.0, 2, 3, 4, 5, 6])
+TRIALS, DEATHS = np.array([20, 18, 25, 20, 21, 19]), np.array([0, 4, 9, 13, 18, 19])
+
+
+def test_proportions_agree_with_statsmodels():
+    counts = np.column_stack([DEATHS, TRIALS - DEATHS])
+    peer = sm.GLM(counts, np.vander(DOSE, 3, True), sm.families.Binomial()).fit(tol=1e-14)
+    data = {"dose": DOSE, "dead": DEATHS, "n": TRIALS}
+    for fit in (
+        pt.fit(DOSE, DEATHS / TRIALS, 2, weights=TRIALS, family="binomial"),
+        pt.fit_formula("cbind(dead, n - dead) ~ dose + I(dose^2)", data, family="binomial"),
+        pt.fit_formula("dead / n ~ dose + I(dose^2)", data, weights="n", family="binomial"),
+    ):
+        assert_allclose(fit.coefficients, peer.params)
+        assert_allclose(fit.standard_errors, peer.bse, rtol=1e-6)
+        assert_allclose([fit.aic, fit.deviance], [peer.aic, peer.deviance])
+        assert_allclose(fit.deviance_residuals, peer.resid_deviance)
+        assert_allclose(fit.pearson_residuals, peer.resid_pearson)
+        assert_allclose(fit.leverage, peer.get_influence().hat_matrix_diag, rtol=1e-6)
+
+
+def test_rates_with_weights_are_counts_with_an_offset():
+    counts = pt.fit(DOSE, DEATHS, 2, family="poisson", offset=np.log(TRIALS))
+    rates = pt.fit(DOSE, DEATHS / TRIALS, 2, family="poisson", weights=TRIALS)
+    assert_allclose(rates.coefficients, counts.coefficients)
+    assert_allclose(rates.standard_errors, counts.standard_errors)
+    assert counts.predict(3) == pytest.approx(rates.predict(3))
+    assert counts.predict(3, offset=np.log(100)) == pytest.approx(100 * rates.predict(3))
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson", "gamma"])
+def test_a_slope_is_the_limit_of_changes(family):
+    fit = pt.fit(DOSE, (DEATHS + 1) / (TRIALS + 2), 2, weights=TRIALS, family=family)
+    slope, change = fit.slope(4.5), fit.change(4.5 - 5e-6, 4.5 + 5e-6)
+    assert slope == pytest.approx(change / 1e-5)
+    assert slope.standard_error == pytest.approx(change.standard_error / 1e-5)
+    assert fit.link_change(2, 3) == pytest.approx(fit.coefficients @ [0, 1, 5])
+    with pytest.raises(ValueError, match="assumes normal errors"):
+        fit.prediction_interval(3)
+
+
+@pytest.mark.parametrize(
+    ("family", "y", "message"),
+    [
+        ("binomial", [0, 1, 2, 0, 1, 0], "outside 0 to 1 in row 2"),
+        ("binomial", [0, 1, 0.5, 0, 1, 0], "in row 2 .*number of trials"),
+        ("binomial", [0, 0, 0, 1, 1, 1], "Perfect separation"),
+        ("binomial", [1, 1, 1, 1, 1, 1], "1 in every row"),
+        ("poisson", [0, 0, 0, 0, 0, 0], "0 in every row"),
+        ("poisson", [0, 0, 0, 0, 0, 7], "separation.* rows 0, 1, 2, 3, 4"),
+        ("poisson", [1, -1, 2, 3, 1, 1], "negative in row 1"),
+        ("poisson", [1, 1.5, 2, 3, 1, 1], "not a whole number in row 1"),
+        ("gamma", [1, 2, 3, 0, 1, 1], "zero or negative in row 3"),
+    ],
+)
+def test_a_response_with_no_fit_is_explained(family, y, message):
+    with pytest.raises(ValueError, match=message):
+        pt.fit(DOSE, y, family=family)
+
+
+def test_a_group_with_one_outcome_is_quasi_separated():
+    data = {"y": [0, 1, 1, 0, 1, 1], "g": list("aaaabb")}
+    with pytest.raises(ValueError, match=r"Quasi-complete separation.* rows 4, 5 \("):
+        pt.fit_formula("y ~ g", data, family="binomial")
+
+
+def test_running_out_of_steps_is_reported(monkeypatch):
+    monkeypatch.setattr("polytutor.regression.glm.MOST_STEPS", 1)
+    with pytest.raises(ValueError, match="poisson fit did not converge"):
+        pt.fit(DOSE, DEATHS, family="poisson")
+
+
+@settings(max_examples=150)
+@given(st.lists(st.tuples(st.integers(0, 6), st.booleans()), min_size=5), st.integers(1, 3))
+def test_a_fit_is_refused_just_when_linear_programming_finds_separation(rows, degree):
+    x, y = np.array(rows, dtype=float).T
+    assume(len(set(x)) > degree)
+    columns = np.vander(x, degree + 1, increasing=True)
+    margins = columns * (2 * y - 1)[:, None]
+    best = linprog(-margins.sum(axis=0), A_ub=-margins, b_ub=0 * y, bounds=(-1, 1))
+    if best.fun < -1e-6:
+        with pytest.raises(ValueError, match="separation"):
+            pt.fit(x, y, degree, family="binomial")
+    else:
+        residuals = pt.fit(x, y, degree, family="binomial").residuals
+        assert_allclose(residuals @ columns, 0, atol=1e-9)
+
+
+@pytest.mark.parametrize("agrees", [True, False])
+def test_a_far_outlier_is_not_separation(agrees):
+    random = np.random.RandomState(0)
+    x = random.uniform(-2, 2, 300)
+    y = random.uniform(size=300) < 1 / (1 + np.exp(-(x**4) / 4 + 1))
+    fit = pt.fit([*x, 1e4], [*y, agrees], 4, family="binomial")
+    # A row that disagrees with the top coefficient's sign holds that coefficient near 0.
+    degree = 4 if agrees else 3
+    peer = sm.Logit(y, np.vander(x, degree + 1, True)).fit(disp=False)
+    assert_allclose(fit.fitted[:-1], peer.predict(), atol=1e-9 if agrees else 1e-3)
+
+
+def test_a_table_longer_than_one_block_in_calendar_years():
+    random = np.random.RandomState(0)
+    z = random.randint(-15, 16, 20_000)
+    y = random.poisson(np.exp(1 + z / 20 - z**2 / 300))
+    peer = sm.Poisson(y, np.vander(z, 4, True)).fit(disp=False)
+    fit = pt.fit(z + 2005, y, 3, family="poisson").centered_at(2005)
+    assert_allclose(fit.coefficients, peer.params)
+    assert_allclose(fit.standard_errors, peer.bse)
