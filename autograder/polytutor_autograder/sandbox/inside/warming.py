@@ -6,10 +6,13 @@ import importlib
 import os
 import pkgutil
 import sys
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import psutil
+
+from polytutor.checking import Form
 
 from . import work
 from .shell import Shell
@@ -32,6 +35,19 @@ import scipy.linalg, scipy.special, polytutor.study.paper
     "plt.plot(t, t, label='a'); plt.scatter(t, t); plt.xlabel('x'); plt.title('y'); plt.legend()",
     "%matplotlib inline\n1 / 0",
 )
+# Python specialises code once it has run several times. Every child would otherwise do that anew.
+_REPEATS = 10
+_ROUTINE = """
+b0, b1, b2, c, x, z = sp.symbols("b0 b1 b2 c x z")
+expression = sp.expand(b0 + b1 * (x - n) + 0.5 * n * b2 * (c + z) ** 3 - x / n).diff(x) + x**n
+number = float(expression.subs({"b1": 0.5, x: n}))
+numbers = [np.array([1, n]) ** 2, (0.5, number)]
+function = lambda x: x**2
+print(number); display(numbers); number
+"""
+_FORMS = [Form(kind) for kind in ("number", "numbers", "expression")] + [
+    Form("function", probes=((1,),))
+]
 
 
 def import_libraries() -> None:
@@ -48,8 +64,11 @@ def warm(shell: Shell) -> None:
     for package in _PACKAGES:
         _import_tree(f"polytutor.{package}")
     namespace, streams = dict(shell.user_ns), (sys.stdout, sys.stderr)
-    job = {"orders": [["run", source] for source in _REHEARSAL], "output_room": 2**20}
-    work.carry_out(shell, job, lambda line: None)
+    orders: list[list[Any]] = [["run", source] for source in _REHEARSAL]
+    for n in range(2, 2 + _REPEATS):
+        orders.append(["run", f"n = {n}{_ROUTINE}"])
+        orders += [["capture", form.kind, form.to_data()] for form in _FORMS]
+    work.carry_out(shell, {"orders": orders, "output_room": 2**20}, lambda line: None)
     sys.stdout, sys.stderr = streams
     shell.user_ns.clear()
     shell.user_ns.update(namespace)
