@@ -10,6 +10,7 @@ from polytutor import datasets
 from polytutor.algebra.design import Design, design
 from polytutor.algebra.design.evaluator import CONSTANTS, Evaluator
 from polytutor.algebra.design.frame import Frame
+from polytutor.algebra.design.learning import FACTOR_FUNCTIONS
 from polytutor.algebra.design.values import Undefined
 from polytutor.notation import parse_formula
 from polytutor.notation.parser import parse
@@ -82,7 +83,7 @@ def constants(nodes: Iterable[Node]) -> set[float]:
 def _categories(nodes: list[Node], defined: dict[str, Node]) -> dict[str, tuple[Any, ...]]:
     """Levels for the columns that the formula makes factors of, or that are text in our data."""
     calls = [part for node in nodes for part in walk(node) if isinstance(part, Call)]
-    factors = [call for call in calls if call.function in ("factor", "as.factor", "relevel")]
+    factors = [call for call in calls if call.function in FACTOR_FUNCTIONS]
     found: dict[str, tuple[Any, ...]] = {
         first.name: tuple(sorted(constants([call]) or range(1, 7)))
         for call in factors

@@ -1,7 +1,9 @@
 """A column of cells turned into numbers, however its author's country writes them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +31,7 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
     return re.compile(rf"{signed}|{bracketed}|[-+]?[Ii]nf")
 
 
+_ORDINARY = re.compile(r"[-+0-9.eE]*")
 _NUMBER = {mark: _number_pattern(mark) for mark in OTHER_MARK}
 _PLAIN = {
     mark: str.maketrans(f"{mark}−–(", ".---", f"{other}{_SPACES}'’{_CURRENCIES})")
@@ -53,7 +56,18 @@ class Column:
     @cached_property
     def marks(self) -> set[str]:
         """The decimal marks under which every cell is a number."""
-        return {mark for mark, number in _NUMBER.items() if all(map(number.fullmatch, self.typed))}
+        if self.ordinary is None:
+            return {mark for mark in _NUMBER if all(map(_NUMBER[mark].fullmatch, self.typed))}
+        is_whole = self.ordinary.dtype.kind == "i"
+        return {".", ","} if is_whole or all(map(_NUMBER[","].fullmatch, self.typed)) else {"."}
+
+    @cached_property
+    def ordinary(self) -> np.ndarray | None:
+        """The numbers, if all are written as Python writes them: the usual, quicker case."""
+        if _ORDINARY.fullmatch("".join(self.cells)) and not self.missing:
+            with suppress(ValueError):
+                return _array([cell or "nan" for cell in self.cells])
+        return None
 
     def ambiguous_cell(self) -> str | None:
         """A cell such as 1,234 that the rest of the column does not settle."""
@@ -63,24 +77,27 @@ class Column:
 
     def stray_cell(self) -> str | None:
         """The first cell that is not a number, in a column that is mostly numbers."""
+        counts = Counter(self.typed)
         strays = min(
-            ([c for c in self.typed if not number.fullmatch(c)] for number in _NUMBER.values()),
-            key=len,
+            (
+                {c: n for c, n in counts.items() if not number.fullmatch(c)}
+                for number in _NUMBER.values()
+            ),
+            key=lambda found: sum(found.values()),
         )
-        stored = sum(type(cell) is Numeral for cell in self.cells)
-        return strays[0] if 0 < 2 * len(strays) <= len(self.typed) + stored else None
+        total = len(self.typed) + list(map(type, self.cells)).count(Numeral)
+        return next(iter(strays)) if 0 < 2 * sum(strays.values()) <= total else None
 
     def numbers(self, decimal: str) -> np.ndarray:
         """The column as integers if that is what it holds, and otherwise as floats."""
+        if decimal == "." and self.ordinary is not None:
+            return self.ordinary
         empty = NO_NUMBER.union(self.missing)
         plain = [
             "nan" if cell in empty else cell if type(cell) is Numeral else _plain(cell, decimal)
             for cell in self.cells
         ]
-        try:
-            return np.array([int(cell) for cell in plain], dtype=np.int64)
-        except (ValueError, OverflowError):
-            return np.array([float(cell) for cell in plain])
+        return _array(plain)
 
     def words(self) -> list[bool | None] | list[str | None]:
         """The column as text, or as True and False."""
@@ -88,6 +105,13 @@ class Column:
         if all(cell.upper() in ("TRUE", "FALSE") for cell in self.cells if cell not in empty):
             return [None if cell in empty else cell.upper() == "TRUE" for cell in self.cells]
         return [None if cell in empty else str(cell) for cell in self.cells]
+
+
+def _array(plain: list[str]) -> np.ndarray:
+    try:
+        return np.fromiter(map(int, plain), dtype=np.int64)
+    except (ValueError, OverflowError):
+        return np.fromiter(map(float, plain), dtype=float)
 
 
 def _plain(cell: str, decimal: str) -> str:

@@ -14,8 +14,8 @@ import webencodings
 
 from .header import find_header, looks_numeric
 
-MAX_BYTES = 200_000_000  # of a text file, or of a workbook once unpacked
-MAX_CELLS = 20_000_000
+MAX_BYTES = 300_000_000  # of a text file, or of a workbook once unpacked
+MAX_CELLS = 10_000_000
 SAMPLE_ROWS = 200  # the separator and the header are judged from the top of the file
 SEPARATORS = "\t;|,"  # a tie goes to the one least likely to stand inside a cell
 

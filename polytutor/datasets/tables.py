@@ -41,11 +41,7 @@ def read_table(
         path, sheet=sheet, header_line=header_line, separator=separator, encoding=encoding
     )
     file = Path(path).name
-    rows = {
-        line: [cell if type(cell) is Numeral else cell.strip() for cell in row]
-        for line, row in zip(saved.lines, saved.rows, strict=True)
-        if "".join(row).strip()
-    }
+    rows = _trimmed(saved)
     top = saved.lines[saved.header]
     header = rows.pop(top)
     left_out = _set_aside(rows, top, header)
@@ -71,6 +67,13 @@ def read_table(
         message = f"{file}: left out as not being data: {', '.join(shown[:5])}{more}."
         warnings.warn(message, TableWarning, stacklevel=2)
     return table
+
+
+def _trimmed(saved: Sheet) -> Rows:
+    """The rows that are not empty, trimmed in place so that a large table is held only once."""
+    for row in saved.rows:
+        row[:] = [cell if type(cell) is Numeral else cell.strip() for cell in row]
+    return {line: row for line, row in zip(saved.lines, saved.rows, strict=True) if any(row)}
 
 
 def _set_aside(rows: Rows, top: int, header: list[str]) -> Rows:
@@ -142,12 +145,12 @@ def _check_widths(file: str, rows: Rows, header: list[str], separator: str) -> N
 def _columns(file: str, rows: Rows, header: list[str], missing: set[str]) -> list[Column]:
     width = max(len(header), *map(len, rows.values()))
     check_cells(Path(file), width * len(rows))
-    padded = (row + [""] * (width - len(row)) for row in [header, *rows.values()])
     columns: dict[str, Column] = {}
-    for place, (title, *cells) in enumerate(zip(*padded, strict=True), 1):
+    for place, title in enumerate(header + [""] * (width - len(header))):
+        cells = [row[place] if place < len(row) else "" for row in rows.values()]
         if not title and not any(cells):
             continue
-        name = " ".join(title.split()) or f"column_{place}"
+        name = " ".join(title.split()) or f"column_{place + 1}"
         if name in columns:
             raise ValueError(f"{file} has two columns called {name!r}. Rename one of them.")
         columns[name] = Column(name, cells, missing)
@@ -157,7 +160,7 @@ def _columns(file: str, rows: Rows, header: list[str], missing: set[str]) -> lis
 def _decimal_mark(columns: list[Column], saved: Sheet) -> set[str]:
     """The decimal marks that the file's unambiguous columns use, or that its format implies."""
     used = {mark for column in columns if len(column.marks) == 1 for mark in column.marks}
-    has_comma = any("," in cell for column in columns if column.marks for cell in column.typed)
+    has_comma = any("," in "".join(column.cells) for column in columns if column.marks)
     return {"."} if saved.separator == "," and not has_comma else used
 
 
@@ -185,4 +188,4 @@ def _values(
                 f"decimal mark, or decimal={OTHER_MARK[mark]!r} if it groups thousands."
             )
         return column.numbers(min(marks))
-    return column.numbers(min(column.marks))
+    return column.numbers("." if "." in column.marks else ",")

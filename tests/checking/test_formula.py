@@ -210,14 +210,11 @@ def test_a_faulty_key_is_refused_when_it_is_made(text, where, cause):
         Formula(text, where)
 
 
-ATOMS = st.sampled_from(
-    ["x", "x", "y", "origin", "0", "1", "2", "3", "0.5", "1e300", "1e400", "Inf", "pi", "T", "TRUE"]
-    + ["'<b>'", "`<b>`", "c(1, 3)"]
-)
-FUNCTIONS = st.sampled_from(
-    "I poly bs ns cut factor relevel scale log sqrt c seq cbind offset pmax ifelse round quantile "
-    "mean sd range `<b>`".split()
-)
+NUMBERS = ["0", "1", "2", "3", "0.5", "1e300", "1e400", "Inf", "pi", "T", "TRUE", "c(1, 3)"]
+ATOMS = st.sampled_from(["x", "x", "x", "y", "origin", "'<b>'", "`<b>`", *NUMBERS])
+BASES = ["I", "poly", "bs", "ns", "cut", "factor", "relevel", "scale", "offset", "cbind"]
+HELPERS = ["log", "sqrt", "c", "seq", "pmax", "ifelse", "round", "quantile", "mean", "sd", "range"]
+FUNCTIONS = st.sampled_from([*BASES, *HELPERS, "`<b>`"])
 NAMED = st.sampled_from(
     [""] * 8
     + [f"{name} = " for name in ("degree", "raw", "df", "knots", "labels", "levels", "by", "`<b>`")]

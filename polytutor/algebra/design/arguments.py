@@ -1,6 +1,7 @@
 """The arguments of a call, matched to its parameters as R matches them, and checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,13 +12,16 @@ from polytutor.notation.tree import Call, Node
 from .factors import texts_of
 from .values import Block, Factor, Value, multiply_out
 
+if TYPE_CHECKING:
+    from .evaluator import Evaluator
+
 OTHERS = "..."  # takes any further arguments; later parameters must be named in full
 
 
 class Arguments:
     """One call's arguments by parameter name, evaluated when asked for."""
 
-    def __init__(self, call: Call, signature: str, evaluate: Callable[[Node], Value]) -> None:
+    def __init__(self, call: Call, signature: str, evaluate: "Evaluator") -> None:
         self.function, self.label, self.evaluate = call.function, deparse(call), evaluate
         parameters = signature.split()
         leading = signature.partition(OTHERS)[0].split()
@@ -58,10 +62,10 @@ class Arguments:
         return self.nodes[name]
 
     def column(self, name: str) -> np.ndarray | Factor:
-        return single(self.evaluate(self.node(name)), self.node(name))
+        return self.evaluate.column(self.node(name))
 
     def numbers(self, name: str) -> np.ndarray:
-        return numbers(self.evaluate(self.node(name)), self.node(name))
+        return self.evaluate.numbers(self.node(name))
 
     def texts(self, name: str) -> tuple[str, ...]:
         return tuple(texts_of(self.column(name)))

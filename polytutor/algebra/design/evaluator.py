@@ -15,8 +15,8 @@ from polytutor.notation.tree import Binary, Call, Group, Logical, Name, Node, Nu
 from .arguments import Arguments, numbers, single
 from .factors import factor_of, texts_of
 from .frame import Frame
-from .learning import LEARNERS, Learned, unwrapped
-from .values import MAX_COLUMNS, Block, Factor, Power, Product, Value, multiplied
+from .learning import FACTOR_FUNCTIONS, LEARNERS, Learned, unwrapped
+from .values import MAX_COLUMNS, Block, Factor, Power, Product, Value, check_size, multiplied
 
 CONSTANTS = {"pi": math.pi, "Inf": math.inf, "T": True, "F": False}  # unless a column has the name
 
@@ -61,6 +61,7 @@ class Evaluator:
         self.learning = memory is None
         self.memory = {} if memory is None else memory
         self._calls: dict[str, Value] = {}
+        self._columns = 0
 
     def __call__(self, node: Node) -> Value:
         match node:
@@ -83,6 +84,10 @@ class Evaluator:
                     self._calls[label] = self._call(node, label)
                 return self._calls[label]
         raise Unreadable("A formula cannot hold another `~`. Remove it.")
+
+    def column(self, node: Node) -> np.ndarray | Factor:
+        """The node's value, which must be a single column."""
+        return single(self(node), node)
 
     def numbers(self, node: Node) -> np.ndarray:
         """The node's value, which must be numbers or logicals, as floats."""
@@ -108,7 +113,7 @@ class Evaluator:
         return self.frame[name]
 
     def _binary(self, node: Binary) -> np.ndarray:
-        left, right = (single(self(side), side) for side in (node.left, node.right))
+        left, right = self.column(node.left), self.column(node.right)
         is_text = isinstance(left, Factor) or isinstance(right, Factor)
         if node.operator == "%in%":
             wanted = set(texts_of(right))
@@ -141,9 +146,13 @@ class Evaluator:
             signature, learn = LEARNERS[function]
             self.memory[label] = learn(Arguments(node, signature, self))
         learned = self.memory[label]
-        if function in ("factor", "as.factor", "relevel"):
-            return learned.transform(*(single(self(part), part) for part in learned.inputs))
-        return learned.transform(*map(self.numbers, learned.inputs))
+        read = self.column if function in FACTOR_FUNCTIONS else self.numbers
+        value = learned.transform(*map(read, learned.inputs))
+        # Counting as we go stops a long formula of large bases before they are all computed.
+        if not isinstance(value, np.ndarray):
+            self._columns += len(value.columns if isinstance(value, Block) else value.levels)
+            check_size(self._columns, self.frame.rows)
+        return value
 
 
 def _unknown(function: str) -> Unreadable:
@@ -176,13 +185,13 @@ def _seq(call: Arguments) -> np.ndarray:
 
 
 def _all_numbers(call: Arguments) -> list[np.ndarray]:
-    values = [numbers(call.evaluate(node), node) for node in (call.node("x"), *call.others)]
+    values = [call.evaluate.numbers(node) for node in (call.node("x"), *call.others)]
     _check_lengths(call.label, *values)
     return values
 
 
 def _list(call: Arguments) -> Value:
-    parts = [single(call.evaluate(node), node) for node in (call.node("x"), *call.others)]
+    parts = [call.evaluate.column(node) for node in (call.node("x"), *call.others)]
     if sum(map(len, parts)) > MAX_COLUMNS:
         raise Unreadable(f"`c()` can list at most {MAX_COLUMNS} values, and is not for columns.")
     if any(isinstance(part, Factor) for part in parts):

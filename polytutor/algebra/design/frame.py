@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from polytutor.algebra.inputs import is_many, read_floats
+from polytutor.notation.terms import number_text
 
 from .factors import factor_of
 from .values import Factor, Undefined, listed
@@ -25,9 +26,9 @@ class Frame:
             )
         self._data = data
         self._read: dict[str, np.ndarray | Factor] = {}
-        self._keys = {str(key): key for key in data.keys()}  # noqa: SIM118
+        self._keys = {str(key): key for key in getattr(data, "columns", data)}
         self.names = list(self._keys)
-        self.index = getattr(data, "index", None)
+        self.index: Any = getattr(data, "index", None)
         if self.index is None:
             lengths = {
                 name: len(data[key]) for name, key in self._keys.items() if is_many(data[key])
@@ -41,22 +42,36 @@ class Frame:
             raise ValueError("The data has no rows.")
 
     def __getitem__(self, name: str) -> np.ndarray | Factor:
+        if name not in self._read:
+            self.require(name)
+            self._read[name] = self._column(name, self._data[self._keys[name]])
+        return self._read[name]
+
+    def require(self, name: str) -> None:
+        """Refuse a name that is not one of the columns."""
         if name not in self._keys:
             lowered = {known.lower(): known for known in self.names}
             close = difflib.get_close_matches(name.lower(), lowered, n=1)
             hint = f" Did you mean `{lowered[close[0]]}`?" if close else ""
             raise ValueError(f"The data has no column `{name}`. It has {listed(self.names)}.{hint}")
-        if name not in self._read:
-            self._read[name] = self._column(name, self._data[self._keys[name]])
-        return self._read[name]
 
     def refuse(self, rows: np.ndarray, fault: str, advice: str) -> None:
         """Raise `Undefined`, naming the first row, if the mask is true anywhere."""
         if rows.any():
-            rows = np.broadcast_to(rows, self.rows)
+            if len(rows) != self.rows:  # a constant is at fault, and so is every row
+                rows = np.ones(self.rows, dtype=bool)
             others = int(rows.sum()) - 1
             more = f" and {others:,} more" if others else ""
             raise Undefined(f"{fault} in row {self.index[rows.argmax()]}{more}. {advice}", rows)
+
+    def finite(self, label: str, values: np.ndarray) -> np.ndarray:
+        """The computed values, refused unless they are all finite."""
+        self.refuse(
+            ~np.isfinite(values),
+            f"`{label}` is not a finite number",
+            "Look for a logarithm or root of a number too small, a division by 0 or an overflow.",
+        )
+        return values
 
     def _column(self, name: str, column: Any) -> np.ndarray | Factor:
         if not is_many(column):
@@ -64,15 +79,17 @@ class Frame:
         has_type = hasattr(column, "dtype")
         array = np.asarray(column) if has_type else np.fromiter(column, dtype=object)
         if array.ndim != 1:
-            raise ValueError(f"`{name}` must be one column, but the data has several of that name.")
+            raise ValueError(f"`{name}` must be one column, but it has the shape {array.shape}.")
         self.refuse(
             _missing(column, array),
             f"`{name}` is missing",
             f"Fill it in, or leave such rows out with data.dropna(subset=[{name!r}]).",
         )
         if hasattr(categories := getattr(column, "cat", column), "categories"):
-            levels = tuple(map(str, categories.categories))
-            return Factor(np.asarray(categories.codes), levels)
+            levels = tuple(
+                number_text(c) if isinstance(c, float) else str(c) for c in categories.categories
+            )
+            return Factor(np.array(categories.codes, dtype=int), levels)
         kinds = set(map(type, array)) if array.dtype == object else {array.dtype.type}
         if any(issubclass(kind, str) for kind in kinds):
             return self._text(name, array.tolist())
@@ -82,7 +99,7 @@ class Frame:
             array = array.astype(float)
         if array.dtype.kind == "f":
             self.refuse(np.isinf(array), f"`{name}` is infinite", "Correct or leave out such rows.")
-        return read_floats(array, f"`{name}`")
+        return read_floats(array, f"`{name}`").copy()  # the caller may go on to change theirs
 
     def _text(self, name: str, cells: list) -> Factor:
         factor = factor_of([str(cell) for cell in cells])

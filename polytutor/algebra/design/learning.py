@@ -13,10 +13,10 @@ from polytutor.notation import Unreadable
 from polytutor.notation.terms import deparse, names_in
 from polytutor.notation.tree import Call, Group, Node
 
-from .arguments import Arguments, numbers
+from .arguments import Arguments
 from .bases import Polynomials, Scaling, Splines
 from .factors import Intervals, Levels, as_factor, even_breaks, interval_names
-from .values import MAX_COLUMNS, Undefined, Value, check_size, listed
+from .values import MAX_COLUMNS, Value, check_size, listed
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,7 @@ def unwrapped(node: Node) -> Node:
 
 
 def _finite(call: Arguments, node: Node) -> np.ndarray:
-    x = numbers(call.evaluate(node), node)
-    if not (finite := np.isfinite(x)).all():
-        raise Undefined(
-            f"`{deparse(node)}` is not a finite number at position {finite.argmin()}, "
-            f"so `{call.label}` cannot be computed. Correct or leave out such rows.",
-            ~finite,
-        )
-    return x
+    return call.evaluate.frame.finite(deparse(node), call.evaluate.numbers(node))
 
 
 def _poly(call: Arguments) -> Learned:
@@ -157,6 +150,8 @@ def _quantile(call: Arguments) -> Learned:
 def _variance(x: np.ndarray) -> float:
     return float(x.var(ddof=1)) if len(x) > 1 else math.nan
 
+
+FACTOR_FUNCTIONS = ("factor", "as.factor", "relevel")
 
 # Each function's parameters, in R's order, and how it learns.
 LEARNERS: dict[str, tuple[str, Callable[[Arguments], Learned]]] = {

@@ -21,8 +21,6 @@ from .values import Block, Factor, Product, listed, multiply_out
 if TYPE_CHECKING:
     import pandas as pd
 
-_ADVICE = "Look for a logarithm or root of a number too small, a division by 0 or an overflow."
-
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -63,7 +61,9 @@ class Design:
     @np.errstate(all="ignore")
     def at(self, data: Any) -> Design:
         """The design on new data, which needs no response, with the bases and levels kept."""
-        evaluate = Evaluator(Frame(data), self.memory)
+        evaluate = Evaluator(frame := Frame(data), self.memory)
+        for name in self.predictors:
+            frame.require(name)  # or a missing column called T would be read as TRUE
         return _assemble(self.formula, self.terms, evaluate, self.levels, (None, ()))
 
     def table(self) -> pd.DataFrame:
@@ -120,7 +120,7 @@ def _assemble(
     offset = np.zeros(frame.rows)
     for node in terms.offsets:
         per_row(node, evaluate)
-        offset += _finite(deparse(node), evaluate.numbers(node), frame)
+        offset += frame.finite(deparse(node), evaluate.numbers(node))
     names, products = tuple(name for name, _ in found), tuple(product for _, product in found)
     matrix = _matrix(found, frame)
     return Design(
@@ -131,13 +131,8 @@ def _assemble(
 def _matrix(found: list[Column], frame: Frame) -> np.ndarray:
     matrix = np.empty((frame.rows, len(found)), order="F")
     for place, (name, product) in enumerate(found):
-        matrix[:, place] = _finite(name, multiply_out(product, frame.rows), frame)
+        matrix[:, place] = frame.finite(name, multiply_out(product, frame.rows))
     return matrix
-
-
-def _finite(name: str, values: np.ndarray, frame: Frame) -> np.ndarray:
-    frame.refuse(~np.isfinite(values), f"`{name}` is not a finite number", _ADVICE)
-    return values
 
 
 def _response(node: Node, evaluate: Evaluator) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -152,4 +147,4 @@ def _response(node: Node, evaluate: Evaluator) -> tuple[np.ndarray, tuple[str, .
                 "It must be numbers, or have exactly two categories."
             )
         return factor.codes.astype(float), factor.levels
-    return _finite(label, evaluate.numbers(node), frame), ()
+    return frame.finite(label, evaluate.numbers(node)), ()
