@@ -29,7 +29,8 @@ def start(
     for name in missing:
         _write(folder / name, files[name]())
     kept = f", and kept your {len(files) - len(missing)}" if len(missing) < len(files) else ""
-    print(f"Wrote {len(missing)} notebooks to {folder.resolve()}{kept}.", flush=True)
+    wrote = f"{len(missing)} notebook{'' if len(missing) == 1 else 's'}"
+    print(f"Wrote {wrote} to {folder.resolve()}{kept}.", flush=True)
     if lab:
         from polytutor.study.lab import open_lab
 

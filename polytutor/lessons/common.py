@@ -197,8 +197,8 @@ WRITING_A_QUADRATIC_FORMULA = (
     Misconception(
         "formula-caret",
         lambda response, predictor: f"{response} ~ {predictor} + {predictor}^2",
-        "That is a straight line. In a formula, `^`, `*` and `:` combine terms, and a term combined "
-        "with itself is just that term. Arithmetic needs protecting.",
+        "That is a straight line. In a formula, `^`, `*` and `:` combine terms, and a term "
+        "combined with itself is just that term. Arithmetic needs protecting.",
     ),
     Misconception(
         "caret-outside-I",

@@ -220,7 +220,7 @@ cubic_slope = Exercise(
     setup='x, b0, b1, b2, b3 = sp.symbols("x b0 b1 b2 b3")',
     hints=[
         "The slope of $x^k$ is $k x^{k-1}$. Apply that to each term.",
-        r"The last term gives $3\beta_3 x^2$. For the number, put the coefficients into your formula.",
+        r"The last term gives $3\beta_3 x^2$. For the number, fill in your formula.",
     ],
 )
 

@@ -303,7 +303,7 @@ explain_the_caret.written(
     """
     R never looked for curvature: in a formula the caret combines terms, so your model is just a
     straight line in <<_predictor>>. Refit it with `I(<<_predictor>>^2)` as the second term, and
-    check that the output now has three coefficients. Only then can you judge whether there is a bend.
+    check that the output now has three coefficients. Only then can you judge the bend.
     """,
     [
         "says that a straight line was fitted, so curvature was never tested;",

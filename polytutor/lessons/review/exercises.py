@@ -185,7 +185,7 @@ review_formula = Exercise(
     "A raw quadratic in R",
     """
     Set `r_quadratic` to the R formula that models `<<response>>` as a quadratic in raw powers of
-    `<<predictor>>`. Then set `caret_reason` to the reason why a bare `<<predictor>>^2` would not do.
+    `<<predictor>>`. Then set `caret_reason` to the reason why a bare `<<predictor>>^2` fails.
     """,
     givens={"response": "y", "predictor": "x"},
     draw=column_names,
@@ -309,7 +309,7 @@ trap_mixed_powers = Exercise(
     "trap-mixed-powers",
     "The report on a prediction",
     """
-    Which step holds the first mistake?
+    Which of the analyst's steps is wrong?
 
     > The model is $12 + 0.5z + 0.1z^2$, with $z = x - <<_c>>$. We predict at $x = <<_c + _z>>$.
     """,
@@ -332,7 +332,7 @@ trap_mixed_powers = Exercise(
         "That step is sound: the coefficient belongs to $z$, and not to $x$.",
     ),
     Option(
-        "None of them.",
+        "No step is wrong.",
         "raw-square-as-centered",
         "The arithmetic is right, but one feature is not the one that the model asks for.",
     ),

@@ -1,0 +1,94 @@
+import json
+import subprocess
+import sys
+
+import nbformat
+import pytest
+
+from polytutor import lessons
+from polytutor.editions.cells import code, file_text
+from polytutor.editions.practice import practice
+from tests.conftest import ROOT
+
+
+def polytutor(*arguments, cwd):
+    command = [sys.executable, "-m", "polytutor", *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
+
+
+def test_the_committed_notebooks_equal_a_fresh_build():
+    done = polytutor("build", "--check", cwd=ROOT)
+    assert done.returncode == 0, done.stderr
+
+
+def test_start_twice_loses_no_work(tmp_path):
+    folder = tmp_path / "mes leçons"
+    assert polytutor("start", folder, "--no-lab", cwd=tmp_path).returncode == 0
+    (folder / "01_features.ipynb").write_text("my work")
+    (folder / "02_effects.ipynb").unlink()
+    assert "Wrote 1 notebook " in polytutor("start", folder, "--no-lab", cwd=tmp_path).stdout
+    assert (folder / "01_features.ipynb").read_text() == "my work"
+    for name in ["02_effects.ipynb", "solutions/02_effects.ipynb"]:
+        assert (folder / name).read_bytes() == (ROOT / "notebooks" / name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["list", "efects"], "no lesson 'efects'"),
+        (["exam", "nope"], "no lesson 'nope'"),
+        (["exam", "effects", "--questions", "99"], "1 to 8 questions, not 99"),
+        (["exam", "-o", "other.ipynb"], "already there"),
+        (["check", "absent"], "no file or folder absent"),
+        (["check", "empty"], "no lesson notebook directly in empty"),
+        (["check", "notes.pdf"], "not a Jupyter notebook"),
+        (["check", "other.ipynb"], "not a polytutor lesson"),
+        (["start", "notes.pdf"], "is a file"),
+    ],
+)
+def test_bad_input_gets_one_line(tmp_path, arguments, cause):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "notes.pdf").write_bytes(b"%PDF-1.7\n\xe2\xe3")
+    (tmp_path / "other.ipynb").write_text('{"cells": []}')
+    done = polytutor(*arguments, cwd=tmp_path)
+    assert done.returncode == 1
+    [line] = done.stderr.splitlines()
+    assert cause in line
+
+
+def test_check_marks_what_the_code_gives_whatever_else_went_wrong(tmp_path):
+    book = practice(lessons.load("effects"))
+    cells = {cell["id"]: cell for cell in book["cells"]}
+    for slug, answer in [("one-unit-change", "0.35"), ("slope-at-a-score", "0.35")]:
+        cell = cells[f"{slug}-answer"]
+        cell["source"] = cell["source"].replace("...", answer)
+    cells["matching-slope-answer"]["source"] = "matching_score = 3.5  # its check was deleted"
+    book["cells"][2:2] = [code("quits", "exit()"), code("crashes", "import os; os._exit(1)")]
+    path = tmp_path / "mine.ipynb"
+    path.write_text(file_text(book), encoding="utf-8-sig")
+    before = path.read_bytes()
+
+    [result] = json.loads(polytutor("check", tmp_path, "--json", cwd=tmp_path).stdout)
+    attempted = {e["id"]: e["status"] for e in result["exercises"] if e["status"] != "blank"}
+    assert attempted == {
+        "one-unit-change": "correct",
+        "slope-at-a-score": "wrong",
+        "matching-slope": "correct",
+    }
+    assert (result["score"], result["max_score"]) == (2, 11)
+    assert "Code cell 3" in result["notes"][0]
+    assert path.read_bytes() == before
+
+
+def test_an_exam_is_marked_on_its_own_numbers_and_names_topics(tmp_path):
+    polytutor("exam", "effects", "--seed", "7", cwd=tmp_path)
+    polytutor("exam", "effects", "--seed", "7", cwd=tmp_path)
+    assert (tmp_path / "exam_1.ipynb").read_bytes() == (tmp_path / "exam_2.ipynb").read_bytes()
+    book = nbformat.read(tmp_path / "exam_1.ipynb", 4)
+    [cell] = [cell for cell in book.cells if cell.id == "one-unit-change-answer"]
+    cell.source = cell.source.replace("...", "b1 + b2 * (2 * x + 1)")
+    nbformat.write(book, tmp_path / "exam_1.ipynb")
+
+    report = polytutor("check", "exam_1.ipynb", cwd=tmp_path).stdout
+    assert "1 of 11 marks" in report
+    assert "02_effects.ipynb: A formula for every step" in report
