@@ -12,11 +12,12 @@ from polytutor_autograder.engine.files import Ungradable
 from polytutor_autograder.engine.plan import Plan, Role, Slot, squeezed
 from polytutor_autograder.engine.read import Cell, Notebook
 from polytutor_autograder.engine.salvage import additions, as_code, mended
-from polytutor_autograder.engine.statements import bound_in, is_python
+from polytutor_autograder.engine.statements import bound_in, is_python, statements
 
 MAX_TEXT = 1_000_000
 """Characters that a student may type; outputs and pasted pictures do not count."""
 _HIDDEN_TESTS = re.compile(r"### BEGIN HIDDEN TESTS\n.*\n### END HIDDEN TESTS")
+_PHRASE = re.compile(r"""[#"']\s?(?:[^\s"']{1,30}\s){2}\w""")
 _EDITABLE = (Role.ANSWER, Role.WRITTEN, Role.OTHER)
 
 
@@ -216,7 +217,7 @@ def _with_written_answer(plan: Plan, blocks: list[Block]) -> list[Block]:
     own = [b for b in blocks if b.own and not (b.fills and b.place.role is Role.OTHER)]
     words = [b for b in own if b.cell.kind != "code" or (b.fills and not _is_work(b.cell.source))]
     if not words:
-        words = [b for b in own if not bound_in(b.cell.source) & plan.slug_of.keys()]
+        words = [b for b in own if _holds_words(plan, b.cell.source)]
     texts = [_words(block.cell, slot.cell.source) for block in words]
     attachments = {name: data for b in words for name, data in b.cell.attachments.items()}
     text = "\n\n".join(dict.fromkeys(filter(None, texts)))
@@ -231,6 +232,13 @@ def _with_written_answer(plan: Plan, blocks: list[Block]) -> list[Block]:
     ]
     answer = Block(cell, slot, own=bool(text), fills=True)
     return [*(b for n, b in rest if n < position), answer, *(b for n, b in rest if n >= position)]
+
+
+def _holds_words(plan: Plan, source: str) -> bool:
+    """Whether a new code cell may be a written answer: plain words, a comment or a string."""
+    if bound_in(source) & plan.slug_of.keys():
+        return False
+    return not (is_python(source) and statements(source)) or bool(_PHRASE.search(source))
 
 
 def _is_work(source: str) -> bool:
