@@ -9,8 +9,8 @@ import numpy as np
 from polytutor.algebra.orthogonal import (
     Aliased,
     Floats,
-    TooFewValues,
     NewtonBasis,
+    TooFewValues,
     newton_basis,
     orthonormaliser,
 )

@@ -21,6 +21,7 @@ from polytutor.regression.inputs import (
     check_length,
     check_same_index,
     check_weights,
+    flat,
     numbers,
     refuse_rows,
 )
@@ -216,7 +217,7 @@ class FormulaFit(Fit):
             raise ValueError(
                 f"The new data must be a DataFrame or a dict, with the columns {names}."
             )
-        return {names[0]: new}
+        return {names[0]: flat(new, "The new data") if np.ndim(new) > 1 else new}
 
     def _with_any_offset(self, new: Any) -> dict[Any, Any]:
         """The new data, with stand-ins for the columns that only the offset needs."""

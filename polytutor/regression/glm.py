@@ -20,8 +20,9 @@ NO_GAIN = 1e-9
 MOST_IDLE_STEPS = 4
 # Working through this many rows at a time keeps every temporary array in the processor's cache.
 BLOCK = 8192
-# Up to here, one Cholesky pass leaves ten digits in the standard errors.
-MOST_INFLATION = 1e6
+# Up to these, one Cholesky pass leaves three digits for a step, and ten for standard errors.
+STEP_INFLATION = 1e13
+FINAL_INFLATION = 1e6
 REMEDY = "Use a lower degree or fewer terms, merge small groups, or look for an outlying x."
 
 
@@ -109,9 +110,10 @@ class Likelihood:
             hessian += np.vecdot((rows * curvature)[:, None], rows)
         return gradient, hessian
 
-    def inverse_root(self, hessian: Floats, coefficients: Floats | None) -> Floats:
+    def inverse_root(self, hessian: Floats, coefficients: Floats | None, limit: float) -> Floats:
+        """A root of the inverse Hessian, taken from the rows if its inflation passes the limit."""
         upper, inflation = cholesky_pass(hessian)
-        if inflation < MOST_INFLATION:
+        if inflation < limit:
             return upper
         _, curvature = self.terms(coefficients, slice(None))
         return orthonormaliser(self.rows * np.sqrt(curvature))
@@ -119,7 +121,7 @@ class Likelihood:
     def first_step(self) -> Floats:
         """From coefficients of 0 to the least-squares fit of a rough linear predictor."""
         gradient, hessian = self.derivatives(None)
-        upper = self.inverse_root(hessian, None)
+        upper = self.inverse_root(hessian, None, FINAL_INFLATION)
         return upper @ (gradient @ upper)
 
     def take(self, step: Floats, start: Floats) -> tuple[Floats, Floats, Floats]:
@@ -153,7 +155,7 @@ def _descend(likelihood: Likelihood) -> tuple[Floats, Floats | None]:
     for _ in range(MOST_STEPS):
         coefficients, gradient, hessian = likelihood.take(step, coefficients)
         try:
-            upper = likelihood.inverse_root(hessian, coefficients)
+            upper = likelihood.inverse_root(hessian, coefficients, STEP_INFLATION)
         except Aliased:
             break
         step = upper @ (gradient @ upper)
@@ -162,6 +164,7 @@ def _descend(likelihood: Likelihood) -> tuple[Floats, Floats | None]:
             continue
         # A badly conditioned fit cannot get as close, so each idle step asks for a digit less.
         if likelihood.is_settled(step, coefficients, slack=10**idle_steps):
+            upper = likelihood.inverse_root(hessian, coefficients, FINAL_INFLATION)
             return coefficients + step, upper
         idle_steps += 1
         if idle_steps == MOST_IDLE_STEPS:

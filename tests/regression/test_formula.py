@@ -77,6 +77,8 @@ def test_new_data_in_each_shape():
     assert GROUPS.predict(CARS)[0] == pytest.approx(expected)
     assert GROUPS.predict(CARS.iloc[0]) == pytest.approx(expected)
     assert GROUPS.predict({"horsepower": 130, "origin": "usa"}) == pytest.approx(expected)
+    line = pt.fit_formula("mpg ~ weight", CARS)
+    assert_allclose(line.predict(CARS[["weight"]].to_numpy()), line.fitted)
     again = pickle.loads(pickle.dumps(GROUPS))
     marked = again.predict({"horsepower": [45, 46, 231], "origin": "usa"})
     assert marked.extrapolated.tolist() == [True, False, True]
@@ -101,7 +103,7 @@ def test_slopes_are_those_of_calculus():
 def test_a_jump_or_a_corner_has_no_slope(term):
     fit = pt.fit_formula(f"y ~ {term}", SMALL)
     assert fit.slope(5) == pytest.approx(fit.change(4, 5), abs=1e-9)
-    with pytest.raises(ValueError, match="jump or a corner.* row 1"):
+    with pytest.raises(ValueError, match=r"jump or a corner.* row 1"):
         fit.slope([5, 6])
 
 
