@@ -22,8 +22,8 @@ MOST_POINTS = 10_000
 _SLUG = re.compile(r"[A-Za-z0-9_-]{1,57}")
 
 # A short paper gets large banks, since it has few exercises with which to tell students apart.
-DRAWS_A_PAPER = 400
-FEWEST_DRAWS, MOST_DRAWS = 12, 64
+DRAWS_A_PAPER = 500
+FEWEST_DRAWS = 12
 REPEATS_TO_STOP = 10
 
 
@@ -43,8 +43,8 @@ def choose(course: Course, names: Sequence[str], total: float | None = None) -> 
     An exercise named twice is set once, in its first place and with the last points given.
     """
     chosen: dict[tuple[str, str], Chosen] = {}
-    for name in (word for text in names for word in text.replace(", ", " ").split()):
-        name, has_points, number = name.rstrip(",").partition("=")
+    for name in (word for text in names for word in re.findall(r"(?:=\d+,\d|[^\s,])+", text)):
+        name, has_points, number = name.partition("=")
         lesson, exercises = _find(course, name)
         for exercise in exercises:
             place = (lesson.slug, exercise.slug)
@@ -66,7 +66,7 @@ def choose(course: Course, names: Sequence[str], total: float | None = None) -> 
 
 def find_lesson(course: Course, name: str) -> Lesson:
     """Return a lesson by name or number; the course's own come before the built-in ones."""
-    name = _without_folder(name)
+    name = _plain(name)
     for lesson in _private(course):
         if lesson.casefold() == name.casefold():
             return lessons.load_folder(course.lessons / lesson)
@@ -122,7 +122,7 @@ def share_out(total: float, weights: Sequence[float]) -> list[float]:
 
 def draw_items(chosen: Sequence[Chosen], seed: str, personal: bool) -> tuple[Item, ...]:
     """Draw the numbers: one set for the class, or a bank of different ones for each exercise."""
-    size = min(max(DRAWS_A_PAPER // len(chosen), FEWEST_DRAWS), MOST_DRAWS) if personal else 1
+    size = max(DRAWS_A_PAPER // len(chosen), FEWEST_DRAWS) if personal else 1
     return tuple(
         Item(
             _bank(choice.exercise, seed, size),
@@ -156,8 +156,11 @@ def _posed(course: Course, lesson: Lesson, exercise: Exercise) -> Question:
     return exercise.pose()
 
 
-def _without_folder(name: str) -> str:
-    """Accept a private lesson as the shell completes it: ./lessons/NAME/."""
+def _plain(name: str) -> str:
+    """Accept a lesson as the shell completes it: ./lessons/NAME/, or a notebook's file name."""
+    for slug in lessons.SLUGS:
+        if name in (lessons.file_name(slug), lessons.file_name(slug).removesuffix(".ipynb")):
+            return slug
     return name.replace("\\", "/").removeprefix("./").removeprefix("lessons/").rstrip("/")
 
 
@@ -166,7 +169,7 @@ def _private(course: Course) -> list[str]:
 
 
 def _find(course: Course, name: str) -> tuple[Lesson, Sequence[Exercise]]:
-    name = _without_folder(name)
+    name = _plain(name)
     lesson_name, _, slug = name.lower().partition("/")
     known = [*_private(course), *lessons.SLUGS]
     if slug or lesson_name.isdecimal() or lesson_name in map(str.lower, known):

@@ -6,6 +6,7 @@ from polytutor_autograder.commands.demo import demo
 from polytutor_autograder.commands.export import export
 from polytutor_autograder.commands.extend import extend
 from polytutor_autograder.commands.grade import grade
+from polytutor_autograder.commands.gradescope import gradescope
 from polytutor_autograder.commands.import_ import import_
 from polytutor_autograder.commands.init import init
 from polytutor_autograder.commands.report import report
@@ -13,7 +14,19 @@ from polytutor_autograder.commands.roster import roster
 from polytutor_autograder.commands.vet import vet
 
 app = console.program("Assign and grade polytutor lessons in an nbgrader course.")
-for command in (init, roster, assign, extend, import_, grade, export, report, vet, demo):
+for command in (
+    init,
+    roster,
+    assign,
+    extend,
+    import_,
+    grade,
+    export,
+    report,
+    gradescope,
+    vet,
+    demo,
+):
     app.command(command.__name__.rstrip("_"))(command)
 
 

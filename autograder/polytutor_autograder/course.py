@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import shutil
+import sysconfig
 import tomllib
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -81,6 +84,12 @@ class Course:
         from polytutor_autograder.sandbox import Limits
 
         chosen = self.settings.get("limits", {})
+        if not isinstance(chosen, dict):
+            raise ValueError(f"In {SETTINGS_FILE}, set each limit on its own line under [limits].")
+        if strays := sorted(self.settings.keys() - {"format", "simulated", "limits"}):
+            raise ValueError(
+                f"{SETTINGS_FILE} has an unknown setting, {strays[0]}. Limits go under [limits]."
+            )
         known = [field.name for field in fields(Limits)]
         for name in chosen:
             if name not in known:
@@ -135,6 +144,10 @@ class Course:
         """Open nbgrader's gradebook, for use in a `with` block."""
         from nbgrader.api import Gradebook
 
+        # Making a gradebook runs this program, which is not on PATH after `uv tool install`.
+        if not shutil.which("alembic"):
+            path = os.environ.get("PATH", os.defpath)
+            os.environ["PATH"] = os.pathsep.join([path, sysconfig.get_path("scripts")])
         return Gradebook(self.db_url, self.course_id)
 
     def source(self, name: str) -> Path:

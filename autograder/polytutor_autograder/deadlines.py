@@ -52,6 +52,7 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?\d)(?::?([0-5]\d))?", re.IGNORE
 _TIME = re.compile(
     r"(?<![\d:+-])(?:\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?|\d\d? ?[ap]m\b)", re.IGNORECASE
 )
+_WORDS = parser.parserinfo()
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d/.-])(\d\d?)[/. -]+(\d\d?)[/. -]+\d{4}")
 
 
@@ -127,6 +128,7 @@ def read_deadline(text: str) -> datetime:
     """
     plain = " ".join(text.replace("−", "-").split())
     plain = re.sub(r"(?i)([ap])\.m\b\.?", r"\1m", re.sub(r"(?i)\b(12 ?)?noon\b", "12:00", plain))
+    plain = re.sub(r"(?i)(?<![\d.])(\d\d?)\.(\d\d ?[ap]m)", r"\1:\2", plain)
     if re.search(r"(?i)midnight|(?<![\d:])(24:00|12(:00)? ?am)", plain):
         raise ValueError(
             f"In {text!r}, midnight could start the day or end it. Write 23:59 or 00:00."
@@ -146,9 +148,8 @@ def read_deadline(text: str) -> datetime:
 def _split_after_time(rest: str) -> tuple[str, str]:
     """Tell the date from the zone when the time came first, as in "5pm ET on 5 March 2027"."""
     words = rest.replace(",", " ").split()
-    info = parser.parserinfo()
     dated = [
-        word[0].isdigit() or info.month(word) or info.weekday(word) is not None or word == "on"
+        word[0].isdigit() or _WORDS.month(word) or _WORDS.weekday(word) is not None or word == "on"
         for word in words
     ]
     date = [word for word, is_date in zip(words, dated, strict=True) if is_date]
@@ -156,11 +157,14 @@ def _split_after_time(rest: str) -> tuple[str, str]:
 
 
 def _read_clock(date: str, time: str, text: str) -> datetime:
+    words = re.findall(r"[A-Za-z]+", date)
     order = _DAY_OR_MONTH_FIRST.search(date)
     if order and int(order[1]) != int(order[2]) and max(int(order[1]), int(order[2])) <= 12:
         raise ValueError(
             f"In {text!r}, either number could be the month. Name the month, or write {EXAMPLE}."
         )
+    if len(re.findall(r"\d+", date)) + any(map(_WORDS.month, words)) > 3:
+        raise ValueError(f"{text!r} has a number too many. Write it as in {EXAMPLE}.")
     try:
         # Whatever the text leaves out comes from the default, so two defaults show it up.
         clock, other = (
@@ -171,8 +175,8 @@ def _read_clock(date: str, time: str, text: str) -> datetime:
         raise ValueError(f"{text!r} is no date and time. Write it as in {EXAMPLE}.") from None
     if clock != other or str(clock.year) not in date or not 1970 < clock.year < 3000:
         raise ValueError(f"{text!r} needs a day, a month and a four-digit year, as in {EXAMPLE}.")
-    for word in re.findall(r"[A-Za-z]+", date):
-        if parser.parserinfo().weekday(word) not in (None, clock.weekday()):
+    for word in words:
+        if _WORDS.weekday(word) not in (None, clock.weekday()):
             raise ValueError(f"{clock:%Y-%m-%d} is a {clock:%A}, but {text!r} says {word}.")
     return clock
 

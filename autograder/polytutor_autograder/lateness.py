@@ -66,7 +66,8 @@ def extend(assignment: Assignment, student: str, extension: timedelta) -> None:
     with assignment.course.gradebook() as gradebook:
         gradebook.update_or_create_student(student)
         # nbgrader keeps an extension on the submission, so one is made if there is none yet.
-        submission = gradebook.update_or_create_submission(assignment.name, student)
+        with gradebook.db.no_autoflush:  # Or SQLAlchemy warns of nbgrader's half-built rows.
+            submission = gradebook.update_or_create_submission(assignment.name, student)
         submission.extension = extension or None
         _apply_penalty(assignment, submission)
         gradebook.db.commit()

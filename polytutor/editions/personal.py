@@ -16,7 +16,9 @@ ID_VARIABLE = "student_id"
 # grader can still find an id that came from JupyterHub or was erased afterwards.
 ID_METADATA = "polytutor_id"
 LONGEST_ID = 200
-_ID_LINE = re.compile(rf"^{ID_VARIABLE} *=(.{{1,{2 * LONGEST_ID}}})$", re.MULTILINE)
+_ID_LINE = re.compile(
+    rf"^[ \t]*{ID_VARIABLE} *(?:: *\w+ *)?=(.{{1,{2 * LONGEST_ID}}})$", re.MULTILINE
+)
 
 Draw = TypeVar("Draw")
 
@@ -29,8 +31,9 @@ def normal_id(entered: object) -> str:
     """
     if isinstance(entered, bool) or not isinstance(entered, str | int):
         return ""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", str(entered)).casefold())
-    return "".join(letter for letter in folded if letter.isprintable() and not letter.isspace())
+    letters = unicodedata.normalize("NFKD", str(entered))
+    visible = "".join(letter for letter in letters if letter.isprintable() and letter != " ")
+    return unicodedata.normalize("NFKC", visible.casefold())
 
 
 def entered_id(sources: Iterable[str], shown: Iterable[object]) -> str:
@@ -43,7 +46,7 @@ def entered_id(sources: Iterable[str], shown: Iterable[object]) -> str:
     for source in sources:
         for literal in _ID_LINE.findall(source):
             with suppress(ValueError, SyntaxError, TypeError):
-                candidates.append(ast.literal_eval(literal.strip()))
+                candidates.append(ast.literal_eval(literal.strip().rstrip(";")))
     # A typed id counts before one seen only in saved output, and the last before earlier ones.
     ids = map(normal_id, reversed(candidates))
     return next((found for found in ids if 0 < len(found) <= LONGEST_ID), "")

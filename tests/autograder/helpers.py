@@ -1,5 +1,6 @@
 """Making a test course, and working and handing in its notebooks as a student would."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -64,8 +65,13 @@ def command(*arguments):
 
 def nbgrader(root, *arguments):
     """Run nbgrader's own command line in a course's folder."""
+    active = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
     done = subprocess.run(
-        [sys.executable, "-m", "nbgrader", *arguments], cwd=root, capture_output=True, text=True
+        [sys.executable, "-m", "nbgrader", *arguments],
+        cwd=root,
+        env=os.environ | active,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr
     return done.stderr

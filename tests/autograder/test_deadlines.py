@@ -25,6 +25,7 @@ from polytutor_autograder.deadlines import deadline_text, read_deadline
         ("5 March 2027 5pm London", "2027-03-05 17:00"),
         ("5pm CET on Fri 5 March 2027", "2027-03-05 16:00"),
         ("11:59 pm, 5 March 2027, New York", "2027-03-06 04:59"),
+        ("5 March 2027 5.10pm UTC", "2027-03-05 17:10"),
         ("5 March 2027 noon Asia/Tokyo", "2027-03-05 03:00"),
         ("25/03/2027 23h59 Europe/Paris", "2027-03-25 22:59"),
         ("03/25/2027 23:59 pdt", "2027-03-26 06:59"),
@@ -65,6 +66,7 @@ def test_reads_deadlines_as_people_write_them(text, utc):
         ("2027-02-30 23:59 UTC", "no date and time"),
         ("2027-13-05 23:59 UTC", "no date and time"),
         ("2027-03-05 25:00 UTC", "no date and time"),
+        ("5 March 2027 5 10pm UTC", "a number too many"),
         ("", "no time of day"),
     ],
 )

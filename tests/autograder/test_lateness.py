@@ -1,0 +1,71 @@
+from datetime import datetime
+
+import pytest
+
+from polytutor_autograder.course import Course
+from polytutor_autograder.lateness import penalty
+from tests.autograder.helpers import command
+
+
+@pytest.fixture
+def graded_late(course):
+    """Ada has 10 of 14, and handed in 25 hours after the deadline."""
+    command("assign", "hw1", "--due", "2027-03-05 12:00 UTC")
+    with course.gradebook() as gradebook:
+        gradebook.add_student("ada", email="A.Lovelace@example.org")
+        submission = gradebook.add_submission("hw1", "ada", timestamp=datetime(2027, 3, 6, 13))
+        submission.notebooks[0].grades[0].manual_score = 10
+        gradebook.db.commit()
+    return course
+
+
+def standing(course, student="ada"):
+    with course.gradebook() as gradebook:
+        submission = gradebook.find_submission("hw1", student)
+        return submission.duedate, submission.late_submission_penalty
+
+
+def test_penalties_follow_the_rate_the_deadline_and_extensions(graded_late):
+    command("assign", "hw1", "--late", 25)
+    assert standing(graded_late) == (datetime(2027, 3, 5, 12), 7)
+    command("assign", "hw1", "--late", 100)
+    assert standing(graded_late) == (datetime(2027, 3, 5, 12), 10)
+    command("assign", "hw1", "--late", 25, "--due", "2027-03-05 14:00 UTC")
+    assert standing(graded_late) == (datetime(2027, 3, 5, 14), 3.5)
+    command("extend", "hw1", "a.lovelace", "--until", "2027-03-06 09:00 EST")
+    assert standing(graded_late) == (datetime(2027, 3, 6, 14), 0)
+    command("extend", "hw1", "ada", "--days", 0)
+    assert standing(graded_late) == (datetime(2027, 3, 5, 14), 3.5)
+
+
+@pytest.mark.parametrize(("day", "theirs"), [(4, 8), (7, 8), (9, 9)])
+def test_moving_the_deadline_never_shortens_an_extension(graded_late, day, theirs):
+    command("extend", "hw1", "bo", "--days", 3, "--new")
+    command("assign", "hw1", "--due", f"2027-03-0{day} 12:00 UTC")
+    assert standing(graded_late, "bo")[0] == datetime(2027, 3, theirs, 12)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["adda", "--days", 1], "knows no student 'adda'"),
+        (["ada"], "either --days"),
+        (["ada", "--days", -1], "from 0 to"),
+        (["ada", "--until", "2027-03-01 12:00 UTC"], "before the class's deadline"),
+    ],
+)
+def test_a_doubtful_extension_is_refused(graded_late, arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        command("extend", "hw1", *arguments)
+
+
+def test_no_extension_without_a_deadline(course):
+    with pytest.raises(ValueError, match="has no deadline"):
+        command("extend", "hw1", "ada", "--days", 1)
+
+
+def test_without_a_rate_the_courses_own_plugin_decides(course):
+    assert penalty(course.assignment("hw1"), "ada", 9, 14, 60) is None
+    with (course.root / "nbgrader_config.py").open("a") as config:
+        config.write("c.LateSubmissionPlugin.penalty_method = 'zero'\n")
+    assert penalty(Course(course.root).assignment("hw1"), "ada", 9, 14, 60) == 9
