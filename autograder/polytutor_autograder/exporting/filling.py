@@ -41,6 +41,11 @@ def fill_sheet(
     """Write each student's mark in their row, scaled to the points that the sheet says."""
     table, ours = listing.table, standings[0].result.max_score
     possible = _number(column.points) if scale and ours else None
+    if scale and column.points and not is_number(column.points):
+        raise ValueError(
+            f"In {table.path.name}, {table.headings[column.index]!r} is out of {column.points!r}, "
+            "which is no number. Correct that, or pass --no-scale to write the marks as they are."
+        )
     filled = Filled(table.headings[column.index], possible or ours)
     point = _decimal_mark(listing)
     cells = {}

@@ -37,6 +37,8 @@ def read_listing(path: Path) -> Listing:
         for table in candidates:
             if listing := system.listing(table):
                 return listing
+    if len(candidates) == 1:
+        raise ValueError(f"{path.name} has only one row. It needs headings, and students below.")
     headings = candidates[0].sheet.rows[candidates[0].sheet.header] if candidates else []
     raise ValueError(
         f"No column of {path.name} says who the students are. It starts with "

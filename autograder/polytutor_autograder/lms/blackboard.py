@@ -95,7 +95,8 @@ def listing(table: Table) -> Listing | None:
         if (found := _MARK_COLUMN.fullmatch(heading)) and found["title"] not in ("", heading)
     ]
     username, last, first = (table.column(name) for name in ("Username", "Last Name", "First Name"))
-    if username is None and any("|" in table.headings[column.index] for column in columns):
+    numbered = any("|" in table.headings[column.index] for column in columns)
+    if username is None and last is None and numbered:
         last, first, username = 0, 1, 2  # in another language, but in the same order
     if username is None or not columns:
         return None

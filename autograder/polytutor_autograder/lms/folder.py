@@ -10,7 +10,7 @@ from polytutor_autograder.importing.download import Entry
 from polytutor_autograder.importing.ledger import read_timestamp
 from polytutor_autograder.lms.base import Column, File, HandIn, Listing, Row, System, given
 from polytutor_autograder.roster.person import Person, split_name
-from polytutor_autograder.roster.table import Table
+from polytutor_autograder.roster.table import Table, squash
 
 # What a student may hand in instead of a notebook; any other loose file is the instructor's.
 _WORK = re.compile(
@@ -117,7 +117,7 @@ def listing(table: Table) -> Listing | None:
         student = next(iter(ids.values()), "") if kinds else name or f"{first} {last}".strip()
         filled = sum(bool(cell.strip()) for cell in table.sheet.rows[index])
         is_remark = bool(kinds) and filled == 1 and " " in student
-        if student and not is_remark:
+        if squash(student) and not is_remark:
             rows.append(Row(index, Person(student, first, last, ids)))
         else:
             skipped.append(index)

@@ -55,9 +55,12 @@ def _person(name: str, participant: str, ids: dict[str, str]) -> Person:
 def listing(table: Table) -> Listing | None:
     """The worksheet, whose headings are in the teacher's language but always in one order."""
     body = table.body
-    identifier = next(index for index, heading in enumerate(table.headings) if heading)
+    named = table.column("Identifier")
+    identifier = named or next(index for index, heading in enumerate(table.headings) if heading)
     found = {index: _IDENTIFIER.fullmatch(table.cell(index, identifier)) for index in body}
-    if not body or (first := found[body[0]]) is None:
+    # Under a heading that is not English, only a participant right below shows it to be the header.
+    first = next(filter(None, (found[at] for at in body[: 1 if named is None else None])), None)
+    if first is None or _IDENTIFIER.fullmatch(table.headings[identifier]):
         return None
     participants = {
         index: match["participant"]
@@ -70,7 +73,7 @@ def listing(table: Table) -> Listing | None:
     ]
     maximum = _maximum_column(table, columns)
     # Both "last modified" headings end in brackets, the submission's first.
-    changed = [at for at, heading in enumerate(table.headings) if heading.endswith((")", "）"))]
+    changed = [at for at, heading in enumerate(table.headings) if heading.endswith(")")]
     translated = len(columns) >= _FEWEST_COLUMNS and maximum is not None and changed
     if squash(first["word"]) != "participant" and not translated:
         return None

@@ -20,7 +20,7 @@ class Difficulty:
 
     number: int
     item: Item
-    mean: float | None  # share of its points, among those who have been marked
+    mean: float | None  # share of its points; None until all are marked, as blanks come first
     outcomes: Mapping[str, int]
 
 
@@ -31,6 +31,14 @@ class CommonMistake:
     name: str
     students: int
     exercises: Sequence[tuple[Item, int]]
+
+    @property
+    def sections(self) -> dict[tuple[str, str], list[tuple[Item, int]]]:
+        """The exercises by lesson and section, starting where the mistake was made most."""
+        sections = defaultdict(list)
+        for item, students in self.exercises:
+            sections[item.lesson, item.section].append((item, students))
+        return dict(sorted(sections.items(), key=lambda pair: -sum(n for _, n in pair[1])))
 
 
 def spread(results: Sequence[Result]) -> list[int]:
@@ -45,10 +53,11 @@ def difficulties(items: Sequence[Item], results: Sequence[Result]) -> list[Diffi
     found = []
     for number, item in enumerate(items, start=1):
         work = [result.exercises[item.slug] for result in results if result.exercises]
-        shares = [one.score / one.max_score for one in work if _is_marked(one) and one.max_score]
+        shares = [one.score / one.max_score for one in work if one.max_score]
+        mean = fmean(shares) if shares and all(map(_is_marked, work)) else None
         outcomes = Counter(map(_outcome, work))
         ordered = {outcome: outcomes[outcome] for outcome in OUTCOMES}
-        found.append(Difficulty(number, item, fmean(shares) if shares else None, ordered))
+        found.append(Difficulty(number, item, mean, ordered))
     return sorted(found, key=lambda one: (one.mean is None, one.mean))
 
 

@@ -33,7 +33,9 @@ class Table:
 
     @property
     def headings(self) -> list[str]:
-        return [heading.strip() for heading in self.sheet.rows[self.header]]
+        return [
+            unicodedata.normalize("NFKC", cell).strip() for cell in self.sheet.rows[self.header]
+        ]
 
     @property
     def body(self) -> list[int]:

@@ -102,8 +102,11 @@ def test_what_was_not_written_or_was_overwritten_is_reported(tmp_path):
     assert [found for found, _ in filled.by_name] == [others[3]]
 
 
-def test_scaling_can_be_turned_off(tmp_path):
-    sheet = "Student,ID,hw1 (7)\nPoints Possible,,100\nA,1,"
+def test_scaling_needs_a_number_and_can_be_turned_off(tmp_path):
+    sheet = "Student,ID,hw1 (7)\nPoints Possible,,#REF!\nA,1,"
+    with pytest.raises(ValueError, match="out of '#REF!'"):
+        fill(tmp_path, sheet)
+    sheet = sheet.replace("#REF!", "100")
     assert fill(tmp_path, sheet, scale=False).content.decode() == sheet + "7.5"
 
 

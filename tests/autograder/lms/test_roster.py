@@ -58,6 +58,7 @@ def test_a_workbook_is_a_roster_too(tmp_path):
         ("id,name\n1,Ana\n1,Bo\n", "line 3 and line 2 give the id 1 to both Bo and Ana"),
         ("name\nSam Smith\nSam Smith\n", "Add a column 'id'"),
         ("id,name\n2.02612E+11,Ana\n", "line 2: a spreadsheet has rounded an id"),
+        ("id,name\n", "only one row"),
         ("colour,size\nred,2\n", "No column .* 'colour', 'size'"),
     ],
 )
