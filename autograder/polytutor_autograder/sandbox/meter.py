@@ -10,6 +10,8 @@ from .steps import MB, Limits
 
 POLL_SECONDS = 0.05
 MAX_THREADS = 64
+# A write of one byte can take a whole block of the disk, in a file that has no name to measure.
+MAX_WRITES = 50_000
 # A second in which the process wanted a processor and had none still counts for this much.
 _WAITING_RATE = 1 / 30
 _NOT_ASLEEP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
@@ -45,7 +47,7 @@ class Meter:
         """Charge nothing for what the process has used so far."""
         process = psutil.Process(self._pid)
         self._cpu, self._memory = sum(process.cpu_times()[:2]), process.memory_info().rss
-        self._written = _written(process)
+        self._written = _written(process)[0]
 
     def read(self) -> Reading:
         try:
@@ -76,17 +78,20 @@ class Meter:
         limits = self._limits
         entries, size = self._folder.growth()
         memory = process.memory_info().rss - self._memory if self._memory else 0
-        disk = max(size, _written(process) - self._written)
+        written, writes = _written(process)
+        disk = max(size, written - self._written)
         return {
             out_of_memory(limits): memory / (limits.memory_mb * MB),
             out_of_disk(limits): disk / (limits.file_mb * MB),
+            f"wrote to files more than {MAX_WRITES:,} times": writes / MAX_WRITES,
             f"made more than {MAX_FILES} files": entries / MAX_FILES,
             f"started more than {MAX_THREADS} threads": process.num_threads() / MAX_THREADS,
         }
 
 
-def _written(process: psutil.Process) -> int:
-    """Bytes written, deleted files included, on the systems that count them."""
-    return (
-        process.io_counters().write_chars if psutil.LINUX and hasattr(process, "io_counters") else 0
-    )
+def _written(process: psutil.Process) -> tuple[int, int]:
+    """Bytes written and calls to write, deleted files included, on the systems that count them."""
+    if not (psutil.LINUX and hasattr(process, "io_counters")):
+        return 0, 0
+    counters = process.io_counters()
+    return counters.write_chars, counters.write_count

@@ -42,6 +42,7 @@ def test_an_endless_cell_is_stopped(hasty, hang):
         ("open('big', 'wb', 0).truncate(10**9)", "wrote more than 4 MB"),
         ("while True: open(str(x := x + 1), 'wb').write(bytes(10**5))", "wrote more than 4 MB"),
         ("import tempfile\nwhile True: tempfile.TemporaryFile().write(bytes(10**5))", "4 MB"),
+        ("f = open('f', 'wb', 0)\nwhile True: f.write(b'x'); f.seek(0)", "50,000 times"),
         ("while True: open(str(x := x + 1), 'w')", "made more than 1000 files"),
         ("import os\nwhile True: os.mkdir('d'); os.chdir('d')", "made more than 1000 files"),
         ("import os, time; os.mkdir('d', 0o300); open('d/f', 'w'); time.sleep(9)", ""),
