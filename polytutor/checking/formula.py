@@ -1,6 +1,7 @@
 """The key for an R formula: the same columns are correct, and the same span is the wrong form."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +20,7 @@ from .verdict import CORRECT, Verdict
 
 MAX_KEY_COLUMNS = ROWS // 4
 _TOLERANCE = 1e-9
+_TOO_MANY = "That makes more columns than the model has. Count what each term adds."
 
 Pair = tuple[Design, Design]  # the answer's design and the key's, on the same rows
 
@@ -94,9 +96,10 @@ class Formula(Key):
         examples = [(data, right)]
         # A far center or threshold in the answer shows only on data that reaches it.
         reach = max(constants(nodes), default=0.0)
-        try:
-            if reach > max([4, *constants(right.terms.nodes)]):
+        if reach > max([4, *constants(right.terms.nodes)]):
+            with suppress(ValueError):  # the key may have no value that far out
                 examples.append(example(self.formula, self.where, reach))
+        try:
             pairs = [(design(reading, rows), settled) for rows, settled in examples]
         except ValueError:
             return _wrong(
@@ -150,11 +153,13 @@ def _by_columns(pairs: list[Pair], trap: str | None) -> Verdict:
         return Verdict(
             "correct", f"The columns are right, but one part does nothing. {TRAPS[trap]}"
         )
+    given, right = pairs[0]
+    if len(given.names) > 2 * MAX_KEY_COLUMNS:  # too many for the rows to tell anything more
+        return _wrong(_TOO_MANY)
     # Rounding can only hide a column, so the highest rank on any rows is the true one.
     ranks = [[_rank(g.matrix), _rank(r.matrix), _rank(g.matrix, r.matrix)] for g, r in pairs]
     given_rank, right_rank, joint_rank = np.max(ranks, axis=0)
     is_lacking, has_extra = joint_rank > given_rank, joint_rank > right_rank
-    given, right = pairs[0]
     if not is_lacking and not has_extra:
         return Verdict("wrong-form", f"That fits the same model, but {_difference(given, right)}")
     if is_lacking and trap:
@@ -166,7 +171,7 @@ def _by_columns(pairs: list[Pair], trap: str | None) -> Verdict:
     if not has_extra:
         return _wrong("Those columns all belong in the model, but it needs more.")
     if not is_lacking:
-        return _wrong("That makes more columns than the model has. Count what each term adds.")
+        return _wrong(_TOO_MANY)
     return _wrong("That is a different model. Work out which columns each term makes.")
 
 

@@ -14,7 +14,7 @@ from polytutor.algebra.design.learning import FACTOR_FUNCTIONS
 from polytutor.algebra.design.values import Undefined
 from polytutor.notation import parse_formula
 from polytutor.notation.parser import parse
-from polytutor.notation.terms import expand, names_in
+from polytutor.notation.terms import Terms, expand, names_in
 from polytutor.notation.tree import Call, Name, Node, Numeral, String, walk
 
 # A column's name, with the R expression that defines it or else the values it takes.
@@ -31,8 +31,9 @@ def example(text: str, where: Where, reach: float = 0.0) -> tuple[Data, Design]:
     """Rows on which the formula is defined, with values out to `reach`, and its design on them."""
     formula = parse_formula(text)
     defined = {name: parse(rule, "statement") for name, rule in where if isinstance(rule, str)}
-    nodes = expand(formula).nodes
-    choices = _categories(nodes, defined) | {n: v for n, v in where if not isinstance(v, str)}
+    terms = expand(formula)
+    nodes = terms.nodes
+    choices = _categories(terms, defined) | {n: v for n, v in where if not isinstance(v, str)}
     names = [*names_in(*nodes, *defined.values()), *choices]
     names = [name for name in dict.fromkeys(names) if name not in defined and is_column(name)]
     _check_text_is_declared(nodes, choices)
@@ -80,8 +81,9 @@ def constants(nodes: Iterable[Node]) -> set[float]:
     return {float(numeral.value) for numeral in numerals if numeral.value <= LARGEST}
 
 
-def _categories(nodes: list[Node], defined: dict[str, Node]) -> dict[str, tuple[Any, ...]]:
+def _categories(terms: Terms, defined: dict[str, Node]) -> dict[str, tuple[Any, ...]]:
     """Levels for the columns that the formula makes factors of, or that are text in our data."""
+    nodes = terms.nodes
     calls = [part for node in nodes for part in walk(node) if isinstance(part, Call)]
     factors = [call for call in calls if call.function in FACTOR_FUNCTIONS]
     found: dict[str, tuple[Any, ...]] = {
@@ -90,8 +92,12 @@ def _categories(nodes: list[Node], defined: dict[str, Node]) -> dict[str, tuple[
         for first in [argument.value for argument in call.arguments[:1]]
         if isinstance(first, Name)
     }
-    computed = (node for node in nodes[1:] if not isinstance(node, Name) and not _has_text(node))
-    numeric = set(names_in(*nodes[:1], *computed, *defined.values())) - set(found)
+    computed = (
+        node
+        for node in nodes
+        if node is terms.response or not (isinstance(node, Name) or _has_text(node))
+    )
+    numeric = set(names_in(*computed, *defined.values())) - set(found)
     others = [name for name in names_in(*nodes) if name not in numeric and len(name) > 1]
     known = datasets.categories() if others else {}
     return found | {name: known[name] for name in others if name in known}

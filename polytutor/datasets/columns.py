@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
     before, after = f"[{_CURRENCIES}][{_SPACES}]*", f"(?:[{_SPACES}]?[{_CURRENCIES}%])?"
     signed = rf"(?:[-+−–]?(?:{before})?|{before}[-−–]){digits}{after}"
     bracketed = rf"(?:{before})?\((?:{before})?{digits}{after}\)"  # an accountant's minus
-    return re.compile(rf"{signed}|{bracketed}|[-+]?[Ii]nf")
+    return re.compile(rf"{signed}|{bracketed}|{digits}-|[-+]?[Ii]nf")
 
 
 _ORDINARY = re.compile(r"[-+0-9.eE]*")
@@ -104,7 +105,7 @@ class Column:
         empty = NO_TEXT.union(self.missing)
         if all(cell.upper() in ("TRUE", "FALSE") for cell in self.cells if cell not in empty):
             return [None if cell in empty else cell.upper() == "TRUE" for cell in self.cells]
-        return [None if cell in empty else str(cell) for cell in self.cells]
+        return [None if cell in empty else normalize("NFC", str(cell)) for cell in self.cells]
 
 
 def _array(plain: list[str]) -> np.ndarray:
@@ -116,4 +117,6 @@ def _array(plain: list[str]) -> np.ndarray:
 
 def _plain(cell: str, decimal: str) -> str:
     plain = cell.translate(_PLAIN[decimal])
+    if plain.endswith("-"):  # as bank and accounting exports write a minus
+        return "-" + plain[:-1]
     return f"{float(plain[:-1]) / 100:.15g}" if plain.endswith("%") else plain

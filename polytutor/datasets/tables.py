@@ -7,6 +7,7 @@ from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -150,7 +151,7 @@ def _columns(file: str, rows: Rows, header: list[str], missing: set[str]) -> lis
         cells = [row[place] if place < len(row) else "" for row in rows.values()]
         if not title and not any(cells):
             continue
-        name = " ".join(title.split()) or f"column_{place + 1}"
+        name = " ".join(normalize("NFC", title).split()) or f"column_{place + 1}"
         if name in columns:
             raise ValueError(f"{file} has two columns called {name!r}. Rename one of them.")
         columns[name] = Column(name, cells, missing)

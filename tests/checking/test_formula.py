@@ -114,6 +114,7 @@ CASES = {
         "wrong-form": ["wage ~ I(age > 35) + I(age > 50)"],
         "wrong": ["wage ~ cut(age, 3)", "wage ~ cut(age, c(17, 35, 50, 100), right = FALSE)"],
     },
+    "~ sex + age": {"correct": ["~ age + factor(sex)", "~ age + I(sex %in% c('male', 'm'))"]},
     "T ~ F + I(F^2)": {"correct": ["T ~ poly(F, 2, raw = T)"]},
     "~ x - 1": {"correct": ["~ 0 + x"], "wrong": ["~ x", "x ~ 0 + x"]},
 }

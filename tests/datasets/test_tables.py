@@ -62,6 +62,8 @@ SAME = {
     "currency": CLEAN.replace("1200", '"$1,200.00"').replace("980", "980 €"),
     "minus sign": CLEAN.replace("-3", "−3"),
     "accountant's minus": CLEAN.replace("-3", "(3.00)"),
+    "trailing minus": CLEAN.replace("-3", "3-"),
+    "accents as a Mac may store them": CLEAN.replace("ü", "u\u0308"),
     "percent": CLEAN.replace("1.5", "150%"),
     "exponent": EUROPEAN.replace("15400", "1,54E+04"),
     "full-width digits": CLEAN.replace("980", "９８０"),

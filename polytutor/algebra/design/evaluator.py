@@ -115,13 +115,12 @@ class Evaluator:
     def _binary(self, node: Binary) -> np.ndarray:
         left, right = self.column(node.left), self.column(node.right)
         is_text = isinstance(left, Factor) or isinstance(right, Factor)
-        if node.operator == "%in%":
-            wanted = set(texts_of(right))
-            return np.array([text in wanted for text in texts_of(left)])
-        if node.operator in ("==", "!=") and is_text:
+        if node.operator in ("==", "!=", "%in%") and is_text:
             left, right = texts_of(left), texts_of(right)
         else:
             left, right = numbers(left, node.left), numbers(right, node.right)
+        if node.operator == "%in%":
+            return np.isin(left, np.unique(right))
         if node.operator == ":":
             if len(left) > 1 or len(right) > 1:
                 raise Unreadable("Inside a call, `:` does not multiply. Write `*` there.")

@@ -52,6 +52,8 @@ def _poly(call: Arguments) -> Learned:
         )
     degree = call.whole("degree", 1, MAX_DEGREE, default=1)
     xs = [_finite(call, node) for node in inputs]
+    if len({len(x) for x in xs}) > 1:
+        raise Unreadable(f"The columns in `{call.label}` must have the same length.")
     check_size(math.comb(len(xs) + degree, degree) - 1, len(xs[0]))
     labels = tuple(deparse(unwrapped(node)) for node in inputs)
     orthogonal = []

@@ -97,6 +97,7 @@ def test_columns_are_also_given_as_powers():
         ("y ~ cut(x, c(1, 3, 6))", {}, "1 lies in none of the intervals"),
         ("y ~ bs(x, knots = 9)", {}, "knot at 9"),
         ("y ~ I(poly(x, 2) + 1)", {}, "several columns"),
+        ("y ~ poly(x, c(x, 1))", {}, "same length"),
         ("y ~ I(x:n)", {}, r"Write `\*`"),
         ("y ~ ln(x)", {}, r"Did you mean `log\(\)`"),
         ("y ~ C(g)", {}, r"Did you mean `factor\(\)`"),
