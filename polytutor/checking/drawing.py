@@ -98,7 +98,8 @@ def _series_drawn(answer: Any) -> list[JSON] | None:
     axes = _axes_of(answer)
     if axes is None:
         return None
-    series, points = [], 0
+    series: list[JSON] = []
+    points = 0
     for xy, joined in (each for ax in dict.fromkeys(axes) for each in _points_on(ax)):
         xy = np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan)
         xy = xy[np.isfinite(xy).all(axis=1)]

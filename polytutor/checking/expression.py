@@ -1,5 +1,6 @@
 """The key for an algebraic expression."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,7 @@ from .snapshot import JSON, snapshot
 from .verdict import CORRECT, Picture, Verdict
 
 _PRECISION = Precision()
+_FLOAT = re.compile(r"(?<![\w.,])[0-9]+\.(0|[0-9]{13,})(e[+-]?[0-9]+)?(?![0-9.,])")
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Expression(Key):
     def text(self) -> str:
         terms = self.right.terms
         if terms is None or (self.right.unfinished() and not self.expanded):
-            return self.right.text
+            return self.show(self.right)
         return terms_text({m: c for m, c in terms.items() if abs(c) > _PRECISION.absolute / 10})
 
     @classmethod
@@ -81,7 +83,8 @@ class Expression(Key):
 
     @classmethod
     def show(cls, reading: Algebraic) -> str:
-        return reading.text  # not its terms, which would do the expanding for the student
+        # Its text and not its terms, which would do the expanding for the student.
+        return _FLOAT.sub(lambda digits: f"{float(digits[0]):.13g}", reading.text)
 
     def compare(self, reading: Algebraic) -> Verdict:
         status = self.status_under(self, reading)
@@ -110,15 +113,13 @@ class Expression(Key):
         given, right = _aligned(reading, self.right, {})
         if verdict := find_factor(given, right, _PRECISION):
             return verdict
-        if reading.terms and self.right.terms and len(self.right.symbols) == 1:
-            if _PRECISION.agree(given[::-1], right):
+        ours, theirs, symbols = reading.terms, self.right.terms, self.right.symbols
+        if ours and theirs and len(symbols) == 1 and reading.symbols == symbols:
+            if ours.keys() == theirs.keys() and _PRECISION.agree(given[::-1], right):
                 return slip("reversed-order")
-            monomial = _monomials(reading.terms, self.right.terms)[
-                _PRECISION.worst(given, right)[1]
-            ]
-            if reading.symbols == self.right.symbols:
-                term = f"term in `{terms_text({monomial: 1})}`" if monomial else "constant term"
-                return Verdict("wrong", f"Once multiplied out, the {term} is off. Rework it.")
+            monomial = _monomials(ours, theirs)[_PRECISION.worst(given, right)[1]]
+            term = f"term in `{terms_text({monomial: 1})}`" if monomial else "constant term"
+            return Verdict("wrong", f"Once multiplied out, the {term} is off. Rework it.")
         return Verdict("wrong", "That is not equal to the answer. Test it on some simple numbers.")
 
     def picture(self, reading: Algebraic) -> Picture | None:

@@ -171,7 +171,7 @@ class Function(Key):
 
     def picture(self, reading: list[Trial]) -> Picture | None:
         """The outputs against the inputs, for a function from one number to one number."""
-        points = []
+        points: list[tuple[float, float, float]] = []
         for probe, trial, right in zip(self.probes, reading, self.right, strict=True):
             xs = np.array(probe[0]).squeeze() if len(probe) == 1 else None
             if xs is None or xs.dtype.kind not in "if" or xs.shape != right.shape:
@@ -239,7 +239,8 @@ def _output(function: Callable[..., Any], probe: tuple[Any, ...]) -> JSON:
         result, again = attempt(lambda: call(as_arrays))  # noqa: B023
         error = error if again is not None and type(again) is not TimeUp else again
     if error is not None:
-        return _failure(error)
+        failure, worse = attempt(lambda: _failure(error))  # an error's text is student code too
+        return failure if worse is None else {"error": "Exception", "words": ""}
     return {"problem": "nothing"} if result is None else _truth_as_numbers(snapshot(result))
 
 
@@ -247,7 +248,7 @@ def _failure(error: BaseException) -> JSON:
     if type(error) is TimeUp:
         return {"problem": "time"}
     name = next(kind for kind in type(error).__mro__ if kind in vars(builtins).values()).__name__
-    words = attempt(lambda: str.__str__(str(error))[:200])[0] or ""
+    words = str.__str__(str(error))[:200]
     if name == "NotImplementedError" or (name == "TypeError" and "ellipsis" in words):
         return None
     if name == "TypeError" and _CARET.search(words):

@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 
 from polytutor.notation import Unreadable
-from polytutor.notation.limits import MAX_TEXT
 from polytutor.notation.lists import split_list, split_range
 
 from .key import Form, Key, frozen
@@ -143,7 +142,7 @@ class Numbers(Numeric):
     @classmethod
     def read(cls, form: Form, captured: JSON) -> Values:
         advice = "Give a table of numbers." if form.several else "Give a list of numbers, in order."
-        if isinstance(captured, str) and len(captured) <= MAX_TEXT:
+        if isinstance(captured, str):
             captured = split_list(captured)
         values = read_values(captured, form.unit, advice)
         if values.numbers.ndim == 2 and not form.several:

@@ -18,6 +18,7 @@ from .verdict import CORRECT, Picture, Verdict
 TOLERANCE = 0.002  # about a pixel
 COARSEST = 0.1  # how far a line through few points may cut the corners of its curve
 SHORT, LONG = 0.15, 0.3  # how far an end of a curve may fall short, or run on
+DENSE = 20  # so many points along a curve show it as well as a line does
 SPARE_SERIES = 3  # besides those asked for; more would let a student draw every guess
 
 
@@ -75,7 +76,7 @@ class Plot(Key):
         """The verdict if every right series is among those drawn, and None if one is not."""
         if self.is_crowded(reading):
             return None
-        candidates = _candidates(reading)
+        candidates = self.candidates(reading)
         matches = [[s for s in candidates if _follows(s, right)] for right in self.right]
         if not all(matches):
             return None
@@ -86,6 +87,10 @@ class Plot(Key):
         for right, found in zip(self.right, matches, strict=True):
             if not any(_spans(series, right) for series in found):
                 return Verdict("wrong-form", "That is the right curve, over another range of x.")
+            if not any(s.joined or s.x.size >= min(DENSE, right.x.size) for s in found):
+                return Verdict(
+                    "wrong-form", "Those points are on the right curve. Draw it as a line."
+                )
         return CORRECT
 
     def is_crowded(self, reading: Drawing) -> bool:
@@ -101,7 +106,7 @@ class Plot(Key):
         """The verdict on a plot that is wrong."""
         if self.is_crowded(reading):
             return Verdict("wrong", "Too much is drawn here. Draw only what the question asks for.")
-        candidates = _candidates(reading)
+        candidates = self.candidates(reading)
         missing = next(r for r in self.right if not any(_follows(s, r) for s in candidates))
         spare = [s for s in candidates if not any(_follows(s, right) for right in self.right)]
         what = "curve" if missing.joined else "set of points"
@@ -113,14 +118,16 @@ class Plot(Key):
         )
         return replace(verdict, picture=_picture(nearest, missing))
 
-
-def _candidates(reading: Drawing) -> list[Series]:
-    """The series that could be a right one: each as drawn, and all the points taken together."""
-    clouds = [series for series in reading.series if not series.joined]
-    if len(clouds) < 2:
-        return reading.series
-    x, y = np.concatenate([s.x for s in clouds]), np.concatenate([s.y for s in clouds])
-    return [*reading.series, Series.of(x, y, joined=False)]
+    def candidates(self, reading: Drawing) -> list[Series]:
+        """The series that could be a right one: each as drawn, and all the points together."""
+        clouds = [series for series in reading.series if not series.joined]
+        if len(clouds) < 2:
+            return reading.series
+        x, y = np.concatenate([s.x for s in clouds]), np.concatenate([s.y for s in clouds])
+        # Among many sets of points, one that happens to lie along a curve does not count as it.
+        few, wanted = len(clouds) <= SPARE_SERIES, {right.x.size for right in self.right}
+        kept = [s for s in reading.series if few or s.joined or s.x.size in wanted]
+        return [*kept, Series.of(x, y, joined=False)]
 
 
 def _extent(values: np.ndarray) -> float:
@@ -147,7 +154,7 @@ def _same_points(given: Series, right: Series) -> bool:
 def _same_curve(given: Series, right: Series) -> bool:
     """Whether the two are one curve on two grids, wherever both are drawn."""
     low, high = max(given.x[0], right.x[0]), min(given.x[-1], right.x[-1])
-    if not high - low >= _extent(right.x) / 4 or (not given.joined and given.x.size < 10):
+    if not high - low >= _extent(right.x) / 4 or (not given.joined and given.x.size < 4):
         return False
     height = _extent(right.y)
     for series, other in (given, right), (right, given):

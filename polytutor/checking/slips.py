@@ -17,13 +17,13 @@ EXPLANATIONS = {
     "wrong-order": "The right values are there, but in another order. "
     "Keep to the order of the question.",
     "transposed": "Rows and columns have changed places. Check what each row should stand for.",
-    "caret-is-xor": "It looks as if `^` was used for a power. In Python, `^` is a different "
-    "operation (XOR): write powers with `**`.",
+    "caret-is-xor": "If you wrote a power with `^`, that is the cause: in Python it is a "
+    "different operation (XOR). Write powers with `**`.",
     "rounded-too-far": "That is near, but it has too few digits to show that the working is "
     "right. Keep more of them.",
     "axes-swapped": "The two axes have changed places. The horizontal values come first.",
 }
-FACTORS = {
+FACTORS: dict[str, list[float]] = {
     "wrong-sign": [-1],
     "factor-of-1000": [1000, 0.001],
     "percent-or-proportion": [100, 0.01],
@@ -50,7 +50,8 @@ def find_slip(given: np.ndarray, right: np.ndarray, precision: Precision) -> Ver
         return slip("wrong-order")
     if any(_is_xor(given, right, power) for power in (2, 3)):
         return slip("caret-is-xor")
-    if all(map(lambda a, b: a == b or precision.has_figures(a, b, 2), given.flat, right.flat)):
+    pairs = zip(given.ravel().tolist(), right.ravel().tolist(), strict=True)
+    if all(precision.status(a, b) != "wrong" or precision.has_figures(a, b, 2) for a, b in pairs):
         return slip("rounded-too-far")
     return None
 
@@ -70,6 +71,8 @@ def find_factor(given: np.ndarray, right: np.ndarray, precision: Precision) -> V
 
 def _is_xor(given: np.ndarray, right: np.ndarray, power: int) -> bool:
     """Whether each entry is `n ^ power` where `n ** power` is right; XOR undoes itself."""
-    if not right.any() or (abs(given) > 1e6).any() or (given != given.round()).any():
+    if not (given.any() and right.any()):  # 2 ^ 2 is 0, but so are many other wrong answers
+        return False
+    if (abs(given) > 1e6).any() or (given != given.round()).any():
         return False
     return bool(((given.astype(np.int64) ^ power) ** power == right).all())

@@ -135,6 +135,8 @@ class _Camera:
     def each(self, values: Collection[Any], level: int) -> list[JSON]:
         items = list(islice(values, self.room + 1))
         self.claim(len(items), level)
+        if set(map(type, items)) == {float} and all(map(math.isfinite, items)):
+            return items
         return [self.take(item, level + 1) for item in items]
 
     def claim(self, places: int, level: int) -> None:
@@ -146,6 +148,7 @@ class _Camera:
         self.claim(math.prod(max(length, 1) for length in array.shape), level + array.ndim - 1)
         if np.ma.is_masked(array):
             return {"other": "missing"}
+        array = np.asarray(array)
         if array.dtype.kind in "iuf" and np.isfinite(array).all():
             if array.dtype.kind == "f" and array.itemsize < 8:
                 return {"single": array.astype(str).astype(float).tolist()}

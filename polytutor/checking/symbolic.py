@@ -32,7 +32,8 @@ def _written(expression: Any) -> str:
     if expression.is_Float or kind == "ComplexRootOf":
         return repr(float(expression))
     if expression.is_Add:
-        return " + ".join(map(sympy_text, expression.args)).replace("+ -", "- ")
+        terms = sorted((_degree(term), sympy_text(term)) for term in expression.args)
+        return " + ".join(text for _, text in terms).replace("+ -", "- ")
     if expression.is_Mul:
         return _product(expression.args)
     if expression.is_Pow:
@@ -44,6 +45,12 @@ def _written(expression: Any) -> str:
     if kind in _CONSTANTS:
         return _CONSTANTS[kind]
     raise ValueError(f"A sympy {kind} cannot be read.")
+
+
+def _degree(term: Any) -> int:
+    """Roughly the degree of a term, so that a sum is written with its constant first."""
+    factors = [each for each in (term.args if term.is_Mul else [term]) if not each.is_Number]
+    return sum(int(each.exp) if each.is_Pow and each.exp.is_Integer else 1 for each in factors)
 
 
 def _bracketed(expression: Any) -> str:

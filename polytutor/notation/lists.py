@@ -2,10 +2,10 @@
 
 import re
 
-from .limits import MAX_VALUES, Unreadable, check_size
+from .limits import MAX_TEXT, MAX_VALUES, Unreadable, check_size
 from .spelling import THOUSANDS, tidy
 
-_NAME = re.compile(r"[^=,;\[({]{0,40}(=|<-|∈|\bin\b)\s*(?=(c|np\.array|array)?[\[({])")
+_NAME = re.compile(r"[^=,;]{0,40}?(=|<-|∈|\bin\b)\s*(?=(c|np\.array|array)?[\[({])")
 _WRAPPER = re.compile(r"(?:c|np\.array|array|Interval)?(?:\((.*)\)|\[(.*)\])", re.S)
 _BETWEEN_NUMBERS = re.compile(r"(?<=[0-9.)%])\s+(?=[-+]?\$?[0-9.])")
 TOO_MANY = f"That is too many numbers: the limit is {MAX_VALUES:,}."
@@ -17,7 +17,9 @@ def split_list(text: str) -> list[str] | list[list[str]]:
     >>> split_list("c(16, 4, 0)"), split_list("-4 -2 0"), split_list("[[1, 2], [1, 3]]")
     (['16', '4', '0'], ['-4', '-2', '0'], [['1', '2'], ['1', '3']])
     """
-    if len(re.findall(r"[0-9][\s,;\]]", text)) > MAX_VALUES or text.count(",") > 2 * MAX_VALUES:
+    if len(text) > MAX_TEXT or re.search(r"[^-+−0-9.eE/\s,;\[\]]", text[1:-1].lstrip("(")):
+        check_size(text)  # only a list of plain numbers may be long
+    if max(map(text.count, ",;[")) > MAX_VALUES or len(text.split()) > 2 * MAX_VALUES:
         raise Unreadable(TOO_MANY)
     # R prints [1] before a vector.
     text = _unwrapped(re.sub(r"^\[1\] +(?=[-0-9])", "", _unnamed(tidy(text))))

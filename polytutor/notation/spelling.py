@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from .limits import Unreadable, check_size
 from .parser import parse
-from .tree import Node
+from .tree import Name, Node, walk
 
 FUNCTIONS = ("sqrt", "exp", "log", "ln", "abs")
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
@@ -82,7 +82,11 @@ def parse_maths(text: str, symbols: Sequence[str] = ()) -> Node:
         raised = text[match.end() :].lstrip().startswith(("^", "**"))
         return " " + " ".join(_names_in(word, tuple(symbols), raised))
 
-    return parse(_NUMBER_OR_WORD.sub(respell, text).strip(), "maths")
+    tree = parse(_NUMBER_OR_WORD.sub(respell, text).strip(), "maths")
+    for node in walk(tree):
+        if isinstance(node, Name) and node.name in FUNCTIONS and node.name not in symbols:
+            raise Unreadable(f"A function needs round brackets after it, as in `{node.name}(2)`.")
+    return tree
 
 
 def symbols_in(text: str, every: bool = False) -> list[str]:
