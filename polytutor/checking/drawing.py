@@ -142,13 +142,22 @@ def _points_on(ax: Any) -> Iterator[tuple[Any, bool]]:
     for line in ax.lines:
         # `axhline` and `axvline` are placed partly by the frame, and are decoration.
         if line.get_visible() and line.get_transform() is ax.transData:
-            yield line.get_xydata(), line.get_linestyle() != "None"
+            yield _points_of(line), line.get_linestyle() != "None"
     for dots in ax.collections:
         if dots.get_visible() and is_a(dots, "matplotlib.collections", "PathCollection"):
             yield dots.get_offsets(), False
     for bars in ax.containers:
         if is_a(bars, "matplotlib.container", "BarContainer") and len(bars):
             yield [_top_of(bar, bars.orientation) for bar in bars], False
+
+
+def _points_of(line: Any) -> np.ndarray:
+    """A line's points; those of `ax.step` are filled in, as straight pieces would not show it."""
+    if line.get_drawstyle() == "default" or len(line.get_xydata()) < 2:
+        return line.get_xydata()
+    x, y = line.get_path().vertices.T
+    grid = np.linspace(x.min(), x.max(), LINE_POINTS)
+    return np.column_stack([grid, np.interp(grid, x, y)])
 
 
 def _top_of(bar: Any, orientation: str) -> tuple[float, float]:

@@ -48,12 +48,15 @@ class Expression(Key):
             raise ValueError(f"Only a polynomial can be expanded, and {right.text} is not one.")
         where = {str(k): _authored(v, declared) for k, v in dict(self.where or {}).items()}
         defining = [symbol for meaning in where.values() for symbol in meaning.symbols]
-        # The first symbol is the variable, in which a numpy polynomial is read.
-        own = sorted(right.symbols, key=lambda name: (name not in ("x", "z", "t"), name))
+        symbols = [*sorted(right.symbols), *declared, *where, *defining]
+        # The variable comes first: a numpy polynomial is read in it. An answer may use it even if
+        # the key does not, or being told it is unknown would give away that the key is constant.
+        letters = [name for name in symbols if name in ("x", "z", "t")]
+        variable = next(iter(letters or [name for name in symbols if name.isalpha()]), "x")
         self.settle(
             expr=right.text,
             where=tuple((name, meaning.text) for name, meaning in where.items()),
-            symbols=tuple(dict.fromkeys([*own, *declared, *where, *defining])),
+            symbols=tuple(dict.fromkeys([variable, *symbols])),
         )
 
     @cached_property
@@ -74,8 +77,11 @@ class Expression(Key):
     def text(self) -> str:
         terms = self.right.terms
         if terms is None or (self.right.unfinished() and not self.expanded):
-            return self.show(self.right)
-        return terms_text({m: c for m, c in terms.items() if abs(c) > _PRECISION.absolute / 10})
+            neat = self.show(self.right)
+        else:
+            neat = terms_text({m: c for m, c in terms.items() if abs(c) > _PRECISION.absolute / 10})
+        # Where large terms nearly cancel, the digits that look like noise are needed.
+        return neat if self.judge(neat).status == "correct" else self.right.text
 
     @classmethod
     def read(cls, form: Form, captured: JSON) -> Algebraic:
@@ -84,7 +90,8 @@ class Expression(Key):
     @classmethod
     def show(cls, reading: Algebraic) -> str:
         # Its text and not its terms, which would do the expanding for the student.
-        return _FLOAT.sub(lambda digits: f"{float(digits[0]):.13g}", reading.text)
+        text = re.sub(r"\^\(([0-9]+)\)(?![0-9.^])", r"^\1", reading.text)
+        return _FLOAT.sub(lambda digits: f"{float(digits[0]):.13g}", text)
 
     def compare(self, reading: Algebraic) -> Verdict:
         status = self.status_under(self, reading)

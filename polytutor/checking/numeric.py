@@ -64,6 +64,8 @@ class Numeric(Key):
             return CORRECT if status == "correct" else None
         if self.decimals is None:
             advice = "Give all the digits, or a fraction, or let Python work it out."
+        elif self.decimals == 0:
+            advice = "Give the nearest whole number."
         else:
             advice = f"Give {self.decimals} decimal place{'s' * (self.decimals != 1)}."
         return Verdict("wrong-form", f"That is right as far as it goes, but rounded. {advice}")

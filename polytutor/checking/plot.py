@@ -17,6 +17,7 @@ from .verdict import CORRECT, Picture, Verdict
 # Shares of the right series' width or height.
 TOLERANCE = 0.002  # about a pixel
 COARSEST = 0.1  # how far a line through few points may cut the corners of its curve
+STEP_WIDTH = 0.05  # the widest rise that can stand for a jump
 SHORT, LONG = 0.15, 0.3  # how far an end of a curve may fall short, or run on
 DENSE = 20  # so many points along a curve show it as well as a line does
 SPARE_SERIES = 3  # besides those asked for; more would let a student draw every guess
@@ -162,9 +163,19 @@ def _same_curve(given: Series, right: Series) -> bool:
         x = series.x[inside]
         gap = abs(series.y[inside] - np.interp(x, other.x, other.y))
         allowed = np.minimum(_corner_cut(other, series, x), COARSEST * height) + TOLERANCE * height
-        if not (gap <= allowed).all():
+        if not (gap <= allowed + _jumps(other, x)).all():
             return False
     return True
+
+
+def _jumps(line: Series, at: np.ndarray) -> np.ndarray:
+    """The height of any step that the line takes near each x, where each grid draws it its way."""
+    rises = abs(np.diff(line.y))
+    around = np.pad(rises, 1)
+    sudden = rises > 5 * np.maximum(around[:-2], around[2:])
+    narrow = np.diff(line.x) < STEP_WIDTH * _extent(line.x)
+    piece = np.clip(np.searchsorted(line.x, at) - 1, 0, rises.size - 1)
+    return np.where(sudden & narrow, rises, 0)[piece]
 
 
 def _corner_cut(line: Series, other: Series, at: np.ndarray) -> np.ndarray:

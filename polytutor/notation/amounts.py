@@ -77,7 +77,7 @@ def _split_unit(text: str, asked: list[str]) -> tuple[str, list[str]]:
     """The text without its unit, and the words of that unit."""
     known = {*asked, *_SCALES, "dollar", "percent", "of", "in", "per"}
     stated = ["dollar"] if "$" in text else []
-    text = re.sub(r"\\?\$", "", text)
+    text = re.sub(r"(US|\\)?\$", "", text)
     for word in _UNIT_WORD.finditer(text):
         if word.start() and _words(word[0])[0] in known:
             suffix = text[word.start() :]
@@ -92,6 +92,6 @@ def _number(text: str) -> float:
         return -math.inf if infinity[1] == "-" else math.inf
     if re.search(r",\s|;|±", text):
         raise Unreadable("That looks like more than one number. Give just one.")
-    terms = multiplied_out(parse_maths(text))
+    terms = multiplied_out(parse_maths(re.sub(r"x(?= ?10[*^])", "*", text)))
     assert terms is not None  # without symbols, everything is a constant
     return to_float(terms.get((), 0))

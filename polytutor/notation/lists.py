@@ -23,6 +23,8 @@ def split_list(text: str) -> list[str] | list[list[str]]:
         raise Unreadable(TOO_MANY)
     # R prints [1] before a vector.
     text = _unwrapped(re.sub(r"^\[1\] +(?=[-0-9])", "", _unnamed(tidy(text))))
+    if text.startswith("{") and text.endswith("}"):
+        raise Unreadable("Curly brackets make a set, which has no order. Use square ones.")
     if text.startswith("[") and text.endswith("]"):
         return [_entries(row) for row in re.split(r"\][\s,;]*\[", text[1:-1])]
     return _entries(text)

@@ -20,7 +20,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("×·⋅∙•∗", "*")
     | dict.fromkeys("÷⁄∕", "/")
     | dict.fromkeys("\u200b\u2060\ufeff\u0302", "")  # invisible characters, and the hat on β̂
-    | {"’": "'", "ˆ": "^", "≤": "<=", "≥": ">=", "⩽": "<=", "⩾": ">=", "∞": "inf"}
+    | {"ß": "β", "’": "'", "ˆ": "^", "≤": "<=", "≥": ">=", "⩽": "<=", "⩾": ">=", "∞": "inf"}
 )
 _SHORT_FOR = {"alpha": "a", "beta": "b", "gamma": "g"}
 _REWRITES = [
@@ -50,6 +50,7 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
         text = re.sub("(?<![0-9])([0-9]+) ?([¼-¾⅐-⅞])|([¼-¾⅐-⅞])", _vulgar_fraction, text)
+        text = re.sub("(?<![0-9.])0·(?=[0-9])", "0.", text)  # a raised decimal point
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     return text.strip()
 

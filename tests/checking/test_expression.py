@@ -51,6 +51,7 @@ def cases(status, *groups):
         (CHANGE, ["b1 + 2b2x", "b0 + b1 + b2(2x + 1)", 0.35]),
         (VERTEX, ["-b1/b2", "-b1/2*b2", "-b2/(2b1)", "abs(b1/(2b2))"]),
         (LOGISTIC, ["exp(eta)", "1/(1 + exp(eta))", "0.5 + eta/4", "sqrt(-eta)"]),
+        (Expression("2*b2"), ["2b2x", "b1"]),
         (Expression("x"), ["abs(x)", "sqrt(x^2)", "x + 1e-7x^5"]),
     )
     + cases(
@@ -100,6 +101,11 @@ def test_a_misconception_is_recognised_in_any_form_and_either_variable():
 def test_a_sympy_answer_is_shown_constant_first_and_without_float_residue():
     answer = sp.expand((10 + 0.5 * x - 0.02 * x**2 + 0.001 * x**3).subs(x, z + 10))
     assert CENTERED.judge(answer).read_as == "14 + 0.4*z + 0.01*z^2 + 0.001*z^3"
+
+
+def test_display_keeps_digits_that_cancelling_makes_count():
+    key = Expression("(x - 2000.1234567890123)^2 - 4000493.8")
+    assert key.judge(key.text).status == "correct"
 
 
 def test_picture_holds_both_curves():

@@ -33,7 +33,8 @@ def cases(*groups):
         (THOUSANDS, ["3.5 × 10⁻¹", r"$\frac{7}{20}$", "０.３５", "35E-2", np.float32(0.35)]),
         (THOUSANDS, [pd.DataFrame({"a": [0.35]}), {0.35}, 0.35 + 0j, np.float16(0.35), ["0.35"]]),
         (THOUSANDS, [pt.Polynomial([2, 0.6, -0.05]).change(2, 3), np.longdouble(0.35)]),
-        (CHANCE, ["4.7%", "4.7 per cent", "0.047"]),
+        (DOLLARS, ["-US$1,234.5", "-1.2345 x 10^3"]),
+        (CHANCE, ["0·047", "4.7%", "4.7 per cent", "0.047"]),
         (Number(35, unit="percent"), ["35%", "35 percent", 35]),
         (Number(6, unit="hours"), ["x = 6", "6 hours", "6 hour", sp.solve(sp.Symbol("x") - 6)]),
         (Number(6), [sp.solve(sp.Symbol("x") - 6, dict=True), "2(1 + 2)", "√36", "-(-6)"]),
@@ -108,6 +109,7 @@ def test_right_quantity_not_as_asked(key, answer):
         (Number(6), [np.timedelta64(6), Decimal("sNaN"), sp.true, pd.NaT, [[], []], "6,,0"]),
         (SQUARES, [[], [[16, 4], [0, 1]], [16, [4, 0]], [16, True, 0], {"a": 16, "b": 4}, "16,,0"]),
         (SQUARES, [np.array([True, False]), np.array([16, np.nan, 0]), map(abs, [16, 4, 0])]),
+        (SQUARES, ["{16, 4, 0}"]),
         (RANGE, ["0-16", "0 to", "0 to 8 to 16", "z <= 16"]),
     ),
 )

@@ -111,6 +111,16 @@ def test_a_curve_may_be_dotted_but_dotted_guesses_do_not_win():
     assert CURVE.judge(ax).status == "wrong"
 
 
+def test_a_step_function_is_the_same_on_any_grid():
+    def steps(cuts):
+        return lambda x: np.array([2, 5, 3])[np.searchsorted(cuts, x)]
+
+    key, stepped = Plot(curve(steps([2.1, 3.7]), points=200)), Figure().subplots()
+    stepped.step([1, 2.1, 3.7, 5], [2, 5, 3, 3], where="post")
+    answers = [curve(steps([2.1, 3.7]), points=77), stepped, curve(steps([2.4, 3.7]))]
+    assert [key.judge(ax).status for ax in answers] == ["correct", "correct", "wrong"]
+
+
 def test_a_missing_series_is_said_to_be_missing():
     assert "curve is missing" in BOTH.judge(scatter()).message
 
