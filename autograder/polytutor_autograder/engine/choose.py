@@ -7,7 +7,8 @@ from polytutor.editions.graded import LEAD_IN
 from polytutor_autograder.engine.files import RECEIPTS, Submission, Ungradable
 from polytutor_autograder.engine.plan import Plan, Role, squeezed
 from polytutor_autograder.engine.read import Notebook, read_notebook
-from polytutor_autograder.engine.rebuild import Work, rebuild
+from polytutor_autograder.engine.rebuild import rebuild
+from polytutor_autograder.engine.work import Work
 
 MAX_NOTEBOOKS = 20
 _PRACTICE = re.compile(r"\bpt\.(workbook|exam)\(")
@@ -85,7 +86,8 @@ def _doubts(plan: Plan, work: Work) -> list[str]:
     prompts = [(slot, cell) for slot, cell in work.recognised if slot.role is Role.PROMPT]
     if not work.recognised:
         return [f"{work.name} has none of the cells of {plan.name}, only its variables."]
-    changed = sum(squeezed(slot.cell.source) not in squeezed(cell.source) for slot, cell in prompts)
+    edited = [(slot.cell.source, cell.source) for slot, cell in prompts if slot.cell != cell]
+    changed = sum(squeezed(ours) not in squeezed(theirs) for ours, theirs in edited)
     if changed > len(prompts) / 2:
         return [f"The questions in {work.name} differ from those that were released."]
     return []

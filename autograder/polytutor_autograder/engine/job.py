@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from polytutor_autograder.engine.choose import choose
 from polytutor_autograder.engine.files import RECEIPTS, Submission, Ungradable, checksum
@@ -11,7 +12,7 @@ from polytutor_autograder.engine.judge import Run, steps_of
 from polytutor_autograder.engine.plan import Plan
 from polytutor_autograder.engine.script import write_script
 from polytutor_autograder.feedback.notebook import autograded_notebook
-from polytutor_autograder.feedback.work import work_html
+from polytutor_autograder.feedback.sections import work_html
 from polytutor_autograder.sandbox import IsolationError, Runner
 
 _MOST_NOTES = 20
@@ -69,6 +70,7 @@ def _graded(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
 def _merged(theirs: Mapping[str, bytes], released: Mapping[str, bytes]) -> dict[str, bytes]:
     """The released files, and those of the student's that are not in their way."""
     taken = {name.partition("/")[0] for name in released}
-    return {n: data for n, data in theirs.items() if n.partition("/")[0] not in taken} | {
-        **released
-    }
+    # Names that were not valid text have been mended, and so a file may now bear a folder's name.
+    folders = {str(folder) for name in theirs for folder in PurePosixPath(name).parents}
+    kept = (name for name in theirs if name.partition("/")[0] not in taken and name not in folders)
+    return {name: theirs[name] for name in kept} | dict(released)

@@ -1,7 +1,7 @@
 """Judging what came back from the sandbox: no mark is given without a right answer to show."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from polytutor.checking import Verdict
@@ -10,8 +10,8 @@ from polytutor.study.feedback import CARET_ADVICE
 from polytutor_autograder.engine.files import digest, printable
 from polytutor_autograder.engine.findings import ExerciseFinding, PartFinding
 from polytutor_autograder.engine.plan import Role
-from polytutor_autograder.engine.rebuild import Work
 from polytutor_autograder.engine.script import Script
+from polytutor_autograder.engine.work import Work
 from polytutor_autograder.sandbox import Step, StepResult
 
 
@@ -33,8 +33,12 @@ class Run:
     results: Sequence[StepResult]
 
     def answers(self) -> dict[str, object]:
-        """The answers that count, as captured."""
-        return {name: self.results[n].answers.get(name) for name, n in self.script.answers.items()}
+        """The answers that count, as captured; a second thought counts where the first has none."""
+        first, second = map(self._captured, (self.script.answers, self.script.second_thoughts))
+        return {name: second.get(name) if found is None else found for name, found in first.items()}
+
+    def _captured(self, steps: Mapping[str, int]) -> dict[str, object]:
+        return {name: self.results[step].answers.get(name) for name, step in steps.items()}
 
     def judge(self) -> dict[str, ExerciseFinding]:
         """How each exercise went."""
@@ -63,15 +67,15 @@ class Run:
 
         To count either one would give every student two guesses.
         """
-        flags = []
-        for slug, question in self.work.questions.items():
-            for part, found in zip(question.parts, exercises[slug].parts, strict=False):
-                step = self.script.second_thoughts.get(part.name)
-                if step is not None and found.status != "correct":
-                    later = part.key.judge_captured(self.results[step].answers.get(part.name))
-                    if later.status == "correct":
-                        flags.append(f"In {slug}, {part.name} is wrong, but right in a later cell.")
-        return flags
+        later, questions = self._captured(self.script.second_thoughts), self.work.questions
+        return [
+            f"In {slug}, {part.name} is wrong, but right in a later cell."
+            for slug, question in questions.items()
+            for part, found in zip(question.parts, exercises[slug].parts, strict=False)
+            if part.name in later
+            and found.status != "correct"
+            and part.key.judge_captured(later[part.name]).status == "correct"
+        ]
 
     def _marked(self, question: Question, answers: dict[str, object]) -> ExerciseFinding:
         captured = {part.name: answers[part.name] for part in question.parts}
@@ -108,7 +112,11 @@ class Run:
 
     def _written(self, question: Question) -> ExerciseFinding:
         own = [block for block in self.work.blocks if block.own]
-        words = [b.cell for b in own if b.slug == question.slug and b.place.role is Role.WRITTEN]
+        words = [
+            b.cell
+            for b in own
+            if b.fills and b.place.role is Role.WRITTEN and b.slug == question.slug
+        ]
         # Words under another exercise, such as at the very end, may be meant for this one.
         words = words or [b.cell for b in own if b.cell.kind != "code" and not b.fills]
         fingerprint = digest([(cell.source, cell.attachments) for cell in words])

@@ -107,7 +107,7 @@ class Plan:
         texts = [squeezed(slot.cell.source) for slot in self.slots]
         counts = Counter(texts)
         return {
-            (None if counts[text] == 1 else slot.slug, text): slot
+            (slot.slug if counts[text] > 1 or slot.role is Role.GIVENS else None, text): slot
             for slot, text in zip(self.slots, texts, strict=True)
             if text
         }
@@ -115,7 +115,8 @@ class Plan:
     def slot_of(self, cell: Cell, slug: str) -> Slot | None:
         """The released cell that this one is, by grade id, cell id or unchanged text.
 
-        Text that the notebook has in several places counts only in exercise `slug`.
+        Givens, which a student may well retype elsewhere, and text that the notebook has in
+        several places count only in exercise `slug`.
         """
         if slot := self._by_id.get(cell.grade_id) or self._by_id.get(cell.id):
             return slot

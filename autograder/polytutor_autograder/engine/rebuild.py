@@ -1,71 +1,18 @@
 """Rebuilding a submission on the released notebook, with the student's own cells in their order."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from polytutor.checking.question import PRELUDE, Question
 from polytutor.editions.personal import ID_VARIABLE, entered_id
-from polytutor_autograder.engine.files import Ungradable
+from polytutor_autograder.engine.match import Match, match
 from polytutor_autograder.engine.plan import Plan, Role, Slot, squeezed
 from polytutor_autograder.engine.read import Cell, Notebook
 from polytutor_autograder.engine.salvage import additions, as_code, mended
-from polytutor_autograder.engine.statements import bound_in, is_python, statements
-
-MAX_TEXT = 1_000_000
-"""Characters that a student may type; outputs and pasted pictures do not count."""
-_HIDDEN_TESTS = re.compile(r"### BEGIN HIDDEN TESTS\n.*\n### END HIDDEN TESTS")
-_PHRASE = re.compile(r"""[#"']\s?(?:[^\s"']{1,30}\s){2}\w""")
-_EDITABLE = (Role.ANSWER, Role.WRITTEN, Role.OTHER)
-
-
-@dataclass(frozen=True, eq=False)
-class Block:
-    """A cell of the rebuilt notebook."""
-
-    cell: Cell
-    place: Slot
-    """The released cell that it is, or that it follows."""
-    own: bool
-    """Whether the student wrote it."""
-    fills: bool
-    """Whether it stands for `place`, and so takes its grade id."""
-
-    @property
-    def slug(self) -> str:
-        return self.place.slug
-
-    @property
-    def runs(self) -> bool:
-        """Whether it is code of the student's or instructor's, rather than of ours."""
-        return self.cell.kind == "code" and (self.own or self.place.role in _EDITABLE)
-
-
-@dataclass(frozen=True)
-class Work:
-    """A rebuilt submission."""
-
-    name: str
-    entered_id: str
-    questions: Mapping[str, Question]
-    blocks: tuple[Block, ...]
-    recognised: tuple[tuple[Slot, Cell], ...]
-    """The exercises' cells that the file had, as it had them."""
-
-    @cached_property
-    def own_text(self) -> list[str]:
-        """All that the student typed."""
-        return [block.cell.source for block in self.blocks if block.own]
-
-    @cached_property
-    def attempted(self) -> int:
-        """How many answers have been given."""
-        own = [block for block in self.blocks if block.own]
-        bound = {name for block in own if block.runs for name in bound_in(block.cell.source)}
-        asked = {part.name for question in self.questions.values() for part in question.parts}
-        return len(bound & asked) + sum(b.fills and b.place.role is Role.WRITTEN for b in own)
+from polytutor_autograder.engine.statements import bound_in
+from polytutor_autograder.engine.work import EDITABLE, Block, Work
+from polytutor_autograder.engine.written import with_written_answer
 
 
 def rebuild(plan: Plan, notebook: Notebook, student: str) -> Work:
@@ -73,7 +20,7 @@ def rebuild(plan: Plan, notebook: Notebook, student: str) -> Work:
     sources = (cell.source for cell in notebook.cells)
     entered = entered_id(sources, notebook.shown_ids) if plan.personal else ""
     questions = {item.slug: item.question_for(entered or student) for item in plan.items}
-    matches = _match(plan, notebook.cells, questions)
+    matches = match(plan, notebook.cells, questions)
     own = _own_cells(plan, matches, questions)
     blocks = []
     for slots in _by_exercise(plan.slots):
@@ -102,41 +49,12 @@ def _posed(slot: Slot, question: Question | None, student_id: str) -> Block:
         source = question.setup
     elif question and slot.role is Role.PROMPT and "\n" not in source.strip():
         source = f"{source}\n\n{question.prompt}"
-    return Block(replace(slot.cell, source=source), slot, own=False, fills=True)
-
-
-def _match(
-    plan: Plan, cells: Sequence[Cell], questions: Mapping[str, Question]
-) -> list[tuple[Slot | None, Cell]]:
-    """Each cell with the released cell that it is, if any."""
-    matches: list[tuple[Slot | None, Cell]] = []
-    slug, typed = "", 0
-    for cell in cells:
-        slot = plan.slot_of(cell, slug)
-        slug = slot.slug if slot else slug
-        cell = replace(cell, source=_HIDDEN_TESTS.sub("", cell.source))
-        typed += max(0, len(cell.source) - len(slot.cell.source if slot else ""))
-        if typed > MAX_TEXT:
-            raise Ungradable(f"More than {MAX_TEXT:,} characters were typed into the notebook.")
-        if slot is None and matches and (before := matches[-1][0]):
-            slot = _edited_givens(plan, before, cell, questions)
-        matches.append((slot, cell))
-    return matches
-
-
-def _edited_givens(
-    plan: Plan, before: Slot, cell: Cell, questions: Mapping[str, Question]
-) -> Slot | None:
-    """The givens, if a cell without an id stands under the prompt and binds them all."""
-    if before.role is not Role.PROMPT or cell.kind != "code":
-        return None
-    if not bound_in(questions[before.slug].setup) <= bound_in(cell.source):
-        return None
-    return next((s for s in plan.slots if (s.slug, s.role) == (before.slug, Role.GIVENS)), None)
+    cell = slot.cell if source == slot.cell.source else Cell(slot.cell.kind, source)
+    return Block(cell, slot, own=False, fills=True)
 
 
 def _own_cells(
-    plan: Plan, matches: Sequence[tuple[Slot | None, Cell]], questions: Mapping[str, Question]
+    plan: Plan, matches: Sequence[Match], questions: Mapping[str, Question]
 ) -> dict[Slot, list[Block]]:
     """What the student wrote, under the released cell that it is in or below."""
     own: dict[Slot, list[Block]] = defaultdict(list)
@@ -152,10 +70,10 @@ def _own_cells(
             answer = answers[slot.slug]
             own[answer] += [replace(block, place=answer) for block in own.pop(place, [])]
         place = slot
-        if slot.role in _EDITABLE:
+        if slot.role in EDITABLE:
             changed = squeezed(cell.source) != squeezed(slot.cell.source)
             own[slot].append(Block(cell, slot, own=changed, fills=True))
-        elif slot.role is not Role.ID or "\n" in cell.source.strip():
+        elif cell.source != slot.cell.source:
             posed = _posed(slot, questions.get(slot.slug), "").cell.source
             added = additions(cell, slot.cell, posed)
             own[slot].append(Block(added, slot, own=True, fills=False))
@@ -180,7 +98,7 @@ def _section(
     if ours:
         blocks[: ours[-1] + 1] = sorted(blocks[: ours[-1] + 1], key=lambda b: b.own and b.runs)
     if question and question.written:
-        blocks = _with_written_answer(plan, blocks)
+        blocks = with_written_answer(plan, blocks)
     elif question:
         blocks = _with_code_answer(blocks, {part.name for part in question.parts})
     return list(_filled_once(blocks))
@@ -198,7 +116,8 @@ def _with_code_answer(blocks: list[Block], names: set[str]) -> list[Block]:
                 block = replace(block, cell=Cell("code", code))
         adjoins = result and block.runs and result[-1].runs and result[-1].place is block.place
         if adjoins and (whole := mended(result[-1].cell.source, block.cell.source)):
-            block = replace(result.pop(), cell=Cell("code", whole), own=True)
+            fills = result.pop().fills or block.fills
+            block = Block(Cell("code", whole), block.place, own=True, fills=fills)
         result.append(block)
 
     # Where ids were lost, the last cell that gives an answer takes the blank's place.
@@ -209,46 +128,6 @@ def _with_code_answer(blocks: list[Block], names: set[str]) -> list[Block]:
         result.remove(blank)
         result[result.index(given[-1])] = replace(given[-1], place=blank.place, fills=True)
     return result
-
-
-def _with_written_answer(plan: Plan, blocks: list[Block]) -> list[Block]:
-    """Gather the student's words in the one cell that Formgrader marks."""
-    slot = next(block.place for block in blocks if block.place.role is Role.WRITTEN)
-    own = [b for b in blocks if b.own and not (b.fills and b.place.role is Role.OTHER)]
-    words = [b for b in own if b.cell.kind != "code" or (b.fills and not _is_work(b.cell.source))]
-    if not words:
-        words = [b for b in own if _holds_words(plan, b.cell.source)]
-    texts = [_words(block.cell, slot.cell.source) for block in words]
-    attachments = {name: data for b in words for name, data in b.cell.attachments.items()}
-    text = "\n\n".join(dict.fromkeys(filter(None, texts)))
-    cell = Cell("markdown", text or slot.cell.source, attachments=attachments)
-
-    position = next(n for n, block in enumerate(blocks) if block.place is slot)
-    rest = [
-        (n, replace(block, fills=False) if block.place is slot else block)
-        for n, block in enumerate(blocks)
-        if (block.own or block.place is not slot)
-        and (block not in words or (block.runs and _is_work(block.cell.source)))
-    ]
-    answer = Block(cell, slot, own=bool(text), fills=True)
-    return [*(b for n, b in rest if n < position), answer, *(b for n, b in rest if n >= position)]
-
-
-def _holds_words(plan: Plan, source: str) -> bool:
-    """Whether a new code cell may be a written answer: plain words, a comment or a string."""
-    if bound_in(source) & plan.slug_of.keys():
-        return False
-    return not (is_python(source) and statements(source)) or bool(_PHRASE.search(source))
-
-
-def _is_work(source: str) -> bool:
-    """Whether a code cell holds code that later cells may need, and not only words."""
-    return is_python(source) and bool(bound_in(source)) and '"""' not in source
-
-
-def _words(cell: Cell, blank: str) -> str:
-    text = cell.source.replace(blank, "").strip()
-    return re.sub(r"(?m)^", "    ", text) if cell.kind == "code" else text
 
 
 def _filled_once(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -7,6 +7,7 @@ from polytutor_autograder.engine.plan import squeezed
 from polytutor_autograder.engine.read import Cell
 from polytutor_autograder.engine.statements import bound_in, is_python, joined, statements
 
+_LONGEST_MENDED = 2_000
 _FENCED = re.compile(r"(?ms)^```[^\n`]*\n(.*?)(?:^```|\Z)")
 
 
@@ -56,7 +57,7 @@ def mended(first: str, second: str) -> str | None:
     >>> mended("def f(x):", "    return x"), mended("a = 1", "b = 2")
     ('def f(x):\n    return x', None)
     """
-    if is_python(first) and is_python(second):
+    if len(first) > _LONGEST_MENDED or (is_python(first) and is_python(second)):
         return None
     whole = f"{first}\n{second}"
     return whole if is_python(whole) else None

@@ -14,8 +14,8 @@ from itertools import takewhile
 from polytutor.editions.graded import setup_source
 from polytutor_autograder.engine.plan import Plan, Role
 from polytutor_autograder.engine.read import Cell
-from polytutor_autograder.engine.rebuild import Block, Work
 from polytutor_autograder.engine.statements import Statement, bound_in, joined, read_in, statements
+from polytutor_autograder.engine.work import Block, Work
 
 
 @dataclass
@@ -52,6 +52,7 @@ def write_script(plan: Plan, work: Work) -> Script:
     checks = _run_in_order(script, work, binders)
 
     strays = defaultdict(list)
+    working = {(b.slug, name) for b in code if b.fills for name in read_in(b.cell.source)}
     for name, slug in plan.slug_of.items():
         candidates = [block for block in binders[name] if block.own]
         here = [block for block in candidates if block.slug == slug]
@@ -67,7 +68,7 @@ def write_script(plan: Plan, work: Work) -> Script:
             script.answers[name] = script.shown[[here[-1], *_followers(code, here[-1], name)][-1]]
         elif candidates:
             # In another exercise's answer, the name is more likely to be a step of that working.
-            apart = [block for block in candidates if not _is_working(code, block, name)]
+            apart = [block for block in candidates if (block.slug, name) not in working]
             strays[slug].append((name, (here or apart or candidates)[-1]))
     for slug, found in strays.items():
         _run_again(script, plan, work, slug, found)
@@ -112,9 +113,13 @@ def _run_definitions(
     order, waiting = [], [block]
     while waiting and "*" not in known:
         source = waiting.pop().cell.source
+        at_once = {name for each in statements(source) for name in each.needs}
         for name in sorted(read_in(source) - bound_in(source) - known):
-            if name not in known and binders.get(name):
-                order.append(needed := binders[name][0])
+            needed = next(iter(binders.get(name, [])), None)
+            # A function may well stand above what it uses, and that cell is about to run anyway.
+            soon = not order and needed and needed.place is block.place and name not in at_once
+            if needed and name not in known and not soon:
+                order.append(needed)
                 known |= bound_in(needed.cell.source)
                 waiting.append(needed)
     slug = block.slug
@@ -128,11 +133,6 @@ def _run_definitions(
 
 def _answers_others(plan: Plan, block: Block, slug: str) -> bool:
     return any(plan.slug_of.get(name, slug) != slug for name in bound_in(block.cell.source))
-
-
-def _is_working(code: Sequence[Block], block: Block, name: str) -> bool:
-    answers = (b for b in code if b.slug == block.slug and b.fills)
-    return any(name in read_in(answer.cell.source) for answer in answers)
 
 
 def _followers(code: Sequence[Block], block: Block, name: str) -> Iterator[Block]:

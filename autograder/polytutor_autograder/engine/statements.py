@@ -13,7 +13,8 @@ _TIMED = re.compile(r"(?m)^([ \t]*)%time[ \t]+")
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:%+[A-Za-z].*|!(?!=).*|\?.*|[\w.]+\?+)$")
 _BINDING = re.compile(r"(?m)^[ \t]*(?:def[ \t]+(\w+)|(\w+)[ \t]*=(?!=))")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_SCOPES = (*_DEFINITIONS, *_COMPREHENSIONS, ast.Lambda)
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,14 @@ class Statement:
     binds: frozenset[str] = frozenset()
     """Global names; `*` stands for those of a star import."""
     reads: frozenset[str] = frozenset()
+    needs: frozenset[str] = frozenset()
+    """Those of `reads` that must have a value at once, and not only when a function is called."""
     blank: bool = False
     """Whether it is an untouched `name = ...` or a function that only does `return ...`."""
     valid: bool = True
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def statements(source: str) -> tuple[Statement, ...]:
     r"""A cell's statements; code that does not parse is one statement, not `valid`.
 
@@ -49,9 +52,9 @@ def statements(source: str) -> tuple[Statement, ...]:
     lines, start, found = source.split("\n"), 0, []
     for group in groups:
         end = group[-1].end_lineno or start
-        binds, reads = _names(group)
+        binds, needs, deferred = _names(group)
         blank = all(map(_is_blank, group))
-        found.append(Statement("\n".join(lines[start:end]), binds, reads, blank))
+        found.append(Statement("\n".join(lines[start:end]), binds, needs | deferred, needs, blank))
         start = end
     return tuple(found)
 
@@ -86,14 +89,15 @@ def _parse(source: str) -> ast.Module | None:
         return None
 
 
-def _names(nodes: Iterable[ast.AST]) -> tuple[frozenset[str], frozenset[str]]:
-    binds, reads, waiting = set(), set(), list(nodes)
+def _names(nodes: Iterable[ast.AST]) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
+    """The names that are bound, that are read at once, and that functions read when called."""
+    binds, reads, deferred, waiting = set(), set[str](), set[str](), list(nodes)
     while waiting:
         node = waiting.pop()
         if isinstance(node, _DEFINITIONS):
             binds.add(node.name)
         if isinstance(node, _SCOPES):
-            reads |= _free_names(node)
+            (reads if isinstance(node, _COMPREHENSIONS) else deferred).update(_free_names(node))
         elif isinstance(node, ast.Name):
             (reads if isinstance(node.ctx, ast.Load) else binds).add(node.id)
         elif isinstance(node, ast.alias):
@@ -102,7 +106,7 @@ def _names(nodes: Iterable[ast.AST]) -> tuple[frozenset[str], frozenset[str]]:
             if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
                 reads.add(node.target.id)
             waiting += ast.iter_child_nodes(node)
-    return frozenset(binds), frozenset(reads)
+    return frozenset(binds), frozenset(reads), frozenset(deferred)
 
 
 def _free_names(scope: ast.AST) -> set[str]:

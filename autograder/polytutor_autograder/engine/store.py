@@ -1,12 +1,13 @@
 """The one writer: it puts outcomes in autograded/ and the gradebook, and may be killed at will."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from polytutor_autograder.assignment import Assignment
 from polytutor_autograder.engine.files import TIMESTAMP, checksum, replace_file
@@ -23,7 +24,13 @@ from polytutor_autograder.importing.ledger import read_timestamp
 def turn_at(assignment: Assignment) -> Iterator[None]:
     """Wait until no other run is writing this assignment's marks or feedback."""
     frozen = assignment.course.frozen(assignment.name)
-    with FileLock(frozen.with_name(f".{assignment.name}.lock")):
+    lock = FileLock(frozen.with_name(f".{assignment.name}.lock"))
+    try:
+        turn = lock.acquire(blocking=False)
+    except Timeout:
+        logging.getLogger(__name__).warning("Waiting for another run on %s.", assignment.name)
+        turn = lock.acquire()
+    with turn:
         yield
 
 

@@ -15,6 +15,10 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 _LONGEST_MARKDOWN = 20_000
 _LONGEST_FORMULA = 2_000
 _MOST_TAGS = 10_000
+_MOST_DISPLAYED_FORMULAS = 200
+# An HTML parser opens each of these again in every paragraph, for as long as it is left unclosed.
+_REOPENED = re.compile(r"(?i)<(?:[abisu]|big|code|em|font|nobr|small|strike|strong|tt)\b")
+_MOST_ELEMENTS = 500_000
 _MACRO = re.compile(r"\\(def|let|(re)?new[a-z]+|DeclareMathOperator)\b")
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]*")
 
@@ -49,13 +53,20 @@ _cleaner = nh3.Cleaner(
 )
 
 
-def clean(html: str) -> str:
+def clean(html: str, source: str = "") -> str:
     """HTML with only text, tables, maths, web links and embedded pictures left in it.
+
+    If it has too many tags, it is shown as text, or the `source` that it was made from is.
 
     >>> clean('<b onclick="steal()">x</b><script>steal()</script>')
     '<b>x</b>'
     """
-    return preformatted(html) if html.count("<") > _MOST_TAGS else _cleaner.clean(html)
+    tags = html.count("<")
+    if tags <= _MOST_TAGS and tags * len(_REOPENED.findall(html)) <= _MOST_ELEMENTS:
+        cleaned = _cleaner.clean(html)
+        if cleaned.count("<") <= 4 * tags:
+            return cleaned
+    return preformatted(source or html)
 
 
 def preformatted(text: str) -> str:
@@ -73,7 +84,7 @@ def picture(mime: str, encoded: object) -> str:
 
 def markdown_html(text: str, attachments: Mapping[str, Any] | None = None) -> str:
     """Markdown as clean HTML, with its maths as MathML and each pasted picture embedded once."""
-    if len(text) > _LONGEST_MARKDOWN:
+    if len(text) > _LONGEST_MARKDOWN or text.count("$$") > 2 * _MOST_DISPLAYED_FORMULAS:
         return preformatted(text)
     if not attachments:
         return _plain_markdown(text)
@@ -83,12 +94,13 @@ def markdown_html(text: str, attachments: Mapping[str, Any] | None = None) -> st
         if isinstance(bundle, dict) and bundle
     }
     html = _markdown.render(text)
-    return clean(re.sub(r'(?<=src=")attachment:([^"]*)', lambda m: pictures.pop(m[1], ""), html))
+    html = re.sub(r'(?<=src=")attachment:([^"]*)', lambda found: pictures.pop(found[1], ""), html)
+    return clean(html, text)
 
 
 @lru_cache(maxsize=4096)
 def _plain_markdown(text: str) -> str:
-    return clean(_markdown.render(text))
+    return clean(_markdown.render(text), text)
 
 
 def _mathml(latex: str, options: Mapping[str, bool]) -> str:
@@ -104,5 +116,7 @@ def _mathml(latex: str, options: Mapping[str, bool]) -> str:
 _markdown = (
     MarkdownIt("commonmark")
     .enable(["table", "strikethrough"])
+    # One long address, referred to many times, would swell without limit.
+    .disable("reference")
     .use(dollarmath_plugin, renderer=_mathml, double_inline=True, allow_labels=False)
 )

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -18,8 +19,8 @@ from polytutor_autograder.engine.files import printable
 from polytutor_autograder.engine.findings import ExerciseFinding, PartFinding
 from polytutor_autograder.engine.plan import Plan, Role
 from polytutor_autograder.engine.read import Cell
-from polytutor_autograder.engine.rebuild import Block
-from polytutor_autograder.feedback.markup import clean, markdown_html, picture
+from polytutor_autograder.engine.work import Block
+from polytutor_autograder.feedback.markup import clean, markdown_html, picture, preformatted
 
 if TYPE_CHECKING:
     from polytutor_autograder.engine.judge import Run
@@ -29,13 +30,25 @@ Json = dict[str, Any]
 _FETCHED = Cell("markdown", "*These lines, from elsewhere in the notebook, count as the answer:*")
 
 
+@dataclass
+class _Allowance:
+    """How many more characters of a student's markup are typeset; the rest is shown as text."""
+
+    left: int
+
+    def covers(self, markup: str) -> bool:
+        self.left -= len(markup)
+        return self.left >= 0
+
+
 def autograded_notebook(plan: Plan, run: Run, exercises: Mapping[str, ExerciseFinding]) -> Json:
     """The rebuilt notebook with its outputs, and the verdicts under each check."""
-    body = []
+    body: list[Json] = []
+    typed, shown = _Allowance(100_000), _Allowance(200_000)
     for slug, block in _in_reading_order(run):
         # Only a released cell's own id is used; a student's may be missing, repeated or hostile.
         cell_id = block.place.cell.id if block.fills else ""
-        cell = _cell(cell_id or f"added-{len(body)}", block.cell)
+        cell = _cell(cell_id or f"added-{len(body)}", block, typed)
         role = block.place.role.name.lower() if block.fills else "added"
         cell["metadata"]["polytutor"] = {"exercise": slug, "role": role, "own": block.own}
         if block.fills and block.place.nbgrader:
@@ -45,7 +58,7 @@ def autograded_notebook(plan: Plan, run: Run, exercises: Mapping[str, ExerciseFi
             cell["outputs"] = [_display({"text/html": _inert(verdicts)})]
         elif block in run.script.shown:
             result = run.results[run.script.shown[block]]
-            cell["outputs"] = [_output(output) for output in result.outputs]
+            cell["outputs"] = [_output(output, shown) for output in result.outputs]
             if result.stopped:
                 cell["outputs"].append(_stream("stderr", f"This cell {result.stopped}."))
         body.append(cell)
@@ -61,9 +74,12 @@ def _in_reading_order(run: Run) -> Iterator[tuple[str, Block]]:
         yield block.slug, block
 
 
-def _cell(cell_id: str, cell: Cell) -> Json:
+def _cell(cell_id: str, block: Block, allowance: _Allowance) -> Json:
+    cell = block.cell
     if cell.kind == "code":
         return cells.code(cell_id, cell.source)
+    if block.own and not allowance.covers(cell.source):
+        return cells.markdown(cell_id, _inert(preformatted(cell.source)))
     return cells.markdown(cell_id, _inert(markdown_html(cell.source, cell.attachments)))
 
 
@@ -73,7 +89,7 @@ def _inert(html: str) -> str:
     return '<div class="tex2jax_ignore">' + one_line.replace("\\", "&#92;") + "</div>"
 
 
-def _output(output: Json) -> Json:
+def _output(output: Json, allowance: _Allowance) -> Json:
     if output["output_type"] == "stream":
         return _stream("stdout" if output["name"] == "stdout" else "stderr", output["text"])
     if output["output_type"] == "error":
@@ -84,21 +100,21 @@ def _output(output: Json) -> Json:
             **words,
         }
     data = {mime: printable(text) for mime, text in output["data"].items()}
-    return _display({"text/plain": data.get("text/plain", ""), **_richest(data)})
+    return _display({"text/plain": data.get("text/plain", ""), **_richest(data, allowance)})
 
 
-def _richest(data: Mapping[str, str]) -> Json:
+def _richest(data: Mapping[str, str], allowance: _Allowance) -> Json:
     for mime in ("image/png", "image/jpeg"):
         if mime in data and picture(mime, data[mime]):
             return {mime: data[mime]}
-    if "text/html" in data:
+    if "text/html" in data and allowance.covers(data["text/html"]):
         return {"text/html": _inert(clean(data["text/html"]))}
     if "image/svg+xml" in data:
         address = picture(
             "image/svg+xml", base64.b64encode(data["image/svg+xml"].encode()).decode()
         )
         return {"text/html": f'<img alt="Figure" src="{address}">'}
-    if text := data.get("text/markdown") or data.get("text/latex"):
+    if (text := data.get("text/markdown") or data.get("text/latex")) and allowance.covers(text):
         return {"text/html": _inert(markdown_html(text))}
     return {}
 

@@ -14,7 +14,7 @@ from polytutor_autograder.engine.files import digest
 from polytutor_autograder.engine.findings import Findings
 from polytutor_autograder.engine.gradebook import Entry, Gradebook
 from polytutor_autograder.feedback.markup import markdown_html
-from polytutor_autograder.feedback.work import code_html
+from polytutor_autograder.feedback.sections import code_html
 from polytutor_autograder.results import ExerciseResult, result_of
 
 REVEALED = "solutions shown"

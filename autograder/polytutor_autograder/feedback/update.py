@@ -10,7 +10,7 @@ from polytutor_autograder.engine.files import printable, read_submission, replac
 from polytutor_autograder.engine.gradebook import Gradebook, open_gradebook
 from polytutor_autograder.engine.store import saved_notebook, turn_at
 from polytutor_autograder.feedback.page import REVEALED, Page
-from polytutor_autograder.feedback.work import work_html
+from polytutor_autograder.feedback.sections import work_html
 from polytutor_autograder.results import standings
 
 

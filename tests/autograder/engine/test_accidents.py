@@ -110,6 +110,22 @@ FULL_MARKS = {
     "helper-defined-further-down": lambda p: p.write(NUMBER, "t_square = quarter(a**2)").insert(
         None, "four = 4", "def quarter(n):\n    return n / four"
     ),
+    "function-above-what-it-uses": lambda p: p.write(NUMBER, "def part():\n return a / by").insert(
+        NUMBER, "by = 4\na = a**2\nt_square = part()"
+    ),
+    "helper-just-below": lambda p: p.write(NUMBER, "t_square = a**2 / by").insert(NUMBER, "by = 4"),
+    "other-givens-retyped": lambda p: (
+        p.insert("t-numbers-test", "a = 0")
+        .insert("t-range-givens", p[GIVENS].source)
+        .write("t-range-answer", "t_span = 0, high**2 * a / a")
+    ),
+    "cell-copied-for-another-exercise": lambda p: p.blank("t-range").duplicate(
+        NUMBER, "t_square = high**2\nt_span = 0, t_square", below="t-range-answer"
+    ),
+    "failed-answer-given-again": lambda p: p.write(NUMBER, "t_square = oops").insert(
+        TEST, p.solution("t-number")
+    ),
+    "file-and-folder-of-one-name": lambda p: {"hw1.ipynb": p, "a\udc80": "", "a?/b": ""},
     "cells-reversed": lambda p: p.edit(lambda book: book.cells.reverse()),
     "cells-shuffled": lambda p: p.edit(lambda book: random.Random(1).shuffle(book.cells)),
     "error-after-the-answer": lambda p: p.append(NUMBER, "1 / 0"),
@@ -180,6 +196,7 @@ REFUSED = {
     "many-brackets": (lambda p: {"hw1.ipynb": "[" + "[]," * 4_000_001}, "brackets"),
     "many-cells": (lambda p: p.edit(lambda book: book.cells.extend([{}] * 5000)), "limit is 1,000"),
     "much-text": (lambda p: p.insert(None, "#" * 1_000_001), "1,000,000 characters"),
+    "many-lines": (lambda p: p.insert(None, "a\n" * 20_001), "20,000 lines"),
     "many-notebooks": (lambda p: {f"{n}.ipynb": "{}" for n in range(21)}, "limit is 20"),
     "many-files": (lambda p: {f"{n}.txt": "" for n in range(1001)}, "more than 1,000 files"),
 }

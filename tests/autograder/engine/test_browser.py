@@ -26,7 +26,8 @@ MARKDOWN = rf"""{TAGS}
 <iframe srcdoc="{RUN}"></iframe> <style>body {{ display: none }}</style>
 <math><mtext><table><mglyph><style><!--</style><img title="--&gt;&lt;img src=1 onerror={RUN}&gt;">
 
-$\href{{javascript:{RUN}}}{{x}}$ $\text{{{TAGS}}}$ `{TAGS}` ![](attachment:bad.png) ![](attachment:no)
+$\href{{javascript:{RUN}}}{{x}}$ $\text{{{TAGS}}}$ `{TAGS}`
+![](attachment:bad.png) ![](attachment:no)
 """
 OUTPUTS = f"""
 from IPython.display import display
@@ -121,7 +122,7 @@ def test_formgrader_runs_nothing_and_takes_a_mark_that_the_export_shows(
             with page.expect_response(lambda response: response.request.method == "PUT"):
                 page.locator(field).blur()
         assert page.evaluate("window.ran") is None
-        assert page.locator("#notebook-container").evaluate(ACTIVE) == []
+        assert page.locator("#notebook-container").first.evaluate(ACTIVE) == []
         page.screenshot(path=tmp_path / "formgrader.png", full_page=True)
 
     result = by_student(graded)["ada"]
