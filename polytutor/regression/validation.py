@@ -11,7 +11,7 @@ from polytutor.regression.curve import solve_curve
 from polytutor.regression.display import Report, Reported, figure, plots
 from polytutor.regression.families import Family, Gaussian, family_named
 from polytutor.regression.folds import Folds, read_folds
-from polytutor.regression.glm import Separated
+from polytutor.regression.glm import BLOCK, Separated
 from polytutor.regression.inputs import (
     Observations,
     check_same_index,
@@ -157,7 +157,10 @@ class _Task:
 
     def _from_one_fit(self) -> tuple[Floats, Floats]:
         _, rows = newton_basis(self.x, max(self.degrees), self.data.root_weights)
-        rows = orthonormaliser(rows).T @ rows
+        upper = orthonormaliser(rows)
+        # In place, because fresh memory for a long table costs more time than the arithmetic.
+        for start in range(0, len(self.x), BLOCK):
+            rows[:, start : start + BLOCK] = upper.T @ rows[:, start : start + BLOCK]
         effects, residuals = _projection(rows, self.data.target)
         left_out = np.append(np.cumsum(effects[:0:-1] ** 2)[::-1], 0.0)
         training = (residuals @ residuals + left_out)[self.degrees]
@@ -182,18 +185,20 @@ class _Task:
         higher_terms = np.tril(np.tile(effects[:, None], size), -1)
         sums = np.full((len(self.folds), size), np.nan)
         for fold in range(len(self.folds)):
-            held = rows[:, self.folds.span(fold)]
+            span = self.folds.span(fold)
+            held, left = rows[:, span], residuals[span]
+            products, overlap = held @ held.T, (held @ left)[:, None]
             try:
-                upper = np.linalg.inv(np.linalg.cholesky(identity - held @ held.T).T)
+                upper = np.linalg.inv(np.linalg.cholesky(identity - products).T)
             except np.linalg.LinAlgError:
                 continue
             if np.vdot(upper, upper) * LEAST_SPARE < 1:
-                errors = higher_terms.T @ held + residuals[self.folds.span(fold)]
                 # Degree d uses the leading block of `upper`, which the triangle picks out.
-                pull = upper @ np.triu(upper.T @ (held @ errors.T))
-                errors += pull.T @ held
-                sums[fold] = np.vecdot(errors, errors)
-        return sums
+                pull = upper @ np.triu(upper.T @ (products @ higher_terms + overlap))
+                # Degree d's errors are `left + missed[:, d] @ held`; their squares add up to this.
+                missed = higher_terms + pull
+                sums[fold] = left @ left + (missed * (2 * overlap + products @ missed)).sum(axis=0)
+        return np.maximum(sums, 0)
 
     def _afresh(self, fold: int) -> Floats:
         held, label = self.folds.span(fold), self.folds.labels[fold]

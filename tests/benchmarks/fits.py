@@ -56,7 +56,9 @@ JOBS = [
 def speed_rows():
     for title, peer_name, job, sizes in JOBS:
         for rows in sizes:
-            for skewed in (False, True):
+            # scikit-learn takes many seconds over a million rows, so it does that only once.
+            slow = job is cross_validation and rows == max(sizes)
+            for skewed in (False,) if slow else (False, True):
                 ours, peer = map(median_seconds, job(*simulated(rows, skewed)))
                 shape = "lognormal" if skewed else "uniform"
                 times = duration(ours), peer_name, duration(peer), f"{peer / ours:.1f}"
