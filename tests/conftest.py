@@ -26,6 +26,8 @@ def unavailable(reason):
 @pytest.fixture(scope="session")
 def shared():
     folder = ROOT.parent / "shared"
+    if os.environ.get("POLYTUTOR_NO_SHARED"):
+        pytest.skip("POLYTUTOR_NO_SHARED is set")
     if not folder.is_dir():
         unavailable("the reference folder ../shared is absent")
     return folder
@@ -33,7 +35,7 @@ def shared():
 
 @pytest.fixture
 def page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
     if not chromium:
         unavailable("Chromium is not on PATH")
     from playwright.sync_api import sync_playwright

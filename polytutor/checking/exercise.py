@@ -16,6 +16,12 @@ Solution = Callable[..., Any]
 Givens = Mapping[str, Any]
 
 _FOLLOWS_THROUGH = (Number, Numbers, Range, Expression)
+_REMINDERS = {
+    "numbers": "  # a list or an array",
+    "range": "  # (lower end, upper end)",
+    "formula": "  # in quotes",
+    "plot": "  # the axes that you drew on",
+}
 
 
 @dataclass(frozen=True)
@@ -84,12 +90,14 @@ class Exercise:
             )
             earlier = values["_earlier"] if issubclass(kind, _FOLLOWS_THROUGH) else ()
             uses = tuple(name for name in _parameters(solution) if name in earlier)
+            stub, code = listing(solution)
             part = Part(
                 solution.__name__,
                 kind.of(right, **settings),
                 mistakes,
                 points,
-                *listing(solution),
+                stub + _REMINDERS.get(kind.kind, ""),
+                code,
                 fill(solution.__doc__ or "", {**values, solution.__name__: right}),
                 uses,
                 settings if uses else {},

@@ -39,7 +39,8 @@ def verdict_text(verdict: Verdict, name: str = "") -> str:
     sign, outcome = OUTCOMES[verdict.status]
     label = f"`{name}`: " if name else ""
     reading = f"Read as {code_span(verdict.read_as)}." if verdict.read_as else ""
-    return " ".join(filter(None, [f"{sign} {label}**{outcome}.**", reading, verdict.message]))
+    message = "" if verdict.status == "blank" else verdict.message
+    return " ".join(filter(None, [f"{sign} {label}**{outcome}.**", reading, message]))
 
 
 def code_span(text: str) -> str:

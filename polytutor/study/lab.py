@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+# nbgrader is switched off: its Validate button would call an untouched lesson a success.
+_SETTINGS = Path(__file__).parent / "lab_settings"
+_NBGRADER = ["formgrader", "validate_assignment", "assignment_list", "course_list"]
+
 
 def open_lab(folder: Path, notebook: str) -> None:
     """Serve the folder to this machine only, behind Jupyter's token, until Ctrl+C."""
@@ -13,7 +17,13 @@ def open_lab(folder: Path, notebook: str) -> None:
             "--allow-root",
             f"--ServerApp.root_dir={folder.resolve()}",
             f"--LabApp.default_url=/lab/tree/{notebook}",
+            f"--LabApp.app_settings_dir={_SETTINGS}",
+            *(
+                f"--ServerApp.jpserver_extensions=nbgrader.server_extensions.{name}=False"
+                for name in _NBGRADER
+            ),
             # Jupyter's link is logged at every level; the rest is noise to a student.
             "--log-level=ERROR",
+            "--LabApp.log_level=ERROR",
         ]
     )

@@ -8,7 +8,8 @@ from typing import Any
 
 _MIME = "application/vnd.polytutor.results+json"
 _OPENS_WORKBOOK = re.compile(r"\b(workbook|exam)\(")
-_BEFORE = "exit = quit = lambda *code: None  # these would stop the kernel a cell later"
+# exit() stops the kernel only a moment later, when an innocent cell would take the blame.
+_BEFORE = "get_ipython().ask_exit = lambda: None"
 _AFTER = "from polytutor.study.marking import publish; publish(globals())"
 
 

@@ -48,5 +48,8 @@ def test_lesson_keeps_to_the_house_style(slug):
     lesson = lessons.load(slug)
     assert 6 <= len(lesson.exercises) <= 10
     assert "Recap" in {block.section for block in lesson.blocks}
+    prose = [block.text for block in lesson.blocks if block.kind == "prose"]
+    prose += [exercise.pose().prompt for exercise in lesson.exercises]
+    assert [text for text in prose if "\\$" in text] == []  # JupyterLab ignores this escape
     cells = [block.text for block in lesson.blocks if block.kind == "code"]
     assert [cell for cell in cells if len(cell.splitlines()) > 5] == []
