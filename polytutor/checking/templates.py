@@ -19,6 +19,8 @@ def fill(template: str, values: Mapping[str, Any]) -> str:
 
     >>> fill("from <<a>> to <<a + 0.2>>, or $x^{<<n>>}$", {"a": 0.1, "n": 10})
     'from 0.1 to 0.3, or $x^{10}$'
+    >>> fill("at <<-c>>", {"c": 3})
+    'at -3'
     """
     return _compiled(template).render(values) if "<" in template else cleandoc(template)
 
@@ -85,4 +87,5 @@ _ENVIRONMENT.globals.update(poly=_poly, signed=_signed, bracketed=_bracketed)
 
 @cache
 def _compiled(template: str) -> jinja2.Template:
-    return _ENVIRONMENT.from_string(cleandoc(template))
+    # Jinja would take the minus of <<-c>> for an order to strip spaces, and silently drop it.
+    return _ENVIRONMENT.from_string(cleandoc(template).replace("<<-", "<< -"))
