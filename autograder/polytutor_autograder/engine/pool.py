@@ -41,7 +41,7 @@ def on_this_machine(
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(jobs, context, initializer=_start_worker, initargs=(plan,))
     try:
-        yield from as_ready(partial(pool.submit, _grade), submissions, jobs)
+        yield from as_ready(lambda submission: pool.submit(_grade, submission), submissions, jobs)
     except BrokenProcessPool:
         raise OSError("A worker was killed. Run the command again to go on from here.") from None
     finally:

@@ -1,6 +1,7 @@
 """Turning a submitted file into plain cells, whatever its name and notebook format."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,8 @@ from polytutor_autograder.engine.files import Ungradable, printable
 
 MAX_CELLS = 1_000
 MAX_CONTAINERS = 4_000_000
+# Colab puts a pasted picture in the text itself, where Jupyter attaches it.
+_PASTED_PICTURE = re.compile(r"data:(image/[a-z+]{3,7});base64,([A-Za-z0-9+/=]{100,})")
 _OTHER_FORMATS = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "a zip archive or an Office document",
@@ -63,13 +66,22 @@ def read_cell(raw: Mapping[str, Any]) -> Cell:
     lines = source if isinstance(source, list) else [source]
     text = printable("".join(line for line in lines if isinstance(line, str)))
     metadata = _mapping(raw, "metadata")
+    kind = "code" if raw.get("cell_type") == "code" else "markdown"
+    attachments = dict(_mapping(raw, "attachments"))
+
+    def attached(picture: re.Match[str]) -> str:
+        attachments[name := f"pasted-{picture.start()}"] = {picture[1]: picture[2]}
+        return f"attachment:{name}"
+
+    if kind == "markdown":
+        text = _PASTED_PICTURE.sub(attached, text)
     return Cell(
-        kind="code" if raw.get("cell_type") == "code" else "markdown",
+        kind=kind,
         source=text.replace("\r\n", "\n").replace("\r", "\n"),
         # Colab moves a cell's id into its metadata.
         id=_text(raw, "id") or _text(metadata, "id"),
         grade_id=_text(_mapping(metadata, "nbgrader"), "grade_id"),
-        attachments=_mapping(raw, "attachments"),
+        attachments=attachments,
     )
 
 

@@ -14,6 +14,8 @@ from polytutor_autograder.engine.statements import bound_in
 from polytutor_autograder.engine.work import EDITABLE, Block, Work
 from polytutor_autograder.engine.written import with_written_answer
 
+_BINDING_ROLES = (Role.SETUP, Role.GIVENS)
+
 
 def rebuild(plan: Plan, notebook: Notebook, student: str) -> Work:
     """Our cells as released, with this student's numbers, and theirs where they put them."""
@@ -91,17 +93,21 @@ def _section(
     for block in posed:
         theirs = own.get(block.place, [])
         blocks += theirs if any(each.fills for each in theirs) else [block, *theirs]
-    # Whatever was typed above the set-up or the givens runs with them in force.
-    ours = [
-        n for n, b in enumerate(blocks) if not b.own and b.place.role in (Role.SETUP, Role.GIVENS)
-    ]
-    if ours:
-        blocks[: ours[-1] + 1] = sorted(blocks[: ours[-1] + 1], key=lambda b: b.own and b.runs)
-    if question and question.written:
-        blocks = with_written_answer(plan, blocks)
-    elif question:
-        blocks = _with_code_answer(blocks, {part.name for part in question.parts})
+    if question is None:
+        blocks = _givens_first(blocks)
+    elif question.written:
+        blocks = with_written_answer(plan, _givens_first(blocks))
+    else:
+        names = {part.name for part in question.parts}
+        blocks = _blank_replaced(_givens_first(_with_code_answer(blocks, names)), names)
     return list(_filled_once(blocks))
+
+
+def _givens_first(blocks: list[Block]) -> list[Block]:
+    """Move code that was typed above the set-up or the givens to just below them."""
+    ours = [n for n, b in enumerate(blocks) if b.fills and b.place.role in _BINDING_ROLES]
+    end = max(ours, default=-1) + 1
+    return sorted(blocks[:end], key=lambda block: block.own and block.runs) + blocks[end:]
 
 
 def _with_code_answer(blocks: list[Block], names: set[str]) -> list[Block]:
@@ -119,15 +125,18 @@ def _with_code_answer(blocks: list[Block], names: set[str]) -> list[Block]:
             fills = result.pop().fills or block.fills
             block = Block(Cell("code", whole), block.place, own=True, fills=fills)
         result.append(block)
-
-    # Where ids were lost, the last cell that gives an answer takes the blank's place.
-    blank = next((b for b in result if b.fills and b.place.role is Role.ANSWER), None)
-    above = result[: result.index(blank)] if blank and not blank.own else []
-    given = [b for b in above if b.own and b.runs and names <= bound_in(b.cell.source)]
-    if blank and given:
-        result.remove(blank)
-        result[result.index(given[-1])] = replace(given[-1], place=blank.place, fills=True)
     return result
+
+
+def _blank_replaced(blocks: list[Block], names: set[str]) -> list[Block]:
+    """Let a whole answer above the blank take its place, as it must where the ids were lost."""
+    blank = next(b for b in blocks if b.fills and b.place.role is Role.ANSWER)
+    above = [] if blank.own else blocks[: blocks.index(blank)]
+    given = [b for b in above if b.own and b.runs and names <= bound_in(b.cell.source)]
+    if not given:
+        return blocks
+    answer = replace(given[-1], place=blank.place, fills=True)
+    return [answer if block is given[-1] else block for block in blocks if block is not blank]
 
 
 def _filled_once(blocks: Sequence[Block]) -> Iterator[Block]:

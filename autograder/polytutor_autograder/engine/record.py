@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 from uuid import uuid4
 
+from polytutor.editions.graded import Item
 from polytutor_autograder.engine.findings import Findings
 from polytutor_autograder.engine.gradebook import Entry, Gradebook
 from polytutor_autograder.engine.plan import Plan
@@ -84,7 +85,7 @@ def _write_marks(
         auto = None if credit is None else round(credit * cell.points, 12)
         pending = auto is None
         if entry and (mark := entry.marks.get(grade_id)):
-            changed = _version(old, item and item.slug) != _version(new, item and item.slug)
+            changed = old is None or _version(old, item) != _version(new, item)
             commented = (item.answer_id if item else grade_id) in entry.comments
             if mark.manual is not None:
                 pending = changed or mark.pending
@@ -108,11 +109,10 @@ def _write_marks(
     )
 
 
-def _version(findings: Findings | None, slug: str | None) -> str | None:
+def _version(findings: Findings, item: Item | None) -> str:
     """A digest of the work on one exercise, or on the whole submission for any other cell."""
-    if findings and slug in findings.exercises:
-        return findings.exercises[slug].digest
-    return findings and findings.content
+    found = findings.exercises.get(item.slug) if item else None
+    return found.digest if found else findings.content
 
 
 def _row_id(notebook_id: str, cell_id: str) -> str:

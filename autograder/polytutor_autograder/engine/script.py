@@ -110,7 +110,7 @@ def _run_definitions(
     script: Script, work: Work, block: Block, binders: dict[str, list[Block]], known: set[str]
 ) -> None:
     """First run the cells further down that this one needs, as its student must have done."""
-    order, waiting = [], [block]
+    order, waiting = list[Block](), [block]
     while waiting and "*" not in known:
         source = waiting.pop().cell.source
         at_once = {name for each in statements(source) for name in each.needs}

@@ -110,7 +110,7 @@ def _names(nodes: Iterable[ast.AST]) -> tuple[frozenset[str], frozenset[str], fr
 
 
 def _free_names(scope: ast.AST) -> set[str]:
-    own, read = set(), set()
+    own, read = set[str](), set[str]()
     for node in ast.walk(scope):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else own).add(node.id)

@@ -1,7 +1,7 @@
 """Markdown and HTML from anyone, as HTML that runs no script and fetches nothing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import nh3
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 # Past these sizes text is shown as it was typed, because parsers slow down on long or deep input.
@@ -24,6 +25,7 @@ _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+
 
 _TEXT_TAGS = """a b blockquote br caption code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li
     ol p pre s small span strong sub sup table tbody td tfoot th thead tr u ul"""
+_UNKNOWN_TAG = re.compile(rf"(?i)<(?!/?({'|'.join(_TEXT_TAGS.split())})(\s*/?>|\s+[\w-]+=))")
 _MATH_TAGS = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle
     msub msubsup msup mtable mtd mtext mtr munder munderover"""
 _MATH_ATTRIBUTES = """accent columnalign display displaystyle fence form linethickness lspace
@@ -113,6 +115,11 @@ def _mathml(latex: str, options: Mapping[str, bool]) -> str:
     return f"<code>{escape(latex)}</code>"
 
 
+def _known_tags(renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    """Keep as words what only looks like a tag, as in `x<y and y>0`, which cleaning would drop."""
+    return _UNKNOWN_TAG.sub("&lt;", tokens[index].content)
+
+
 _markdown = (
     MarkdownIt("commonmark")
     .enable(["table", "strikethrough"])
@@ -120,3 +127,5 @@ _markdown = (
     .disable("reference")
     .use(dollarmath_plugin, renderer=_mathml, double_inline=True, allow_labels=False)
 )
+_markdown.add_render_rule("html_inline", _known_tags)
+_markdown.add_render_rule("html_block", _known_tags)

@@ -95,6 +95,9 @@ FULL_MARKS = {
         FOLLOW, "t_shift = ...\nt_area = t_shift**2\nt_third = 3 * c"
     ),
     "answer-in-the-test": lambda p: p.blank("t-number").append(TEST, p.solution("t-number")),
+    "answer-in-the-prompt": lambda p: p.blank("t-number").append(
+        "t-number-prompt", p.solution("t-number")
+    ),
     "answer-in-the-givens": lambda p: p.blank("t-number").append(GIVENS, p.solution("t-number")),
     "answer-turned-to-markdown": lambda p: p.retype(FOLLOW, "markdown"),
     "answer-turned-to-raw": lambda p: p.retype(CURVE, "raw"),
@@ -207,6 +210,10 @@ WRITTEN_ANSWERS = {
     "in-a-new-cell": lambda p: p.say(WRITTEN, "It lets the mean bend."),
     "in-the-prompt": lambda p: p.append("t-written-prompt", "It lets the mean bend."),
     "turned-to-code": lambda p: p.retype(WRITTEN, "code", "It lets the mean bend."),
+    "between-inequalities": lambda p: p.write(WRITTEN, "If x<a It lets the mean bend. or x>b"),
+    "with-a-photo-from-colab": lambda p: p.write(
+        WRITTEN, f"It lets the mean bend. ![](data:image/png;base64,{'A' * 2_000_000})"
+    ),
     "as-a-comment": lambda p: p.insert(WRITTEN, "# It lets the mean bend."),
     "as-a-string": lambda p: p.delete(WRITTEN).insert(None, 't_why = "It lets the mean bend."'),
     "without-metadata": lambda p: p.write(WRITTEN, "It lets the mean bend.").forget(),

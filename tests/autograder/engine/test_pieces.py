@@ -12,7 +12,7 @@ from polytutor_autograder.engine.files import Submission, Ungradable
 from polytutor_autograder.engine.findings import ExerciseFinding, Findings, PartFinding
 from polytutor_autograder.engine.plan import Plan
 from polytutor_autograder.engine.script import write_script
-from polytutor_autograder.feedback.markup import markdown_html
+from polytutor_autograder.feedback.markup import clean, markdown_html
 
 JSON = st.recursive(
     st.none() | st.integers() | st.text(max_size=5),
@@ -60,13 +60,13 @@ def test_any_notebook_is_refused_or_rebuilt_with_each_released_cell_once(plan, d
 
 
 @given(st.lists(st.sampled_from(MARKUP), max_size=12).map("".join))
-def test_no_markdown_becomes_active_html(text):
+def test_no_markup_stays_active(text):
     class Checker(HTMLParser):
         def handle_starttag(self, tag, attributes):
             assert tag not in ("script", "svg", "style")
             assert not {"onerror", "href", "src"} & {name for name, _ in attributes}
 
-    Checker().feed(markdown_html(text))
+    Checker().feed(markdown_html(text) + clean(text))
 
 
 def test_a_macro_that_would_expand_without_end_is_shown_as_typed():
