@@ -88,8 +88,14 @@ def _echo_filled(filled: Filled, output: Path, max_score: float) -> None:
             "so the marks were scaled. Pass --no-scale to write them as they are."
         )
     provisional = [s for s in filled.written if s.result.status == "needs-review"]
+    if unfinished := sum(not standing.result.flagged for standing in provisional):
+        typer.echo(
+            f"Provisional: {counted(unfinished, 'mark')} with an answer still to be marked "
+            "in Formgrader. Pass --final-only to leave such marks out."
+        )
     echo_list(
-        "Provisional marks that need review; --final-only omits them", _with_reasons(provisional)
+        "Provisional, as they are flagged for a look; --final-only leaves them out",
+        _with_reasons([standing for standing in provisional if standing.result.flagged]),
     )
     echo_list("No mark written, so the cell is as it was", _with_reasons(filled.unmarked))
     echo_list("Excused in the sheet, and left so", (s.person.label for s in filled.exempt))

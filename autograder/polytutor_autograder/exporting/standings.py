@@ -9,7 +9,7 @@ from polytutor_autograder.engine.files import TIMESTAMP
 from polytutor_autograder.importing.ledger import Attempt, read_ledger
 from polytutor_autograder.importing.timing import lateness
 from polytutor_autograder.results import Result, results
-from polytutor_autograder.roster.people import known_people
+from polytutor_autograder.roster.people import enrolled
 from polytutor_autograder.roster.person import Person
 
 
@@ -25,7 +25,7 @@ class Standing:
 def class_standings(assignment: Assignment) -> list[Standing]:
     """The standing of everyone on the roster or in submitted/, sorted by student."""
     course, name, due = assignment.course, assignment.name, assignment.due
-    people, ledger = known_people(course), read_ledger(course, name)
+    people, ledger = enrolled(course), read_ledger(course, name)
     standings = []
     for result in results(course, name):
         attempts = ledger.get(result.student, []) if result.status != "missing" else []
@@ -34,7 +34,8 @@ def class_standings(assignment: Assignment) -> list[Standing]:
         if len(attempts) > 1:
             note = f"The latest of {len(attempts)} attempts."
             result = replace(result, notes=(*result.notes, note))
-        standings.append(Standing(people[result.student], result, attempts))
+        person = people.get(result.student) or Person(result.student)
+        standings.append(Standing(person, result, attempts))
     return standings
 
 

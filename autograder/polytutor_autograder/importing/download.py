@@ -45,6 +45,11 @@ def is_notebook(file_name: str) -> bool:
     return bool(re.search(r"\.ipynb(\.json|\.txt)?$", file_name, re.IGNORECASE))
 
 
+def may_be_work(file_name: str) -> bool:
+    """Whether the name is that of a notebook, or of a zip that could hold one."""
+    return is_notebook(file_name) or file_name.lower().endswith(".zip")
+
+
 @dataclass
 class Unpacker:
     """Unpacks into a scratch folder, holding all that it opens to one set of limits."""

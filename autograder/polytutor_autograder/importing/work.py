@@ -97,6 +97,8 @@ def _read(
 ) -> tuple[System, dict[str, list[HandIn]]]:
     """The system that the download came from, and each student's attempts in order."""
     entries = unpacker.read(path)
+    if len(entries) == 1 and _holds_a_class(entries[0], assignment.name, unpacker.scratch):
+        entries = unpacker.read(entries[0].file)
     system, hand_ins = read_download(entries, assignment.name)
     if not hand_ins:
         found = f", only {entries[0].path} and the like" if entries else ""
@@ -123,6 +125,14 @@ def _read(
         else:
             earlier.append(replace(hand_in, files=files))
     return system, by_key
+
+
+def _holds_a_class(entry: Entry, name: str, scratch: Path) -> bool:
+    """Whether a folder's only file is the download itself, and not one student's zip."""
+    if entry.path.suffix.lower() != ".zip":
+        return False
+    _, hand_ins = read_download(Unpacker(scratch).read(entry.file), name)
+    return len({hand_in.key for hand_in in hand_ins}) > 1
 
 
 def _is_blank_copy(files: Sequence[File], assignment: Assignment) -> bool:

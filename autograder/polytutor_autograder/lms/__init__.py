@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from polytutor_autograder.importing.download import Entry
+from polytutor_autograder.importing.download import Entry, may_be_work
 from polytutor_autograder.lms.base import HandIn, Listing, System
 from polytutor_autograder.roster.table import tables
 
@@ -20,7 +20,7 @@ def systems() -> list[System]:
 
 def read_download(entries: Sequence[Entry], assignment: str) -> tuple[System, list[HandIn]]:
     """The first system that accounts for half of the work in a download, and what it finds."""
-    work = {entry for entry in entries if entry.is_notebook or entry.path.suffix == ".zip"}
+    work = {entry for entry in entries if may_be_work(entry.path.name)}
     work = work or set(entries)
     for system in systems():
         hand_ins = system.hand_ins(entries, assignment)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from polytutor_autograder.engine.files import TIMESTAMP
-from polytutor_autograder.importing.download import Entry
+from polytutor_autograder.importing.download import Entry, may_be_work
 from polytutor_autograder.importing.ledger import read_timestamp
 from polytutor_autograder.lms.base import Column, File, HandIn, Listing, Row, System, given
 from polytutor_autograder.roster.person import Person, split_name
@@ -35,10 +35,7 @@ _HEADINGS = {
 
 
 def hand_ins(entries: Sequence[Entry], assignment: str) -> list[HandIn]:
-    depth = 0
-    while _is_wrapper([entry.path.parts[depth:] for entry in entries], assignment):
-        depth += 1
-    paths = {entry: PurePosixPath(*entry.path.parts[depth:]) for entry in entries}
+    paths = _unwrapped({entry: entry.path for entry in entries}, assignment)
     # nbgrader's own submitted/ folder holds the other assignments too.
     other_work = {
         path.parent
@@ -49,20 +46,32 @@ def hand_ins(entries: Sequence[Entry], assignment: str) -> list[HandIn]:
     for entry, path in paths.items():
         if len(path.parts) > 1 and other_work.isdisjoint(path.parents):
             files[path.parts[0]].append(entry)
-    loose = {entry: _owner(entry.path.name, assignment) for entry in entries}
-    loose = {entry: owner for entry, owner in loose.items() if len(paths[entry].parts) == 1}
+    loose = {e: _owner(path.name, assignment) for e, path in paths.items() if len(path.parts) == 1}
     a_file_each = not files or any(entry.is_notebook and owner for entry, owner in loose.items())
     for entry, owner in loose.items():
-        if owner and (a_file_each or owner in files or entry.path.suffix == ".zip"):
+        if owner and (a_file_each or owner in files or may_be_work(entry.path.name)):
             files[owner].append(entry)
     return [_hand_in(owner, found) for owner, found in files.items()]
+
+
+def _unwrapped(paths: dict[Entry, PurePosixPath], assignment: str) -> dict[Entry, PurePosixPath]:
+    """The paths from the folder that holds the class; a stray file above it is left out."""
+    while True:
+        work = {
+            e: path.parts
+            for e, path in paths.items()
+            if len(path.parts) > 1 or may_be_work(path.name)
+        }
+        if not _is_wrapper(list(work.values()), assignment):
+            return paths
+        paths = {entry: PurePosixPath(*parts[1:]) for entry, parts in work.items()}
 
 
 def _is_wrapper(paths: Sequence[tuple[str, ...]], assignment: str) -> bool:
     """Whether all these paths are in one folder that holds the class, not one student's work."""
     if len({parts[0] for parts in paths}) != 1 or any(len(parts) == 1 for parts in paths):
         return False
-    notebooks = [parts[1:] for parts in paths if re.search(r"\.(ipynb|zip)", parts[-1].lower())]
+    notebooks = [parts[1:] for parts in paths if may_be_work(parts[-1])]
     folders = {parts[0] for parts in notebooks if len(parts) > 1}
     owners = {_owner(parts[0], assignment) for parts in notebooks if len(parts) == 1}
     return (

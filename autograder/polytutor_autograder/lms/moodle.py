@@ -26,7 +26,9 @@ from polytutor_autograder.roster.table import Table, squash
 _PATH = re.compile(
     r"(?:^|/)(?P<name>[^/]*?)_(?P<participant>\d+)_assignsubmission_[a-z0-9]+(?:_?/|_)(?P<file>.+)"
 )
-_IDENTIFIER = re.compile(r"(?P<word>\D+)(?P<participant>\d+)")
+_IDENTIFIER = re.compile(r"(?P<word>\D{3,})(?P<participant>\d+)")
+# "Last modified (submission)" and, after it, "Last modified (grade)", in any language.
+_LAST_MODIFIED = re.compile(r"\(\D+\)$")
 _FEWEST_COLUMNS = 6
 
 
@@ -54,28 +56,27 @@ def _person(name: str, participant: str, ids: dict[str, str]) -> Person:
 
 def listing(table: Table) -> Listing | None:
     """The worksheet, whose headings are in the teacher's language but always in one order."""
-    body = table.body
-    named = table.column("Identifier")
-    identifier = named or next(index for index, heading in enumerate(table.headings) if heading)
-    found = {index: _IDENTIFIER.fullmatch(table.cell(index, identifier)) for index in body}
-    # Under a heading that is not English, only a participant right below shows it to be the header.
-    first = next(filter(None, (found[at] for at in body[: 1 if named is None else None])), None)
-    if first is None or _IDENTIFIER.fullmatch(table.headings[identifier]):
+    english = table.column("Identifier")
+    identifier = english or next(at for at, heading in enumerate(table.headings) if heading)
+    changed = [at for at, heading in enumerate(table.headings) if _LAST_MODIFIED.search(heading)]
+    if english is None and (not changed or len(table.headings) < _FEWEST_COLUMNS):
         return None
-    participants = {
-        index: match["participant"]
-        for index, match in found.items()
-        if match and squash(match["word"]) == squash(first["word"])
-    }
+    found = {index: _IDENTIFIER.fullmatch(table.cell(index, identifier)) for index in table.body}
+    participants = {index: match["participant"] for index, match in found.items() if match}
+    words = {squash(match["word"]) for match in found.values() if match}
+    if len(words) != 1:
+        return None
     columns = [
         [table.cell(index, column) for index in participants]
         for column in range(len(table.headings))
     ]
     maximum = _maximum_column(table, columns)
-    # Both "last modified" headings end in brackets, the submission's first.
-    changed = [at for at, heading in enumerate(table.headings) if heading.endswith(")")]
-    translated = len(columns) >= _FEWEST_COLUMNS and maximum is not None and changed
-    if squash(first["word"]) != "participant" and not translated:
+    # After the maximum comes "Grade can be changed", which is a word in every row.
+    translated = maximum is not None and any(
+        all(cell[:1].isalpha() for cell in cells)
+        for cells in columns[maximum + 1 : max(changed, default=0)]
+    )
+    if words != {"participant"} and not translated:
         return None
     time = table.column("Last modified (submission)")
     if time is None and len(changed) > 1:
@@ -94,7 +95,7 @@ def listing(table: Table) -> Listing | None:
         )
         person = _person(table.cell(index, name), participant, ids)
         rows.append(Row(index, person, f"Moodle {participant}", table.cell(index, time).strip("-")))
-    skipped = [index for index in body if index not in participants]
+    skipped = [index for index in found if index not in participants]
     return Listing(table, rows, _grade_column(table, columns, maximum), skipped)
 
 

@@ -24,13 +24,19 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORE
 
 def known_people(course: Course) -> dict[str, Person]:
     """Everyone on the roster or with work in submitted/, by student id."""
+    submitters = {student for name in course.assigned for student in course.submitters(name)}
+    return {student: Person(student) for student in sorted(submitters)} | enrolled(course)
+
+
+def enrolled(course: Course) -> dict[str, Person]:
+    """Everyone in the gradebook, by student id."""
     path = course.root / IDS_FILE
     extras = {}
     if path.exists():
         data = json.loads(path.read_text(encoding="utf-8"))
         check_format(data.get("format"), path)
         extras = data["students"]
-    people = {s: Person(s) for name in course.assigned for s in course.submitters(name)}
+    people = {}
     with course.gradebook() as gradebook:
         columns = Student.id, Student.first_name, Student.last_name
         rows = gradebook.db.query(*columns, Student.email, Student.lms_user_id).all()

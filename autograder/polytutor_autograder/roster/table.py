@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from polytutor.datasets.sheets import Sheet, read_sheet
@@ -31,7 +32,7 @@ class Table:
     sheet: Sheet
     header: int
 
-    @property
+    @cached_property
     def headings(self) -> list[str]:
         return [
             unicodedata.normalize("NFKC", cell).strip() for cell in self.sheet.rows[self.header]

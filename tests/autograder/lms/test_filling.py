@@ -51,6 +51,14 @@ def test_only_the_mark_changes(tmp_path, template, mark):
     assert fill(tmp_path, template.format("")).content.decode() == template.format(mark)
 
 
+def test_an_own_sheet_is_not_taken_for_moodles(tmp_path):
+    sheet = (
+        "id,name,quiz (1),quiz (2),hw1,notes (private),total\nstu1,A,3,10,{},,\nstu2,B,4,10,,,\n"
+    )
+    filled = fill(tmp_path, sheet.format(""), [standing("stu1", 7.5)])
+    assert filled.content.decode() == sheet.format("7.5")
+
+
 def test_a_short_row_is_lengthened_to_reach_the_column(tmp_path):
     assert fill(tmp_path, "id,name,x,hw1\n1,A\n").content == b"id,name,x,hw1\n1,A,,7.5\n"
 

@@ -82,6 +82,14 @@ LAYOUTS = {
     ),
     "folders": ({"ana/work.ipynb": A, "José/deep/hw1.ipynb": B}, ("Plain folder", "ana", "José")),
     "files": ({"hw1_ana.ipynb": A, "bo (1).ipynb": B}, ("Plain folder", "ana", "bo")),
+    "folders beside a stray file": (
+        {"read me.pdf": PDF, "class/ana/hw1.ipynb": A, "class/bo/hw1.ipynb": B},
+        ("Plain folder", "ana", "bo"),
+    ),
+    "a zip in a zip": (
+        {"submissions.zip": zip_bytes({"a_101_9001_x.ipynb": A, "b_102_9002_x.ipynb": B})},
+        ("Canvas", "101", "102"),
+    ),
     "files with dates": (
         {"ana_2026_10_x.ipynb": A, "bo_2026_10_x.ipynb": B},
         ("Plain folder", "ana_2026_10_x", "bo_2026_10_x"),
