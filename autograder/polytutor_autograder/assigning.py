@@ -10,6 +10,7 @@ from datetime import datetime
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
+import nbformat
 from nbgrader.converters import GenerateAssignment
 from nbgrader.converters.base import NbGraderException
 from nbgrader.coursedir import CourseDirectory
@@ -91,7 +92,6 @@ def _check_late(percent: float, due: datetime | None) -> None:
 
 def _check_free(course: Course, name: str, again: bool) -> None:
     """Refuse to write over anything that students have seen or that somebody else made."""
-    ours = name in course.assigned
     with course.gradebook() as gradebook:
         records = [record for record in gradebook.assignments if record.name == name]
         marked = any(
@@ -102,20 +102,27 @@ def _check_free(course: Course, name: str, again: bool) -> None:
             for grade in notebook.grades
         )
     notebooks = [*course.source(name).glob("*.ipynb"), *course.release(name).glob("*.ipynb")]
-    if not ours and (marked or notebooks):
+    # A notebook of ours with no frozen keys was left by a run that was killed.
+    ours = name in course.assigned or (notebooks and all(map(_is_ours, notebooks)))
+    worked_on = marked or course.submitters(name)
+    if not ours and (worked_on or notebooks):
         raise ValueError(
             f"The course has an assignment {name} that `assign` did not make. Choose another name."
         )
-    if ours and (marked or course.submitters(name)):
+    if worked_on:
         raise ValueError(
             f"Students have handed in {name}, so its exercises cannot change. Assign these under "
             f"another name. Its deadline can: polytutor-course assign {name} --due WHEN"
         )
     if ours and not again:
         raise ValueError(
-            f"{name} was assigned with other exercises, points or numbers. Choose another name, "
+            f"{name} exists already, and this could change it. Choose another name, "
             "or add --replace if no student has it yet."
         )
+
+
+def _is_ours(notebook: Path) -> bool:
+    return "polytutor" in nbformat.read(notebook, nbformat.NO_CONVERT).get("metadata", {})
 
 
 def _publish(assignment: Assignment, notebook: bytes) -> None:

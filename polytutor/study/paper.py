@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from polytutor.checking import Form, Verdict
+from polytutor.checking import Form
 from polytutor.checking.question import Question, run_source
 from polytutor.editions.graded import earned
 from polytutor.editions.personal import ID_METADATA, ID_VARIABLE, normal_id, pick, unpack
@@ -63,7 +63,7 @@ class Paper:
         for name, data in pick(self.banks[slug], self.student_id, slug)["forms"].items():
             form = Form.from_data(data)
             with _quiet():
-                reading: Verdict = form.read(form.capture(self.namespace.get(name)))
+                reading = form.read(form.capture(self.namespace.get(name)))
             lines.append(feedback.verdict_text(reading, name))
         feedback.show("\n\n".join(lines))
 

@@ -70,11 +70,11 @@ def test_lessons_and_exercises_can_be_named_many_ways(empty_course):
     assert slugs("./lessons/kinds/") == slugs("Kinds")
 
 
-def test_points_reach_the_gradebook(empty_course):
+def test_points_reach_the_gradebook(course):
     printed = command("assign", "a", "t-number=3", "t-follow", "t-written=0.5")
     command("assign", "b", "t-number", "t-range", "--points", 100)
     assert "out of 6.5" in printed
-    assert gradebook_points(empty_course) == {"a": 6.5, "b": 100}
+    assert gradebook_points(course) == {"hw1": 14, "a": 6.5, "b": 100}
 
 
 @given(st.integers(1, 1000), st.lists(st.integers(1, 5), min_size=1, max_size=90))
@@ -149,7 +149,7 @@ def test_nothing_is_replaced_once_handed_in_or_marked(course):
     with pytest.raises(ValueError, match="have handed in"):
         command("assign", "hw1", "t-range", "--replace")
     shutil.rmtree(course.root / "submitted")
-    with course.gradebook() as gradebook:
+    with course.gradebook() as gradebook, gradebook.db.no_autoflush:
         gradebook.add_student("ada")
         gradebook.add_submission("hw1", "ada").notebooks[0].grades[0].manual_score = 1
         gradebook.db.commit()
@@ -157,9 +157,17 @@ def test_nothing_is_replaced_once_handed_in_or_marked(course):
         command("assign", "hw1", "t-range", "--replace")
 
 
-def test_somebody_elses_assignment_is_left_alone(empty_course):
-    empty_course.source("ps1").mkdir()
-    (empty_course.source("ps1") / "problem1.ipynb").write_text("{}")
+def test_a_run_killed_before_its_keys_were_frozen_can_be_made_again(course):
+    course.frozen("hw1").unlink()
+    with pytest.raises(ValueError, match="--replace"):
+        command("assign", "hw1", "t-range")
+    command("assign", "hw1", "t-range", "--replace")
+    assert gradebook_points(course) == {"hw1": 1}
+
+
+def test_somebody_elses_assignment_is_left_alone(course):
+    course.source("ps1").mkdir()
+    nbformat.write(nbformat.v4.new_notebook(), course.source("ps1") / "problem1.ipynb")
     with pytest.raises(ValueError, match="did not make"):
         command("assign", "ps1", "t-range", "--replace")
 

@@ -11,7 +11,7 @@ from tests.autograder.helpers import command
 def graded_late(course):
     """Ada has 10 of 14, and handed in 25 hours after the deadline."""
     command("assign", "hw1", "--due", "2027-03-05 12:00 UTC")
-    with course.gradebook() as gradebook:
+    with course.gradebook() as gradebook, gradebook.db.no_autoflush:
         gradebook.add_student("ada", email="A.Lovelace@example.org")
         submission = gradebook.add_submission("hw1", "ada", timestamp=datetime(2027, 3, 6, 13))
         submission.notebooks[0].grades[0].manual_score = 10

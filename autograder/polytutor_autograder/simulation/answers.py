@@ -22,7 +22,10 @@ class Attempt:
 
 def attempt(question: Question, skill: float, rng: Random) -> Attempt:
     """Answer each part rightly with chance `skill`, and otherwise with a mistake or not at all."""
-    lines, mistakes, points, computed = [], [], 0, set[str]()
+    lines: list[str] = []
+    mistakes: dict[str, str] = {}
+    computed: set[str] = set()
+    points = 0
     for part in question.parts:
         typed = not isinstance(part.key, Function | Plot)
         if rng.random() < skill:
@@ -34,14 +37,17 @@ def attempt(question: Question, skill: float, rng: Random) -> Attempt:
                 computed.add(part.name)
             else:
                 lines.append(f"{part.name} = {_spelling(part.key, rng)}")
+        elif mistakes.keys() & part.uses:
+            # A second mistake might follow from the first, and so earn marks after all.
+            lines.append(part.stub)
         elif typed and (possible := _possible(part)) and rng.random() > LEFT_BLANK:
             # As in a real class, a few mistakes are much commoner than the rest.
             (mistake,) = rng.choices(possible, [2.0**-rank for rank in range(len(possible))])
             lines.append(f"{part.name} = {_spelling(_mistaken(part, mistake), rng)}")
-            mistakes.append(mistake.name)
+            mistakes[part.name] = mistake.name
         else:
             lines.append(part.stub)
-    return Attempt("\n".join(lines), Fraction(points, question.points), tuple(mistakes))
+    return Attempt("\n".join(lines), Fraction(points, question.points), tuple(mistakes.values()))
 
 
 def copied(theirs: Question, own: Question) -> Attempt:
