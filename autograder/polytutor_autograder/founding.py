@@ -27,6 +27,11 @@ def init_course(root: Path, simulated: bool = False) -> Course:
     """Make an nbgrader course at `root`, changing nothing that is already in order there."""
     if root.exists() and not root.is_dir():
         raise ValueError(f"{root} is a file. Give a folder for the course.")
+    if re.search(r"\[.+\]", str(root.resolve())):
+        raise ValueError(
+            f"nbgrader finds no files under {root.resolve()}, since it takes square brackets "
+            "for a pattern. Choose a path without them."
+        )
     for parent in root.resolve().parents:
         if (parent / SETTINGS_FILE).is_file():
             raise ValueError(

@@ -44,11 +44,13 @@ def test_init_keeps_an_existing_course_and_follows_its_configuration(tmp_path):
     assert course.submitters("ps1") == ["ada"]
 
 
-def test_init_refuses_a_file_and_a_folder_inside_a_course(empty_course):
+def test_init_refuses_a_place_where_no_course_can_work(empty_course):
     with pytest.raises(ValueError, match="is a file"):
         command("init", "polytutor.toml")
     with pytest.raises(ValueError, match="inside the course"):
         command("init", "nested")
+    with pytest.raises(ValueError, match="square brackets"):
+        command("init", "../stats [old]")
 
 
 def test_found_from_a_subfolder_whatever_a_student_handed_in(course):
