@@ -1,5 +1,6 @@
 """Grading on a Dask cluster, whose workers need polytutor installed and no shared folder."""
 
+import logging
 import threading
 from collections.abc import Generator, Iterable
 from functools import partial
@@ -44,7 +45,9 @@ def on_cluster(
     """The outcomes, as they are ready; Dask gives a lost worker's submissions to another."""
     name = f"polytutor-{uuid4().hex}"
     with Client(address, timeout=_CONNECT_SECONDS, set_as_default=False) as client:
-        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        if not client.nthreads():
+            logging.getLogger(__name__).warning("Waiting for a worker to join %s.", address)
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         client.register_plugin(Sandboxes(plan), name=name)
         executor = client.get_executor(pure=False)
         try:

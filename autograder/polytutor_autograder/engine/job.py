@@ -1,6 +1,7 @@
 """Grading one submission, from its files to its findings, with no gradebook and no disk."""
 
 import json
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -40,7 +41,9 @@ def grade_submission(plan: Plan, runner: Runner, submission: Submission) -> Outc
     except (OSError, IsolationError):
         raise
     except Exception as error:
-        problem = f"The grader failed on it, and will try again next time: {error!r:.200}"
+        # The details go to the instructor's log alone, since they could quote a key.
+        logging.getLogger(__name__).exception("Grading %r failed.", submission.student)
+        problem = f"The grader failed with {type(error).__name__}, and will try again next time."
         findings = Findings(submission.digest, settings="", problem=problem)
     return Outcome(submission.student, findings, submission.receipts)
 
