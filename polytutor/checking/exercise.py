@@ -164,7 +164,8 @@ class Exercise:
         givens = {**self.givens, **givens}
         visible = {name: value for name, value in givens.items() if not name.startswith("_")}
         setup = f"{assignments(visible)}\n{inspect.cleandoc(self.setup)}".strip()
-        values = run_source(setup, givens) | {"_earlier": []}
+        values = run_source(setup, givens)
+        values["_earlier"] = []
         prompt = fill(self.prompt, values)
         worked = []
         for work in self._parts:

@@ -142,9 +142,13 @@ class Expression(Key):
         import sympy as sp
 
         point = {name: sp.Symbol(name) for name in reading.symbols}
-        if reading.terms is None:  # in floats, as sympy would work out any exact power in full
-            return fold(reading.tree, point, lambda value: sp.Float(to_float(value)), sp)
-        return sp.Add(*(sp.Mul(c, *map(point.get, m)) for m, c in reading.terms.items()))
+        if reading.terms is not None:
+            return sp.Add(*(sp.Mul(c, *map(point.get, m)) for m, c in reading.terms.items()))
+        # In floats, as sympy would work out any exact power in full.
+        value = fold(reading.tree, point, lambda value: sp.Float(to_float(value)), sp)
+        # Nor would it ever finish a tower such as exp(exp(exp(exp(x)))), once x is a number.
+        exponents = [power.exp for power in value.atoms(sp.Pow, sp.exp) if power.exp.free_symbols]
+        return None if any(e.has(sp.exp) or not e.is_polynomial() for e in exponents) else value
 
 
 def _authored(value: object, declared: list[str]) -> Algebraic:

@@ -260,4 +260,5 @@ class Range(Numeric):
 
 
 def _plain(value: float) -> float:
-    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    """Only a small whole number becomes an int: a later part may loop or take a power by it."""
+    return int(value) if value.is_integer() and abs(value) <= 1000 else value

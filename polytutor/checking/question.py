@@ -60,7 +60,7 @@ class Part:
         """The part that `to_data` wrote."""
         mistakes = tuple(Mistake(n, why, Key.from_data(key)) for n, why, key in data["mistakes"])
         key, uses = Key.from_data(data["key"]), tuple(data["uses"])
-        return cls(**data | {"key": key, "mistakes": mistakes, "uses": uses})
+        return replace(cls(**data), key=key, mistakes=mistakes, uses=uses)
 
 
 @dataclass(frozen=True)
@@ -163,4 +163,4 @@ class Question:
     def from_data(cls, data: dict[str, Any]) -> Self:
         """The question that `to_data` wrote."""
         parts = tuple(map(Part.from_data, data["parts"]))
-        return cls(**data | {"hints": tuple(data["hints"]), "parts": parts})
+        return replace(cls(**data), hints=tuple(data["hints"]), parts=parts)

@@ -15,7 +15,7 @@ def markdown(cell_id: str, source: str, **metadata: Any) -> Cell:
 
 def code(cell_id: str, source: str, **metadata: Any) -> Cell:
     """A code cell that has not been run."""
-    unrun = {"cell_type": "code", "execution_count": None, "outputs": []}
+    unrun: Cell = {"cell_type": "code", "execution_count": None, "outputs": []}
     return markdown(cell_id, source, **metadata) | unrun
 
 

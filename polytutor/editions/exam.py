@@ -7,7 +7,7 @@ from random import Random
 from polytutor.checking.question import PRELUDE
 from polytutor.checking.templates import literal
 from polytutor.checking.vetting import draw_with_givens
-from polytutor.editions.cells import Notebook, code, markdown, notebook
+from polytutor.editions.cells import Cell, Notebook, code, markdown, notebook
 from polytutor.editions.practice import exercise_cells
 from polytutor.lessons import Lesson
 
@@ -30,15 +30,17 @@ def exam(lessons: Sequence[Lesson], count: int | None, seed: str) -> Notebook:
         [(lesson, exercise) for exercise in lesson.exercises if not exercise.pose().written]
         for lesson in lessons
     ]
-    for pile in (*piles, piles):
+    for pile in piles:
         rng.shuffle(pile)
+    rng.shuffle(piles)
     dealt = [pair for pair in chain.from_iterable(zip_longest(*piles)) if pair]
     if count is None:
         count = min(USUAL_LENGTH, len(dealt))
     if not 1 <= count <= len(dealt):
         raise ValueError(f"These lessons make a paper of 1 to {len(dealt)} questions, not {count}.")
 
-    lines, cells = [], []
+    lines = []
+    cells: list[Cell] = []
     for number, (lesson, exercise) in enumerate(dealt[:count], start=1):
         question, givens = draw_with_givens(exercise, seed)
         lines.append(f'    "{lesson.slug}/{exercise.slug}": {literal(dict(givens))},')

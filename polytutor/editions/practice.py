@@ -22,7 +22,7 @@ def practice(lesson: Lesson, solved: bool = False) -> Notebook:
     """The lesson with its answers left blank, or worked."""
     exercises = {exercise.slug: exercise for exercise in lesson.exercises}
     place = lessons.SLUGS.index(lesson.slug) + 1
-    cells = []
+    cells: list[Cell] = []
     for position, block in enumerate(lesson.blocks):
         if block.kind == "exercise":
             number = f"{place}.{lesson.exercise_slugs.index(block.text) + 1}"

@@ -12,7 +12,8 @@ def comparison(picture: Picture, ax: Axes | None = None) -> Axes:
     ax = ax or Figure(figsize=(4.8, 2.8)).subplots()
     labelled_axes(ax, picture.variable, "value")
     for index, (label, ys) in enumerate({"target": picture.right, "yours": picture.yours}.items()):
-        dots = {} if picture.joined else {"linestyle": "", "marker": "ox"[index]}
-        ax.plot(picture.xs, ys, label=label, **line_style(index) | dots)
+        [line] = ax.plot(picture.xs, ys, label=label, **line_style(index))
+        if not picture.joined:
+            line.set(linestyle="", marker="ox"[index])
     ax.legend()
     return describe(ax, f"Your answer and the target against {picture.variable}. They differ.")

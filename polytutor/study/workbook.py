@@ -11,6 +11,7 @@ from polytutor.checking import Verdict, Written, vetting
 from polytutor.checking.exercise import Exercise, Givens
 from polytutor.checking.question import Marks, Question
 from polytutor.editions.practice import answer_source
+from polytutor.notation.parser import parse
 from polytutor.study.feedback import (
     OUTCOMES,
     Note,
@@ -54,6 +55,7 @@ class Workbook:
             own = exercise.pose(givens)
             self._entries[exercise.slug] = _Entry(lesson, exercise, own, own, own.mark({}))
         explain_carets()
+        parse("1", "maths")  # builds the grammar now, so that no check waits for it
 
     def __repr__(self) -> str:
         return f"<Workbook: {', '.join(self._entries)}>"

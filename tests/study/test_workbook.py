@@ -61,6 +61,13 @@ def test_follow_through_works_from_an_expression(wb):
     assert wb.check("cubic-slope", "b1 + b2 x + b3 x^2", 1.6).score == 1
 
 
+@pytest.mark.parametrize(
+    "tower", ["exp(exp(exp(exp(x))))", "x^(x^(x^x))", "2^(2^(2^(2^x)))", "exp(x^30)^(x^30)"]
+)
+def test_follow_through_does_not_work_out_a_tower_of_powers(wb, tower):
+    assert wb.check("cubic-slope", tower, 3).score == 0
+
+
 @pytest.mark.parametrize("filler", [0, 1])
 def test_the_same_number_in_every_blank_earns_nothing(filler):
     wb = pt.workbook("ranges")

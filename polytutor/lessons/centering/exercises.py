@@ -113,7 +113,7 @@ expand_the_cube = Exercise(
     multiplied out and with like terms collected.
     """,
     givens={"power": 3},
-    draw=lambda rng: {"power": rng.randint(3, 5)},
+    draw=lambda rng: {"power": rng.randint(3, 6)},
     setup='c, z = sp.symbols("c z")',
     hints=[
         "Start from $c^2 + 2cz + z^2$, and multiply every term by $c$ and then by $z$.",

@@ -140,7 +140,7 @@ square_range_function = Exercise(
     negative.
     """,
     givens={"power": 2},
-    draw=lambda rng: {"power": rng.choice([2, 4, 6])},
+    draw=lambda rng: {"power": 2 * rng.randint(1, 5)},
     hints=[
         "Try three intervals on paper: 2 to 5, −5 to −2, and −5 to 2.",
         "The maximum is always the larger of the two ends' powers: use `max`.",
