@@ -1,6 +1,6 @@
 """Grading a simulated class through the command line, beside unconfigured nbgrader.
 
-The whole takes about seven minutes; `--quick` uses classes a tenth of the size, where start-up
+The whole takes about six minutes; `--quick` uses classes a tenth of the size, where start-up
 weighs far more. Needs Linux, for the sandbox.
 """
 
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from polytutor_autograder.course import CONFIG_FILE, Course
@@ -99,17 +100,31 @@ def beside_nbgrader(folder, students, sample):
 def scaling(folder, small):
     large = 10 * small
     group = Class(folder, ["effects"], 0, large)
-    runs = {size: group.ours(*size, export=True) for size in [(small, 2), (large, 2), (large, 1)]}
+    few, two, one = (
+        group.ours(*size, export=True) for size in [(small, 2), (large, 2), (large, 1)]
+    )
+    # While one worker starts a submission, the system tidies up the last one on the spare core.
+    with one_core():
+        confined = group.ours(large, 1, export=True)
+    runs = {(small, 2): few, (large, 2): two, (large, 1): one, (large, "1, on one core"): confined}
     rows = [[*size, duration(seconds), f"{mb:.0f} MB"] for size, (seconds, mb) in runs.items()]
     print("`grade` and `export` of `effects`.\n")
     print_table(["Submissions", "Workers", "Time", "Largest process"], rows)
-    two_workers = runs[large, 2][0]
-    print(f"Two workers are {runs[large, 1][0] / two_workers:.2f} times as fast as one.")
-    print(f"Ten times the submissions take {two_workers / runs[small, 2][0]:.1f} times as long.\n")
+    print(f"Two workers are {one[0] / two[0]:.2f} times as fast as one,", end=" ")
+    print(f"and {confined[0] / two[0]:.2f} times as fast as one on one core.")
+    print(f"Ten times the submissions take {two[0] / few[0]:.1f} times as long.\n")
+
+
+@contextmanager
+def one_core():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
 
 
 def main():
-    students, sample = (30, 3) if "--quick" in sys.argv else (300, 7)
+    students, sample = (30, 3) if "--quick" in sys.argv else (300, 10)
     with tempfile.TemporaryDirectory() as folder:
         beside_nbgrader(folder, students, sample)
         scaling(folder, students)

@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from polytutor.editions.graded import setup_source
+from polytutor_autograder.engine.excerpt import excerpt
 from polytutor_autograder.engine.plan import Plan, Role
 from polytutor_autograder.engine.read import Cell
-from polytutor_autograder.engine.statements import Statement, bound_in, joined, read_in, statements
+from polytutor_autograder.engine.statements import bound_in, joined, read_in, statements
 from polytutor_autograder.engine.work import Block, Work
 
 
@@ -149,11 +150,13 @@ def _run_again(
     blocks = [block for block in work.blocks if block.runs and block.place in places]
     lines = [(block, each) for block in blocks for each in statements(block.cell.source)]
     foreign = {name for name, other in plan.slug_of.items() if other != slug}
-    chosen = sorted({n for name, block in found for n in _lines_for(lines, block, name, foreign)})
+    setup = work.questions[slug].setup
+    givens = bound_in(setup)
+    chosen = {n for name, block in found for n in excerpt(lines, block, name, foreign, givens)}
 
-    script.add(work.questions[slug].setup)
+    script.add(setup)
     texts = defaultdict(list)
-    for block, each in (lines[n] for n in chosen):
+    for block, each in (lines[n] for n in sorted(chosen)):
         texts[block].append(each)
     copies = {
         b: Block(Cell("code", joined(kept)), b.place, True, False) for b, kept in texts.items()
@@ -162,28 +165,3 @@ def _run_again(
     script.fetched[slug] = list(copies.values())
     for name, block in found:
         script.answers[name], script.given_in[name] = steps[-1], copies[block]
-
-
-def _lines_for(
-    lines: Sequence[tuple[Block, Statement]], block: Block, name: str, foreign: set[str]
-) -> Iterator[int]:
-    """The statements that make up one answer, up to those that answer other exercises."""
-    last = max(
-        n
-        for n, (b, each) in enumerate(lines)
-        if b is block and name in each.binds and not each.blank
-    )
-    for n in range(last + 1, len(lines)):
-        other, each = lines[n]
-        if each.binds & foreign or (other is not block and name not in each.reads):
-            break
-        if not each.blank:
-            yield n
-    needed, adjoining = set[str](), True
-    for n in range(last, -1, -1):
-        other, each = lines[n]
-        ours = n == last or not each.binds & foreign
-        adjoining = adjoining and ours and other is block
-        if ours and not each.blank and (adjoining or each.binds & needed):
-            needed = needed - each.binds | each.reads
-            yield n

@@ -89,6 +89,16 @@ FULL_MARKS = {
     "two-new-cells-at-the-end": lambda p: p.blank("t-number").insert(
         None, "whole = a**2", "t_square = whole / 4"
     ),
+    "givens-reused-around-answers-at-the-end": lambda p: (
+        p.blank("t-function")
+        .blank("t-number")
+        .insert(None, f"{p.solution('t-function')}\nm = 4\nt_square = a**2 / m")
+    ),
+    "givens-reused-above-an-answer-at-the-end": lambda p: (
+        p.blank("t-function")
+        .blank("t-number")
+        .insert(None, "m = 4\nt_square = a**2 / m", p.solution("t-function"))
+    ),
     "all-at-the-end": all_at_the_end,
     "line-above-the-blank": lambda p: p.append(NUMBER, "t_square = ..."),
     "one-part-in-a-new-cell": lambda p: p.insert(FOLLOW, "t_shift = c - 7", before=True).write(

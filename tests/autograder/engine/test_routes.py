@@ -1,5 +1,7 @@
 """Tricks win nothing on routes 2 and 3, and honest work gets equal marks on all three."""
 
+import re
+
 import pytest
 from nbgrader.api import Gradebook
 
@@ -154,5 +156,6 @@ def test_honest_work_gets_equal_marks_on_all_routes(course, route_2, route_3):
 
 
 def test_feedback_is_the_same_on_both_routes(route_2, route_3):
-    first, second = (page_of(route, "mixed").splitlines()[1:] for route in (route_2, route_3))
-    assert first == second
+    # An output may show an address in memory, and so change the page's stamp too.
+    pages = {re.sub("[0-9a-f]{8,}", "", page_of(route, "mixed")) for route in (route_2, route_3)}
+    assert len(pages) == 1
