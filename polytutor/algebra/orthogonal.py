@@ -7,10 +7,14 @@ from parallel, and a small triangular matrix then makes them orthonormal.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from polytutor.algebra.blocks import blocks
 
 Floats = NDArray[np.float64]
 
@@ -19,6 +23,8 @@ ALIASED = 1e-9
 # One Cholesky pass loses about as many digits as the largest variance inflation factor has.
 ONE_PASS_INFLATION = 1e4
 TWO_PASS_INFLATION = 1e11
+# Up to this many rows, their inner products one by one are quicker than a matrix product.
+FEW_ROWS = 16
 
 
 class TooFewValues(ValueError):
@@ -67,7 +73,10 @@ class NewtonBasis:
         """The values at x, one row per polynomial."""
         rows = np.ones((self.degree + 1, len(x)))
         for k, (node, scale) in enumerate(zip(self.nodes, self.scales, strict=True)):
-            rows[k + 1] = rows[k] * (x - node) * scale
+            row = np.subtract(x, node, out=rows[k + 1])
+            row *= rows[k]
+            if scale != 1.0:
+                row *= scale
         return rows
 
     def slopes(self, x: Floats) -> Floats:
@@ -78,17 +87,19 @@ class NewtonBasis:
             rows[k + 1] = (rows[k] * (x - node) + values[k]) * scale
         return rows
 
-    def in_powers(self, center: float = 0.0) -> Floats:
+    def in_powers(self, center: float = 0.0, read: Callable[[float], Any] = float) -> NDArray[Any]:
         """The matrix whose column k holds polynomial k's coefficients in powers of x − center.
+
+        It is exact if `read` turns each number into a fraction.
 
         >>> NewtonBasis(nodes=(2.0, 3.0), scales=(1.0, 1.0)).in_powers()[:, 2]
         array([ 6., -5.,  1.])
         """
-        columns = [[1.0] + [0.0] * self.degree]
+        columns = [[read(1)] + [read(0)] * self.degree]
         for node, scale in zip(self.nodes, self.scales, strict=True):
-            shift, last = center - node, columns[-1]
+            shift, factor, last = read(center) - read(node), read(scale), columns[-1]
             columns.append(
-                [(shift * same + lower) * scale for same, lower in zip(last, [0.0, *last])]  # noqa: B905
+                [(shift * same + lower) * factor for same, lower in zip(last, [0, *last])]  # noqa: B905
             )
         return np.array(columns).T
 
@@ -136,17 +147,22 @@ def orthonormaliser(rows: Floats) -> Floats:
 
     `U @ U.T` is then the inverse of `rows @ rows.T`. Raises `Aliased` if there is none.
     """
-    first, inflation = cholesky_pass(rows @ rows.T)
+    parts = blocks(rows.shape[1])
+    first, inflation = cholesky_pass(sum(inner_products(rows[:, b]) for b in parts))
     if inflation < ONE_PASS_INFLATION:
         return first
     if inflation < TWO_PASS_INFLATION:
-        nearly = first.T @ rows
-        second, _ = cholesky_pass(nearly @ nearly.T)
+        second, _ = cholesky_pass(sum(inner_products(first.T @ rows[:, b]) for b in parts))
         return first @ second
     return _householder_pass(rows)
 
 
-def cholesky_pass(products: Floats) -> tuple[Floats, float]:
+def inner_products(rows: Floats) -> Floats:
+    """`rows @ rows.T`."""
+    return np.vecdot(rows[:, None], rows) if len(rows) <= FEW_ROWS else rows @ rows.T
+
+
+def cholesky_pass(products: Any) -> tuple[Floats, float]:
     """An orthonormaliser from inner products, and the largest variance inflation factor."""
     try:
         upper = np.linalg.inv(np.linalg.cholesky(products).T)

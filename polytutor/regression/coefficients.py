@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -24,7 +24,7 @@ from polytutor.regression.rational import (
 )
 
 EPSILON = float(np.finfo(float).eps)
-# A small fit whose rounding errors may pass this fraction of a coefficient is redone exactly.
+# A fit whose rounding errors may pass this fraction of a coefficient is redone: exactly, if small.
 DOUBTFUL = 2e-12
 SMALL_ROWS = 2000
 SMALL_COLUMNS = 20
@@ -36,7 +36,7 @@ class Coefficients:
     """One way to write a fitted model; the covariance is `(scale * root) @ its transpose`."""
 
     values: Floats
-    standard_errors: Floats
+    unit_errors: Floats  # the standard errors at a scale of 1
     root: Floats
     scale: float
     fractions: tuple[Fraction, ...] | None = None
@@ -54,7 +54,7 @@ def converted(solution: Solution, conversion: Floats) -> Coefficients:
             "The coefficients of these powers are too large or too small for a computer's "
             "numbers. Rescale or center the predictor, or use a lower degree."
         )
-    return Coefficients(values, solution.scale * unit_errors, root, solution.scale)
+    return Coefficients(values, unit_errors, root, solution.scale)
 
 
 def polished(
@@ -63,24 +63,28 @@ def polished(
     columns: Sequence[Sequence[ShiftedPower]],
     data: Observations,
     family: Family,
+    refine: Callable[[], tuple[Floats, float]] | None = None,
 ) -> Coefficients:
-    """The converted coefficients, worked out exactly if that is quick and rounding spoils one.
+    """The converted coefficients, worked out again if rounding may have spoiled one.
 
     Rounding spoils a coefficient whose term is tiny beside y, such as one that is truly zero.
+    Where exact arithmetic is too slow, `refine` gives better coefficients and a better scale.
     """
     rough = converted(solution, conversion)
-    if not isinstance(family, Gaussian) or len(columns) > SMALL_COLUMNS:
+    if not isinstance(family, Gaussian):
         return rough
-    if len(data.y) > SMALL_ROWS and not _is_swamped(data.y):
+    noise = 4 * length(data.target) / math.sqrt(len(data.y)) * rough.unit_errors
+    errors = noise + abs(conversion) @ abs(solution.coefficients)
+    if (errors <= DOUBTFUL / EPSILON * abs(rough.values)).all():
         return rough
-    target = data.target
-    noise = 4 * length(target) / math.sqrt(len(target)) * np.hypot.reduce(abs(rough.root), axis=1)
-    errors = EPSILON * (noise + abs(conversion) @ abs(solution.coefficients))
-    if (errors > DOUBTFUL * abs(rough.values)).any():
+    if len(columns) <= SMALL_COLUMNS and (len(data.y) <= SMALL_ROWS or _is_swamped(data.y)):
         with contextlib.suppress(TooLong):
             result = solve_exactly(columns, data.y, data.weights, data.offset, Fraction, SMALL_WORK)
             return _rounded(rough, result, data.count)
-    return rough
+    if refine is None:
+        return rough
+    values, scale = refine()
+    return replace(rough, values=values, scale=scale)
 
 
 def _is_swamped(y: Floats) -> bool:
@@ -115,11 +119,6 @@ def as_typed(values: Any, floats: Floats) -> NDArray[Any]:
 
 
 def _rounded(rough: Coefficients, result: ExactSolution, rows: int) -> Coefficients:
-    df_resid = rows - len(result.coefficients)
-    errors = [
-        square_root(variance * result.rss / df_resid) if df_resid else math.nan
-        for variance in result.unit_variances
-    ]
-    scale = scale_from(square_root(result.rss), df_resid)
-    values = np.array(result.coefficients, dtype=float)
-    return Coefficients(values, np.array(errors), rough.root, scale)
+    errors = np.array([square_root(variance) for variance in result.unit_variances])
+    scale = scale_from(square_root(result.rss), rows - len(errors))
+    return Coefficients(np.array(result.coefficients, dtype=float), errors, rough.root, scale)

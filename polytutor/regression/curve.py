@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,11 +14,12 @@ from polytutor.algebra.orthogonal import Floats, NewtonBasis, OrthogonalPolynomi
 from polytutor.notation import decimals
 from polytutor.regression.coefficients import Coefficients, as_typed, converted, exactly, polished
 from polytutor.regression.families import Curved, Family, family_named
-from polytutor.regression.far_rows import is_separated, solve_with_moving_basis
+from polytutor.regression.far_rows import LagrangeBasis, is_separated, solve_with_moving_basis
 from polytutor.regression.glm import Separated, solve
 from polytutor.regression.inputs import Observations, name_of, numbers, read_columns
 from polytutor.regression.least_squares import Solution
 from polytutor.regression.rational import ShiftedPower
+from polytutor.regression.refinement import refine
 from polytutor.regression.result import Fit, Points
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 # Raw terms this many times the curve's size need more digits than floats have.
 MOST_CANCELLATION = 1e4
 
+Basis = NewtonBasis | LagrangeBasis
 Typed = tuple[NDArray[Any], Observations]
 
 
@@ -78,22 +80,25 @@ def fit_checked(
 
 def solve_curve(
     x: Floats, data: Observations, degree: int, family: Family
-) -> tuple[NewtonBasis, Solution]:
+) -> tuple[Basis, Solution]:
     """The best polynomial of this degree, and the basis it is in."""
     basis, weighted_rows = newton_basis(x, degree, data.root_weights)
     try:
         return basis, solve(weighted_rows, data, family)
     except Separated:
-        x, data = x[data.counted], data[data.counted]
-        if not isinstance(family, Curved) or is_separated(x, family.pull(data.y), degree):
+        kept = data.counted
+        if not isinstance(family, Curved) or is_separated(
+            x[kept], family.pull(data.y[kept]), degree
+        ):
             raise
-    return solve_with_moving_basis(x, data, degree, family)
+    choose = partial(LagrangeBasis.on, x, degree)
+    return solve_with_moving_basis(choose, lambda basis: basis(x), data, family)
 
 
 def _about(
     center: float,
     solution: Solution,
-    basis: NewtonBasis,
+    basis: Basis,
     x: Floats,
     data: Observations,
     family: Family,
@@ -102,8 +107,13 @@ def _about(
     """The coefficients of the powers of x − center."""
     values, observations = typed or (x, data)
     columns = [[ShiftedPower("x", values, power, center)] for power in range(basis.degree + 1)]
-    work_out = exactly if typed else polished
-    return work_out(solution, basis.in_powers(center), columns, observations, family)
+    conversion = basis.in_powers(center)
+    if typed:
+        return exactly(solution, conversion, columns, observations, family)
+    if isinstance(basis, LagrangeBasis):
+        return converted(solution, conversion)
+    again = partial(refine, solution, basis, x, data, center)
+    return polished(solution, conversion, columns, data, family, again)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,7 +122,7 @@ class CurveFit(Fit):
 
     _x: Floats
     variable: str
-    basis: NewtonBasis
+    basis: Basis
     typed: Typed | None
     center: float | None = 0.0
 
@@ -177,12 +187,8 @@ class CurveFit(Fit):
         if terms <= MOST_CANCELLATION * abs(self._eta).max():
             return Polynomial(raw.values.tolist())
         # Multiplied out in fractions, a curve in calendar years keeps all its digits.
-        *lower, top = map(Fraction, self.solution.coefficients)
-        curve = Polynomial([top])
-        for k, coefficient in reversed(list(enumerate(lower))):
-            factor = Polynomial([-decimals.exact(self.basis.nodes[k]), 1])
-            curve = curve * factor * Fraction(self.basis.scales[k]) + coefficient
-        return curve
+        working = [Fraction(coefficient) for coefficient in self.solution.coefficients]
+        return Polynomial(self.basis.in_powers(read=decimals.exact) @ working)
 
     def _observed_rows(self) -> Floats:
         return self.basis(self._x)

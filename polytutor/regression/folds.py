@@ -21,7 +21,7 @@ class Folds:
         return len(self.labels)
 
     def span(self, fold: int) -> slice:
-        return slice(self.edges[fold], self.edges[fold + 1])
+        return slice(self.edges.item(fold), self.edges.item(fold + 1))
 
     def label_per_row(self) -> NDArray[Any]:
         labels = np.empty(len(self.order), dtype=self.labels.dtype)

@@ -1,8 +1,8 @@
 """`fit_formula`: R's `lm` and `glm`, on the columns that a formula makes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,12 +10,20 @@ from numpy.typing import NDArray
 
 from polytutor.algebra.design import Design, design
 from polytutor.algebra.design.factors import texts_of
-from polytutor.algebra.orthogonal import Aliased, Floats, newton_basis, orthonormaliser
+from polytutor.algebra.orthogonal import (
+    Aliased,
+    Floats,
+    TooFewValues,
+    newton_basis,
+    orthonormaliser,
+)
 from polytutor.notation.terms import names_in
 from polytutor.regression.coefficients import exactly, polished
 from polytutor.regression.curve import CurveFit, fit_checked
-from polytutor.regression.families import Binomial, Family, family_named
-from polytutor.regression.glm import solve
+from polytutor.regression.families import Binomial, Curved, Family, family_named
+from polytutor.regression.far_rows import solve_with_moving_basis
+from polytutor.regression.glm import Separated, solve
+from polytutor.regression.groups import variables_of
 from polytutor.regression.inputs import (
     Observations,
     check_length,
@@ -25,9 +33,16 @@ from polytutor.regression.inputs import (
     numbers,
     refuse_rows,
 )
+from polytutor.regression.least_squares import Solution
 from polytutor.regression.rational import ShiftedPower
 from polytutor.regression.result import Fit, Points
-from polytutor.regression.substitution import Substitution, substitute
+from polytutor.regression.substitution import (
+    OneCurve,
+    Substitution,
+    sole_variable,
+    substitute,
+    too_few_values,
+)
 
 if TYPE_CHECKING:
     from polytutor.algebra.polynomial import Polynomial
@@ -55,19 +70,46 @@ def fit_formula(
     distribution.check(observations, f"`{response}`")
     _check_size(model, observations.count)
 
-    root_weights = observations.root_weights
-    substitution = substitute(model, root_weights)
-    rows = substitution.rows(model)
-    if root_weights is not None:
-        rows *= root_weights
+    if label := sole_variable(model):
+        x, degree = variables_of(model)[label], len(model.names) - 1
+        typed = (x, observations) if exact else None
+        try:
+            curve = fit_checked(x, observations, degree, distribution, typed=typed)
+        except TooFewValues as few:
+            raise too_few_values(model.names[-1], label, few) from None
+        solved = curve.solution, curve.reported, model, OneCurve(label, curve.basis)
+        return FormulaFit(observations, distribution, response, *solved)
     try:
-        solution = solve(rows, observations, distribution)
+        substitution, solution = _solve(model, observations, distribution)
     except Aliased as aliased:
         raise ValueError(_aliasing(model, aliased.index, observations)) from None
     columns = [[ShiftedPower(*power) for power in product] for product in model.products]
     work_out = exactly if exact else polished
     reported = work_out(solution, substitution.conversion, columns, observations, distribution)
     return FormulaFit(observations, distribution, response, solution, reported, model, substitution)
+
+
+def _solve(model: Design, data: Observations, family: Family) -> tuple[Substitution, Solution]:
+    root_weights = data.root_weights
+    substitution = substitute(model, root_weights)
+    rows = substitution.rows(model)
+    if root_weights is not None:
+        rows *= root_weights
+    try:
+        return substitution, solve(rows, data, family)
+    except Separated as separated:
+        if not isinstance(family, Curved):
+            raise
+        # If the other rows alone decide every coefficient, these are not separated but far out.
+        weights = data.weight_per_row.copy()
+        weights[separated.rows] = 0
+        try:
+            _solve(model, replace(data, weights=weights), family)
+        except ValueError:
+            raise separated from None
+    return solve_with_moving_basis(
+        partial(substitute, model), lambda s: s.rows(model), data, family
+    )
 
 
 def _own_copy(data: Any) -> Any:
@@ -140,7 +182,7 @@ class FormulaFit(Fit):
     """A fitted formula, whose coefficients are R's, in R's order."""
 
     design: Design
-    substitution: Substitution
+    substitution: Substitution | OneCurve
 
     @property
     def names(self) -> list[str]:
@@ -192,7 +234,8 @@ class FormulaFit(Fit):
         _, powers = newton_basis(grid, len(self.names) - 1)
         powers = orthonormaliser(powers).T @ powers
         rows = self._points(self._with_any_offset({name: grid})).rows
-        return bool(abs(rows - rows @ powers.T @ powers).max() < 1e-9)
+        missed = abs(rows - rows @ powers.T @ powers).max(axis=1)
+        return bool((missed <= 1e-9 * abs(rows).max(axis=1)).all())
 
     @cached_property
     def _columns(self) -> dict[str, NDArray[Any]]:

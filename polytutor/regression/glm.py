@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from polytutor.algebra.blocks import blocks
 from polytutor.algebra.orthogonal import Aliased, Floats, cholesky_pass, orthonormaliser
 from polytutor.regression.families import Curved, Family
 from polytutor.regression.inputs import Observations, rows_text
@@ -18,8 +19,6 @@ SETTLED = 1e-8
 # Steps that keep moving the curve but gain nothing mean that the best fit lies at infinity.
 NO_GAIN = 1e-9
 MOST_IDLE_STEPS = 4
-# Working through this many rows at a time keeps every temporary array in the processor's cache.
-BLOCK = 8192
 # Up to these, one Cholesky pass leaves three digits for a step, and ten for standard errors.
 STEP_INFLATION = 1e13
 FINAL_INFLATION = 1e6
@@ -102,8 +101,7 @@ class Likelihood:
         """The downhill gradient and the Hessian."""
         gradient: Any = 0.0
         hessian: Any = 0.0
-        for start in range(0, len(self.data.y), BLOCK):
-            block = slice(start, start + BLOCK)
+        for block in blocks(len(self.data.y)):
             rows = self.rows[:, block]
             score, curvature = self.terms(coefficients, block)
             gradient += rows @ score
@@ -128,7 +126,9 @@ class Likelihood:
         """The coefficients after as much of the step as lowers the loss, and their derivatives."""
         gradient, hessian = self.derivatives(start + step)
         # Two cheap proofs of descent: the way is still downhill, or no weight has changed much.
-        if step @ gradient >= 0 or abs(step @ self.rows).max() <= 1:
+        if step @ gradient >= 0 or all(
+            abs(step @ self.rows[:, block]).max() <= 1 for block in blocks(len(self.data.y))
+        ):
             return start + step, gradient, hessian
         before = self.loss(start)
         enough = before + 1e-12 * abs(before)
@@ -141,8 +141,11 @@ class Likelihood:
         return start + step, *self.derivatives(start + step)
 
     def is_settled(self, step: Floats, coefficients: Floats, slack: float = 1.0) -> bool:
-        allowed = SETTLED * slack * (1 + abs(self.eta(coefficients)))
-        return bool((abs(step @ self.rows) <= allowed).all())
+        for block in blocks(len(self.data.y)):
+            allowed = SETTLED * slack * (1 + abs(self.eta(coefficients, block)))
+            if not (abs(step @ self.rows[:, block]) <= allowed).all():
+                return False
+        return True
 
 
 @np.errstate(over="ignore", invalid="ignore")  # A step that overshoots so far is halved.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from polytutor.algebra.blocks import BLOCK, blocks
 from polytutor.algebra.orthogonal import Floats, orthonormaliser
 from polytutor.regression.inputs import Observations
 
@@ -22,6 +23,8 @@ class Solution:
 
 def length(vector: Floats) -> float:
     """The Euclidean length, even where its square would overflow or underflow."""
+    if len(vector) > BLOCK:
+        return math.hypot(*(length(vector[block]) for block in blocks(len(vector))))
     square = float(np.vdot(vector, vector))
     return math.sqrt(square) if 1e-280 < square < 1e280 else float(np.hypot.reduce(abs(vector)))
 
@@ -33,18 +36,21 @@ def scale_from(misfit: float, df_resid: int) -> float:
 
 def least_squares(weighted_rows: Floats, data: Observations) -> Solution:
     """The best fit to the data; the rows are already multiplied by the root weights."""
-    target = data.target
+    target, parts = data.target, blocks(len(data.y))
     upper = orthonormaliser(weighted_rows)
-    effects = (weighted_rows @ target) @ upper
+    effects = sum(weighted_rows[:, block] @ target[block] for block in parts) @ upper
     coefficients = upper @ effects
     negligible = 1e-13 * length(effects)
     # Fitting the residuals again takes out the rounding errors of the step before.
     for _ in range(MOST_REFINEMENTS):
-        residuals = coefficients @ weighted_rows
-        np.subtract(target, residuals, out=residuals)
-        effects = (weighted_rows @ residuals) @ upper
+        overlaps, misfit = np.zeros(len(upper)), 0.0
+        for block in parts:
+            rows = weighted_rows[:, block]
+            residuals = target[block] - coefficients @ rows
+            overlaps += rows @ residuals
+            misfit = math.hypot(misfit, length(residuals))
+        effects = overlaps @ upper
         coefficients += upper @ effects
         if length(effects) <= negligible:
             break
-    df_resid = data.count - len(upper)
-    return Solution(coefficients, upper, scale_from(length(residuals), df_resid))
+    return Solution(coefficients, upper, scale_from(misfit, data.count - len(upper)))

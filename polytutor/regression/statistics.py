@@ -67,7 +67,7 @@ class Statistics(Reported):
 
     @property
     def standard_errors(self) -> Floats:
-        return self.reported.standard_errors.copy()
+        return self.reported.scale * self.reported.unit_errors
 
     @property
     def covariance(self) -> Floats:

@@ -20,6 +20,7 @@ from polytutor.algebra.orthogonal import (
     newton_basis,
     power_of_two_scale,
 )
+from polytutor.regression.curve import Basis
 from polytutor.regression.groups import Group, Groups, variables_of
 
 
@@ -52,6 +53,25 @@ class Substitution:
         return _multiplied_out(self.columns, self.groups, design) * self.scales[:, None]
 
 
+@dataclass(frozen=True, eq=False)
+class OneCurve:
+    """The working columns of a formula that is just what `fit` fits."""
+
+    label: str
+    basis: Basis
+
+    def rows(self, design: Design) -> Floats:
+        return self.basis(variables_of(design)[self.label])
+
+
+def sole_variable(design: Design) -> str | None:
+    """The label of x, if the columns are 1, x, x², ... in that order and go past x."""
+    label = next(iter(variables_of(design)), None)
+    found = [[(v, k) for v, _, k in product] for product in design.products]
+    powers = [[(label, k)] if k else [] for k in range(len(found))]
+    return label if found == powers and len(found) > 2 else None
+
+
 def substitute(design: Design, root_weights: Floats | None) -> Substitution:
     """The substitution that suits the data of this design."""
     groups = Groups(design)
@@ -73,11 +93,7 @@ def substitute(design: Design, root_weights: Floats | None) -> Substitution:
             try:
                 basis, _ = newton_basis(values, len(lower), mark)
             except TooFewValues as few:
-                raise ValueError(
-                    f"The column `{design.names[index]}` is aliased: it needs {few.degree + 1} "
-                    f"distinct values of `{label}`, but the rows that decide it have only "
-                    f"{few.distinct}. Lower the degree, merge small groups or leave out the term."
-                ) from None
+                raise too_few_values(design.names[index], label, few) from None
             step[:, index] = basis.in_powers()[:, -1] @ np.array([*lower, step[:, index]])
             columns[index] = Column(
                 column.group, others | {Piece(label, power - len(lower), basis)}
@@ -86,6 +102,15 @@ def substitute(design: Design, root_weights: Floats | None) -> Substitution:
     sizes = abs(_multiplied_out(columns, groups, design)).max(axis=1)
     scales = np.array([power_of_two_scale(size) for size in sizes])
     return Substitution(columns, groups, scales, conversion * scales)
+
+
+def too_few_values(column: str, label: str, few: TooFewValues) -> ValueError:
+    """The error for a power of a variable that has not enough distinct values."""
+    return ValueError(
+        f"The column `{column}` is aliased: it needs {few.degree + 1} distinct values "
+        f"of `{label}`, but the rows that decide it have only {few.distinct}. "
+        "Lower the degree, merge small groups or leave out the term."
+    )
 
 
 def _one_curve_per_group(columns: list[Column], groups: Groups) -> tuple[list[Column], Floats]:

@@ -6,12 +6,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polytutor.algebra.orthogonal import Floats, TooFewValues, newton_basis, orthonormaliser
+from polytutor.algebra.blocks import blocks
+from polytutor.algebra.orthogonal import (
+    Floats,
+    NewtonBasis,
+    TooFewValues,
+    inner_products,
+    newton_basis,
+    orthonormaliser,
+)
 from polytutor.regression.curve import solve_curve
 from polytutor.regression.display import Report, Reported, figure, plots
 from polytutor.regression.families import Family, Gaussian, family_named
 from polytutor.regression.folds import Folds, read_folds
-from polytutor.regression.glm import BLOCK, Separated
+from polytutor.regression.glm import Separated
 from polytutor.regression.inputs import (
     Observations,
     check_same_index,
@@ -19,6 +27,7 @@ from polytutor.regression.inputs import (
     read_columns,
     read_degrees,
 )
+from polytutor.regression.least_squares import length
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -156,14 +165,10 @@ class _Task:
         return training, np.array([self._afresh(fold) for fold in range(len(self.folds))])
 
     def _from_one_fit(self) -> tuple[Floats, Floats]:
-        _, rows = newton_basis(self.x, max(self.degrees), self.data.root_weights)
-        upper = orthonormaliser(rows)
-        # In place, because fresh memory for a long table costs more time than the arithmetic.
-        for start in range(0, len(self.x), BLOCK):
-            rows[:, start : start + BLOCK] = upper.T @ rows[:, start : start + BLOCK]
+        _, _, rows = _orthonormal(self.x, max(self.degrees), self.data)
         effects, residuals = _projection(rows, self.data.target)
         left_out = np.append(np.cumsum(effects[:0:-1] ** 2)[::-1], 0.0)
-        training = (residuals @ residuals + left_out)[self.degrees]
+        training = (np.square(length(residuals)) + left_out)[self.degrees]
         method = self._by_row if len(self.folds) == len(self.x) else self._by_fold
         held_out = method(rows, effects, residuals)[:, self.degrees]
         for fold in np.flatnonzero(np.isnan(held_out).any(axis=1)):
@@ -186,8 +191,10 @@ class _Task:
         sums = np.full((len(self.folds), size), np.nan)
         for fold in range(len(self.folds)):
             span = self.folds.span(fold)
-            held, left = rows[:, span], residuals[span]
-            products, overlap = held @ held.T, (held @ left)[:, None]
+            products, overlap = np.zeros((size, size)), np.zeros((size, 1))
+            for block in blocks(span.stop, span.start):
+                products += inner_products(rows[:, block])
+                overlap += rows[:, block] @ residuals[block, None]
             try:
                 upper = np.linalg.inv(np.linalg.cholesky(identity - products).T)
             except np.linalg.LinAlgError:
@@ -195,9 +202,10 @@ class _Task:
             if np.vdot(upper, upper) * LEAST_SPARE < 1:
                 # Degree d uses the leading block of `upper`, which the triangle picks out.
                 pull = upper @ np.triu(upper.T @ (products @ higher_terms + overlap))
-                # Degree d's errors are `left + missed[:, d] @ held`; their squares add up to this.
+                # Degree d's errors are `residuals + missed[:, d] @ rows`; here is their square.
                 missed = higher_terms + pull
-                sums[fold] = left @ left + (missed * (2 * overlap + products @ missed)).sum(axis=0)
+                added = (missed * (2 * overlap + products @ missed)).sum(axis=0)
+                sums[fold] = length(residuals[span]) ** 2 + added
         return np.maximum(sums, 0)
 
     def _afresh(self, fold: int) -> Floats:
@@ -218,9 +226,8 @@ class _Task:
         seen, unseen = self.data[training], self.data[held]
         x, new = self.x[training], self.x[held]
         if isinstance(self.family, Gaussian):
-            basis, rows = newton_basis(x, max(self.degrees), seen.root_weights)
-            upper = orthonormaliser(rows)
-            effects, _ = _projection(upper.T @ rows, seen.target)
+            basis, upper, rows = _orthonormal(x, max(self.degrees), seen)
+            effects, _ = _projection(rows, seen.target)
             eta = np.cumsum(upper * effects, axis=1).T[self.degrees] @ basis(new)
         else:
             try:
@@ -232,10 +239,22 @@ class _Task:
         return (unseen.y - self.family.mean(eta)) ** 2 @ unseen.weight_per_row
 
 
+def _orthonormal(x: Floats, degree: int, data: Observations) -> tuple[NewtonBasis, Floats, Floats]:
+    """A basis, the triangle that makes it orthonormal on the weighted data, and the result."""
+    basis, rows = newton_basis(x, degree, data.root_weights)
+    upper = orthonormaliser(rows)
+    # In place, because fresh memory for a long table costs more time than the arithmetic.
+    for block in blocks(len(x)):
+        rows[:, block] = upper.T @ rows[:, block]
+    return basis, upper, rows
+
+
 def _projection(orthonormal: Floats, target: Floats) -> tuple[Floats, Floats]:
     """The target's coordinates and what they leave of it, found twice over for accuracy."""
-    effects = orthonormal @ target
-    residuals = target - effects @ orthonormal
-    correction = orthonormal @ residuals
-    residuals -= correction @ orthonormal
-    return effects + correction, residuals
+    effects, residuals = np.zeros(len(orthonormal)), target.copy()
+    for _ in range(2):
+        found = sum(orthonormal[:, block] @ residuals[block] for block in blocks(len(target)))
+        for block in blocks(len(target)):
+            residuals[block] -= found @ orthonormal[:, block]
+        effects += found
+    return effects, residuals

@@ -154,3 +154,23 @@ def test_exact_fits_have_limits():
         pt.fit(x, y > 22, family="binomial", exact=True)
     with pytest.raises(ValueError, match="exact=True"):
         _ = pt.fit(x, y).exact_coefficients
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+@pytest.mark.parametrize("degree", [2, 10])
+def test_terms_that_are_tiny_beside_y_in_a_long_table(kind, degree):
+    x, noise = awkward_data(kind, 4200, seed=4)
+    y = 1000 + 2 * x + 1e-6 * noise
+    true = true_solution(powers(x, degree), y)
+    for fit in both_fits(x, y, degree):
+        assert digits(fit.coefficients, true) >= 11
+
+
+def test_a_long_table_is_refined_with_its_weights_offset_and_center():
+    x, noise = awkward_data("calendar years", 2100, seed=5)
+    weights, offset = 1.0 + np.arange(2100) % 2, np.arange(2100) / 8
+    y = (2**45 + np.round(noise)) / 2**30 + 3 * x
+    twice = np.repeat(np.arange(2100), weights.astype(int))
+    true = true_solution(powers(x[twice] - 2000, 4), y[twice])
+    fit = pt.fit(x, y + offset, 4, weights=weights, offset=offset).centered_at(2000)
+    assert digits(fit.coefficients, true) >= 11

@@ -116,3 +116,34 @@ def test_a_table_longer_than_one_block_in_calendar_years():
     fit = pt.fit(z + 2005, y, 3, family="poisson").centered_at(2005)
     assert_allclose(fit.coefficients, peer.params)
     assert_allclose(fit.standard_errors, peer.bse)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+def test_a_very_far_outlier_still_gives_the_best_fit(family, seed):
+    random = np.random.RandomState(seed)
+    x, degree = random.normal(size=100), 3 + seed % 4
+    y = random.poisson(np.exp(x / 2)).clip(0, 1 if family == "binomial" else None)
+    x[0], y[0] = 10.0 ** (4 + seed % 3), 0
+    # The far row either costs nothing, or holds the top coefficient at almost 0.
+    model = sm.Logit if family == "binomial" else sm.Poisson
+    free, held = (model(y[1:], np.vander(x[1:], d + 1)).fit(disp=0) for d in (degree, degree - 1))
+    peer = free if free.params[0] < 0 else held
+    formula = f"y ~ poly(x, {degree}, raw = TRUE)"
+    for fit in (
+        pt.fit(x, y, degree, family=family),
+        pt.fit_formula(formula, {"x": x, "y": y}, family=family),
+    ):
+        assert_allclose(fit.fitted, [0, *peer.predict()], rtol=1e-2, atol=1e-3)
+        assert_allclose(fit.polynomial(x[1:]), fit.predict_link(x[1:]), atol=1e-9)
+
+
+def test_a_far_outlier_beside_a_covariate_is_not_separation():
+    random = np.random.RandomState(0)
+    x, w = random.uniform(-2, 2, (2, 300))
+    y = random.uniform(size=300) < 1 / (1 + np.exp(-(x**4) / 4 + 1 + w))
+    data = {"x": [*x, 1e4], "w": [*w, 0], "y": [*y, True]}
+    fit = pt.fit_formula("y ~ poly(x, 4, raw = TRUE) + w", data, family="binomial")
+    peer = sm.Logit(y, np.column_stack([np.vander(x, 5, True), w])).fit(disp=False)
+    assert_allclose(fit.coefficients, peer.params)
+    assert_allclose(fit.standard_errors, peer.bse)
