@@ -12,6 +12,7 @@ from polytutor.plots.style import (
     BLUE,
     GREY,
     describe,
+    dot_style,
     labelled_axes,
     line_style,
     literal,
@@ -194,17 +195,15 @@ def _text(value: Any) -> str:
 
 
 def _scatter(ax: Axes, x: NDArray[Any], y: NDArray[Any], color: str, index: int = 0) -> None:
-    """Points that get smaller and fainter as they get more."""
-    crowding = float(np.clip(np.log10(len(x)) - 1.5, 0, 2))
+    """The data as dots, with a marker for each group."""
     ax.scatter(
         x,
         y,
-        s=24 - 9 * crowding,
         color=color,
-        alpha=0.65 - 0.18 * crowding,
         marker=MARKERS[index % len(MARKERS)],
         linewidths=0,
         rasterized=len(x) > 5000,
+        **dot_style(len(x)),
     )
 
 

@@ -36,6 +36,7 @@ from polytutor.plots.style import (
     SKY,
     VERMILION,
     describe,
+    dot_style,
     labelled_axes,
     line_style,
     literal,
@@ -71,7 +72,7 @@ def curves(
     if dots is not None:
         is_crowd = len(dots[0]) > CROWD
         look: dict[str, Any] = (
-            {"s": 8, "color": GREY, "alpha": 0.3} if is_crowd else {"s": 22, "color": BLACK}
+            {"color": GREY, **dot_style(len(dots[0]))} if is_crowd else {"s": 22, "color": BLACK}
         )
         ax.scatter(*dots, linewidths=0, zorder=1 if is_crowd else 3, **look)
         alt.append(f"Dots mark {len(dots[0]):,} points.")

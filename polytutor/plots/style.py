@@ -3,6 +3,7 @@
 import base64
 import html
 import io
+import math
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,12 @@ def line_style(index: int) -> dict[str, Any]:
     """Keywords for `ax.plot` that set a line apart from the others by both colour and dashes."""
     color, dashes = COLORS[index % len(COLORS)], DASHES[index % len(DASHES)]
     return {"color": color, "linestyle": dashes, "linewidth": 2}
+
+
+def dot_style(count: int) -> dict[str, Any]:
+    """Keywords for `ax.scatter` that make the dots smaller and fainter as they get more."""
+    crowding = min(max(math.log10(max(count, 1)) - 1.5, 0), 2)
+    return {"s": 24 - 9 * crowding, "alpha": 0.65 - 0.18 * crowding}
 
 
 def labelled_axes(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:

@@ -46,6 +46,14 @@ def test_curves_shade_outside_the_data_and_draw_on_given_axes():
     assert "starts at 2, peaks at 3.8 and ends at 3" in alt_text(ax.figure)
 
 
+def test_a_hundred_dots_are_plainer_to_see_than_thousands():
+    few, many = (
+        pt.plots.curves({}, (0, n), points=(range(n), range(n))).collections[0] for n in (100, 3000)
+    )
+    assert few.get_alpha() > 0.5 > many.get_alpha()
+    assert few.get_sizes()[0] > 2 * many.get_sizes()[0]
+
+
 def test_chord_and_tangent():
     ax = pt.plots.chord_and_tangent(COST, 2, (1, 5))
     assert drawn(ax, "chord from 2 to 3: change 0.35").tolist() == [[2, 3], [3, 3.35]]
