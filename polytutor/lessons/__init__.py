@@ -14,6 +14,13 @@ SLUGS = (
     "ranges",
     "formulas",
     "review",
+    "shapes",
+    "fitting",
+    "degree",
+    "uncertainty",
+    "splines",
+    "glm",
+    "capstone",
 )
 
 

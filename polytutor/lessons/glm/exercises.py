@@ -1,0 +1,500 @@
+"""Exercises on polynomials under the logit and log links."""
+
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import sympy as sp
+from matplotlib.axes import Axes
+
+import polytutor as pt
+from polytutor.checking import Expression, Formula, Function, Number, Plot, Range
+from polytutor.checking.exercise import Exercise, Misconception, Option
+
+BOTH_WAYS = np.array([-1, 1])
+
+
+def inverse_logit(eta: Any) -> Any:
+    """The probability that has these log odds."""
+    return 1 / (1 + np.exp(-eta))
+
+
+logit_to_chance = Exercise(
+    "logit-to-chance",
+    "From log odds to a chance",
+    r"""
+    The log odds of a claim are $\eta = <<poly([b0, b1, b2], "z")>>$, where $z$ is the decades past
+    age 40. At age <<age>>, set `claim_log_odds` to $\eta$, and `claim_chance` to the probability,
+    to 3 decimals.
+    """,
+    givens={"b0": -2, "b1": 0.7, "b2": -0.1, "age": 70},
+    draw=lambda rng: {
+        "b0": -rng.randint(16, 28) / 10,
+        "b1": rng.randint(4, 8) / 10,
+        "b2": -rng.choice([0.1, 0.12, 0.15, 0.2]),
+        "age": rng.choice([55, 65, 70, 75]),
+    },
+    hints=[
+        "Age <<age>> is $z = <<(age - 40) / 10>>$.",
+        r"The odds are $e^\eta$, and the probability is the odds divided by one plus the odds.",
+    ],
+)
+
+
+@logit_to_chance.part(
+    Number,
+    Misconception(
+        "year-for-decades",
+        lambda b0, b1, b2, age: b0 + b1 * (age - 40) + b2 * (age - 40) ** 2,
+        "You measured $z$ in years. It is in decades.",
+    ),
+    Misconception(
+        "x-into-centered-model",
+        lambda b0, b1, b2, age: b0 + b1 * age + b2 * age**2,
+        "You put the age itself into a model written in $z$. Find $z$ first.",
+    ),
+    Misconception(
+        "square-as-double",
+        lambda b0, b1, b2, age: b0 + (b1 + 2 * b2) * (age - 40) / 10,
+        r"The last term uses $2z$ where it needs $z \times z$.",
+    ),
+)
+def claim_log_odds(b0: float, b1: float, b2: float, age: int) -> float:
+    """At $z = <<(age - 40) / 10>>$ the polynomial is <<claim_log_odds>>."""
+    z = (age - 40) / 10
+    return b0 + b1 * z + b2 * z**2
+
+
+@logit_to_chance.part(
+    Number,
+    Misconception(
+        "logit-not-inverted",
+        lambda claim_log_odds: claim_log_odds,
+        "Those are still the log odds. A probability lies between 0 and 1: map them back.",
+    ),
+    Misconception(
+        "odds-as-probability",
+        lambda claim_log_odds: np.exp(claim_log_odds),
+        "Those are the odds, $p / (1 - p)$. One more step gives $p$.",
+    ),
+    Misconception(
+        "logit-sign-lost",
+        lambda claim_log_odds: inverse_logit(-claim_log_odds),
+        r"That is the chance of *no* claim. Check the sign in $e^{-\eta}$.",
+    ),
+    unit="probability",
+    decimals=3,
+)
+def claim_chance(claim_log_odds: float) -> float:
+    """The probability is $1 / (1 + e^{<<-claim_log_odds>>}) = <<claim_chance | round(3)>>$."""
+    return 1 / (1 + np.exp(-claim_log_odds))
+
+
+map_the_limits = Exercise(
+    "map-the-limits",
+    "Map the limits back",
+    """
+    For a logistic model, R's `predict` reports `fit` $<<eta>>$ and `se.fit` <<se>>, on the logit
+    scale. Using 2 standard errors, set `chance_limits` to the limits for the probability, to 3
+    decimals. Then complete `logit_limits` to return the pair (lower, upper) for any `eta` and `se`.
+    """,
+    givens={"eta": -3, "se": 0.8},
+    draw=lambda rng: {"eta": -rng.randint(15, 32) / 10, "se": rng.randint(12, 19) / 20},
+    hints=[
+        "On the logit scale the limits are <<eta - 2 * se>> and <<eta + 2 * se>>.",
+        "Put each through `1 / (1 + np.exp(-limit))`.",
+    ],
+)
+
+
+def direct_limits(eta: Any, se: Any) -> Any:
+    """The probability, plus and minus twice its own standard error."""
+    p = inverse_logit(eta)
+    return p + BOTH_WAYS * 2 * p * (1 - p) * se
+
+
+LIMIT_SLIPS = (
+    Misconception(
+        "logit-not-inverted",
+        lambda eta, se: eta + BOTH_WAYS * 2 * se,
+        "Those limits are for the log odds. Map each one back.",
+    ),
+    Misconception(
+        "interval-on-probability-scale",
+        direct_limits,
+        "You mapped back first, and then went the same distance each way. Make the limits first.",
+    ),
+    Misconception(
+        "link-se-on-probability",
+        lambda eta, se: inverse_logit(eta) + BOTH_WAYS * 2 * se,
+        "That standard error belongs to the log odds. Add and subtract it before you map back.",
+    ),
+    Misconception(
+        "odds-as-probability",
+        lambda eta, se: np.exp(eta + BOTH_WAYS * 2 * se),
+        "Those limits are for the odds. Turn each into a probability.",
+    ),
+    Misconception(
+        "other-multiplier",
+        lambda eta, se: inverse_logit(eta + BOTH_WAYS * 1.96 * se),
+        "The method is right, but you used 1.96. The question asks for 2 standard errors.",
+    ),
+)
+
+
+def as_function(slip: Misconception) -> Misconception:
+    """The same slip, written into a function."""
+    return Misconception(slip.name, lambda: slip.answer, slip.explanation)
+
+
+@map_the_limits.part(Range, *LIMIT_SLIPS, unit="probability", decimals=3)
+def chance_limits(eta: float, se: float) -> np.ndarray:
+    """The log odds run from <<eta - 2 * se>> to <<eta + 2 * se>>, which map back to
+    <<chance_limits[0] | round(3)>> and <<chance_limits[1] | round(3)>>."""
+    ends = np.array([eta - 2 * se, eta + 2 * se])
+    return 1 / (1 + np.exp(-ends))
+
+
+@map_the_limits.part(
+    Function, *map(as_function, LIMIT_SLIPS), probes=[(-2.0, 0.5), (0.0, 1.0), (1.5, 0.3)]
+)
+def logit_limits() -> Callable[[float, float], tuple[float, float]]:
+    """The mapping always rises, so the lower end stays the lower."""
+
+    def logit_limits(eta: float, se: float) -> tuple[float, float]:
+        low, high = eta - 2 * se, eta + 2 * se
+        return 1 / (1 + np.exp(-low)), 1 / (1 + np.exp(-high))
+
+    return logit_limits
+
+
+draw_a_logit_band = Exercise(
+    "draw-a-logit-band",
+    "Draw an honest band",
+    """
+    `x` holds 300 men's ages, and `y` whether each earns over 150 thousand dollars. Fit a logistic
+    quadratic. Over `logit_ages`, draw the probability's limits as two **lines**, from exactly 2
+    standard errors on the logit scale. Begin with `fig, ax = plt.subplots()`, and finish with
+    `logit_band_plot = ax`.
+    """,
+    givens={"sample_number": 1},
+    draw=lambda rng: {"sample_number": rng.randint(2, 9999)},
+    setup="""
+    men = pt.datasets.sample("wage", 300, sample_number)
+    x, y = men["age"].to_numpy(), (men["wage"] > 150).to_numpy()
+    logit_ages = np.arange(x.min(), x.max() + 1)
+    """,
+    hints=[
+        'Fit with `family="binomial"`. Then `predict_link(logit_ages)` has a `.standard_error`.',
+        "Map each limit back, and call `ax.plot` once for each. Shading is not marked.",
+    ],
+)
+
+
+def band_by(slip: Misconception) -> Misconception:
+    """The same slip, made at every age of the band."""
+
+    def lines(x: np.ndarray, y: np.ndarray, logit_ages: np.ndarray) -> list[Any]:
+        eta = pt.fit(x, y, degree=2, family="binomial").predict_link(logit_ages)
+        limits = slip.answer(np.asarray(eta)[:, None], eta.standard_error[:, None])
+        return [(logit_ages, side) for side in limits.T]
+
+    return Misconception(slip.name, lines, slip.explanation)
+
+
+@draw_a_logit_band.part(Plot, *map(band_by, LIMIT_SLIPS), points=2)
+def logit_band_plot(x: np.ndarray, y: np.ndarray, logit_ages: np.ndarray) -> Axes:
+    """Both lines are made from log odds and mapped back, so neither can leave 0 to 1."""
+    eta = pt.fit(x, y, degree=2, family="binomial").predict_link(logit_ages)
+    _, ax = plt.subplots()
+    for limit in [eta - 2 * eta.standard_error, eta + 2 * eta.standard_error]:
+        ax.plot(logit_ages, 1 / (1 + np.exp(-limit)), "k--")
+    ax.set(xlabel="Age (years)", ylabel="Probability of a wage over 150 thousand dollars")
+    return ax
+
+
+offset_formula = Exercise(
+    "offset-formula",
+    "Allow for exposure",
+    """
+    Set `poisson_formula` to the R formula for a Poisson model of `<<counted>>`, with a raw
+    quadratic in `<<predictor>>`, where the column `<<watched>>` holds each row's exposure.
+    """,
+    givens={"counted": "claims", "predictor": "mileage", "watched": "years"},
+    draw=lambda rng: {
+        "counted": rng.choice(["claims", "accidents", "repairs", "lapses"]),
+        "predictor": rng.choice(["age", "score", "mileage", "tenure", "speed"]),
+        "watched": rng.choice(["years", "months", "days"]),
+    },
+    hints=[
+        "Write the quadratic as usual, and add a term for the exposure.",
+        "That term is on the log scale, and its coefficient is not estimated.",
+    ],
+)
+
+
+def formula_with(terms: str) -> Callable[[str, str, str], str]:
+    """A formula with these terms, in which `{x}` is the predictor and `{t}` the exposure."""
+    return lambda counted, predictor, watched: f"{counted} ~ {terms.format(x=predictor, t=watched)}"
+
+
+@offset_formula.part(
+    Formula,
+    Misconception(
+        "exposure-ignored",
+        formula_with("{x} + I({x}^2)"),
+        "A row that was watched for longer has more events. The formula must allow for that.",
+    ),
+    Misconception(
+        "offset-not-logged",
+        formula_with("{x} + I({x}^2) + offset({t})"),
+        "The offset is added on the log scale, and R does not take the log for you.",
+    ),
+    Misconception(
+        "exposure-as-predictor",
+        formula_with("{x} + I({x}^2) + log({t})"),
+        "That estimates a coefficient for the exposure. It should be fixed at 1.",
+    ),
+    Misconception(
+        "formula-caret",
+        formula_with("{x} + {x}^2 + offset(log({t}))"),
+        "The offset is right, but in a formula a bare `^` squares nothing. Protect it.",
+    ),
+)
+def poisson_formula(counted: str, predictor: str, watched: str) -> str:
+    """`I()` protects the square, and `offset()` fixes the log exposure's coefficient at 1."""
+    return f"{counted} ~ {predictor} + I({predictor}^2) + offset(log({watched}))"
+
+
+def claim_rates(rng: Random) -> dict[str, float]:
+    """A log claim rate that falls with driving experience, ever more slowly."""
+    return {
+        "b0": -rng.randint(12, 22) / 10,
+        "b1": -rng.randint(8, 12) / 100,
+        "b2": rng.choice([0.001, 0.0015, 0.002]),
+        "b_city": rng.randint(5, 14) / 20,
+    }
+
+
+CLAIM_RATES = {"b0": -1.5, "b1": -0.1, "b2": 0.002, "b_city": 0.5}
+
+read_the_poisson = Exercise(
+    "read-the-poisson",
+    "Read a Poisson model",
+    """
+    Claims are fitted with a log link and the offset `log(years)`. Set `expected_claims` to the mean
+    count for city drivers (`city` = 1) with `experience` <<x>>, insured for <<insured>> years in
+    all. Set `city_percent` to the percentage by which their rate exceeds that of other such
+    drivers. Give 1 decimal.
+
+    | Term | Estimate |
+    |:--|--:|
+    | `(Intercept)` | <<b0>> |
+    | `experience` | <<b1>> |
+    | `I(experience^2)` | <<b2>> |
+    | `city` | <<b_city>> |
+    """,
+    givens=CLAIM_RATES | {"x": 10, "insured": 400},
+    draw=lambda rng: (
+        claim_rates(rng) | {"x": rng.randint(5, 15), "insured": 50 * rng.randint(4, 12)}
+    ),
+    hints=[
+        "Add up the four terms and exponentiate. That is the rate for one year.",
+        "A ratio of 1.2 is a rise of 20%. Which ratio does the `city` coefficient give?",
+    ],
+)
+
+
+@read_the_poisson.part(
+    Number,
+    Misconception(
+        "exposure-ignored",
+        lambda b0, b1, b2, b_city, x: np.exp(b0 + b1 * x + b2 * x**2 + b_city),
+        "That is the rate for one year. These drivers were insured for <<insured>>.",
+    ),
+    Misconception(
+        "log-not-inverted",
+        lambda b0, b1, b2, b_city, x, insured: b0 + b1 * x + b2 * x**2 + b_city + np.log(insured),
+        "That is the log of the mean count. Exponentiate it.",
+    ),
+    Misconception(
+        "group-term-dropped",
+        lambda b0, b1, b2, x, insured: insured * np.exp(b0 + b1 * x + b2 * x**2),
+        "That is for drivers outside the city. Include the `city` term.",
+    ),
+    Misconception(
+        "square-forgotten",
+        lambda b0, b1, b2, b_city, x, insured: insured * np.exp(b0 + (b1 + b2) * x + b_city),
+        "The third coefficient multiplies the *square* of the experience.",
+    ),
+    decimals=1,
+)
+def expected_claims(b0: float, b1: float, b2: float, b_city: float, x: int, insured: int) -> float:
+    """The log rate is <<b0 + b1 * x + b2 * x**2 + b_city>>. Exponentiating, and multiplying by
+    <<insured>> years, gives <<expected_claims | round(1)>> claims."""
+    return insured * np.exp(b0 + b1 * x + b2 * x**2 + b_city)
+
+
+@read_the_poisson.part(
+    Number,
+    Misconception(
+        "coefficient-as-percent",
+        lambda b_city: 100 * b_city,
+        "A coefficient is close to the relative rise only when it is tiny. Exponentiate it first.",
+    ),
+    Misconception(
+        "ratio-as-percent-rise",
+        lambda b_city: 100 * np.exp(b_city),
+        "That is the city rate as a percentage *of* the other. By how much does it exceed it?",
+    ),
+    Misconception(
+        "ratio-for-percent",
+        lambda b_city: np.exp(b_city),
+        "That is the rate ratio. Turn it into a percentage rise.",
+    ),
+    unit="percent",
+    decimals=1,
+)
+def city_percent(b_city: float) -> float:
+    """The rate ratio is $e^{<<b_city>>} = <<(1 + city_percent / 100) | round(3)>>$, a rise of
+    <<city_percent | round(1)>>%."""
+    return 100 * (np.exp(b_city) - 1)
+
+
+rate_ratio_formula = Exercise(
+    "rate-ratio-formula",
+    "Derive the ratio",
+    r"""
+    A rate is $\exp(\beta_0 + \beta_1 x + \beta_2 x^2)$. Set `rate_ratio` to the rate at
+    $x + <<step>>$ divided by the rate at $x$, as an expression in `b1`, `b2` and `x`. For symbols,
+    the exponential is `sp.exp`.
+    """,
+    givens={"step": 1},
+    draw=lambda rng: {"step": rng.randint(2, 30)},
+    setup='x, b0, b1, b2 = sp.symbols("x b0 b1 b2")',
+    hints=[
+        "Dividing two exponentials subtracts their exponents.",
+        "$x$ rises by <<step>>, and $x^2$ by $(x + <<step>>)^2 - x^2$.",
+    ],
+)
+
+
+@rate_ratio_formula.part(
+    Expression,
+    Misconception(
+        "log-link-factor-from-b1",
+        lambda b1, step: sp.exp(step * b1),
+        "That counts only the $x$ term. The $x^2$ term changes too.",
+    ),
+    Misconception(
+        "log-not-inverted",
+        lambda b1, b2, x, step: step * b1 + b2 * (2 * step * x + step**2),
+        "That is the change in the log of the rate. Exponentiate it to get a ratio.",
+    ),
+    Misconception(
+        "slope-for-unit-change",
+        lambda b1, b2, x, step: sp.exp(step * (b1 + 2 * b2 * x)),
+        "That follows the slope at $x$. The last term of $(x + <<step>>)^2$ is missing.",
+    ),
+    Misconception(
+        "cross-term-lost",
+        lambda b1, b2, step: sp.exp(step * b1 + step**2 * b2),
+        "$(x + <<step>>)^2$ has a middle term, so the ratio depends on $x$.",
+    ),
+    symbols=["x", "b0", "b1", "b2"],
+    points=2,
+)
+def rate_ratio(b1: sp.Symbol, b2: sp.Symbol, x: sp.Symbol, step: int) -> sp.Expr:
+    r"""In the difference of the exponents $\beta_0$ cancels, $x$ rises by <<step>> and $x^2$ by
+    $<<2 * step>>x + <<step**2>>$. The ratio is the exponential of that difference."""
+    return sp.exp(b1 * step + b2 * (2 * step * x + step**2))
+
+
+audit_the_glm = Exercise(
+    "audit-the-glm",
+    "Find the mistakes",
+    """
+    A logistic model gives the log odds of a claim as $<<poly([_b0, _b1, _b2], "z")>>$. Pick **all**
+    the statements that are wrong.
+    """,
+    givens={"_b0": -0.5, "_b1": 0.6, "_b2": -0.1},
+    draw=lambda rng: {
+        "_b0": -rng.randint(2, 9) / 10,
+        "_b1": rng.randint(4, 9) / 10,
+        "_b2": -rng.choice([0.1, 0.15, 0.2]),
+    },
+    hints=[
+        "For each statement, ask whether it concerns the log odds, the odds or the probability.",
+        "When the log odds rise, so does the probability, but not in proportion.",
+    ],
+)
+
+
+@audit_the_glm.choice(
+    Option(
+        "Each extra unit of $z$ multiplies the odds by $e^{<<_b1>>}$.",
+        "log-link-factor-from-b1",
+        "When $z$ rises, so does $z^2$. Can one factor serve for every step?",
+    ),
+    Option(
+        "The probability peaks at the same $z$ as the log odds.",
+        "link-moves-the-peak",
+        "Higher log odds always mean a higher probability. Where must it be highest?",
+    ),
+    Option(
+        "From $z = 0$ to 1, the probability is multiplied by $e^{<<_b1 + _b2>>}$.",
+        "odds-as-probability",
+        "Exponentiating a change in the log odds gives a ratio. A ratio of what?",
+    ),
+    Option(
+        "At $z = 0$, a claim is less likely than not.",
+        "logit-sign-lost",
+        "Log odds of 0 mean an even chance. Which side of 0 is the intercept?",
+    ),
+    Option(
+        "The probability stays between 0 and 1, so it can be trusted beyond the data.",
+        "extrapolation-trusted",
+        "The link makes every prediction possible. Does it make it right?",
+    ),
+    points=2,
+)
+def false_glm_claims() -> list[str]:
+    """The odds ratio for a step depends on where it starts, and is no ratio of probabilities. A
+    possible prediction need not be a good one. The link keeps the order of values, so the peak
+    stays put, and negative log odds mean a chance below a half."""
+    return ["A", "C", "E"]
+
+
+brief_the_underwriter = Exercise(
+    "brief-the-underwriter",
+    "Brief the underwriter",
+    """
+    A model puts the chance of a large claim at <<_middle>>% at age 45 (95% limits <<_middle - 1>>%
+    to <<_middle + 1.5>>%), and at 0.1% at age 80 (nearly 0% to <<_upper>>%). Only <<_few>>
+    customers are near 80. An underwriter wants to give them a discount. Advise her in three plain
+    sentences.
+    """,
+    givens={"_middle": 4, "_upper": 40, "_few": 6},
+    draw=lambda rng: {
+        "_middle": rng.randint(3, 7),
+        "_upper": 5 * rng.randint(6, 12),
+        "_few": rng.randint(4, 8),
+    },
+    hints=["Compare the upper limits as well as the estimates.", "Say why one range is so wide."],
+)
+brief_the_underwriter.written(
+    "reply_to_underwriter",
+    """
+    At 45 we can be fairly sure that about <<_middle>> customers in 100 make a large claim. At 80
+    the estimate is tiny, but it rests on only <<_few>> customers, and the true chance could be as
+    high as <<_upper>> in 100, far above that at 45. I would give no discount until we have more
+    experience of that age.
+    """,
+    [
+        "gives chances in everyday terms, with no log odds;",
+        "uses the upper limit, and puts its size down to having few customers;",
+        "advises against a discount on this evidence.",
+    ],
+)
