@@ -66,10 +66,13 @@ def _evaluate_about(center: float, coefficients: Sequence[Fraction], x: np.ndarr
     if x.size <= FEW_POINTS:
         return np.array([float(horner(coefficients, exact(point))) for point in x.tolist()])
     centered = np.array(shifted(coefficients, Fraction(center)) if center else coefficients, float)
-    z = x - center
+    z = x - center if center else x
     values = _horner_in_place(centered, z)
-    size_of_terms = _horner_in_place(np.abs(centered) / MAX_CANCELLATION, np.abs(z, out=z))
-    doubtful = np.flatnonzero(size_of_terms > np.abs(values))
+    margins = np.abs(centered) / MAX_CANCELLATION
+    # The terms are largest at the farthest point, which clears most values at one stroke.
+    widest = horner(list(margins), max(z.max(), -z.min()))
+    small = np.flatnonzero((values < widest) & (values > -widest))
+    doubtful = small[_horner_in_place(margins, np.abs(z[small])) > np.abs(values[small])]
     # Terms cannot cancel at the center itself, so each round at least halves the doubtful points.
     is_left = x[doubtful] < center
     for side in (doubtful[is_left], doubtful[~is_left]):

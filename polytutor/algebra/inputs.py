@@ -1,6 +1,7 @@
 """Reading the numbers, intervals and degrees that callers pass, with errors that name the cause."""
 
 import math
+import re
 import reprlib
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
@@ -14,6 +15,11 @@ from polytutor.algebra.exact import LARGEST_FLOAT, Exact
 from polytutor.notation.decimals import exact
 
 MAX_DEGREE = 50
+DATE_TEXT = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T]\d.*)?")
+DATE_ADVICE = (
+    "Turn them into numbers first: with dates = pd.to_datetime(column), and dayfirst=True if the "
+    "day comes first, use dates.dt.year or (dates - dates.min()).dt.days."
+)
 
 
 def read_number(value: Any, name: str) -> Exact:
@@ -65,7 +71,7 @@ def read_floats(values: Any, name: str) -> np.ndarray:
         is_narrow = array.dtype.kind == "f" and array.itemsize < 8
         return (array.astype(str) if is_narrow else array).astype(float, copy=False)
     if array.dtype.kind in "mM":
-        raise ValueError(f"{name} holds dates or times. Turn them into numbers, such as years.")
+        raise ValueError(f"{name} holds dates or times. {DATE_ADVICE}")
     numbers = [
         _read_float(value, f"{name}[{position}]" if array.ndim else name)
         for position, value in enumerate(array.ravel().tolist())

@@ -7,6 +7,7 @@ import re
 import warnings
 import zipfile
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -29,6 +30,10 @@ class Numeral(str):
     __slots__ = ()
 
 
+class NotText(ValueError):
+    """The file is not in the encoding that was asked for."""
+
+
 @dataclass(frozen=True)
 class Sheet:
     """Every row of a file, untrimmed, the empty ones and those above the header too."""
@@ -40,28 +45,40 @@ class Sheet:
     encoding: str | None
 
 
-def read_sheet(
-    path: str | os.PathLike[str],
-    *,
-    sheet: str | None = None,
-    header_line: int | None = None,
-    separator: str | None = None,
-    encoding: str = "utf-8",
-) -> Sheet:
-    """Read delimited text or an xlsx workbook; a byte-order mark overrides `encoding`."""
+def read_sheet(path: str | os.PathLike[str]) -> Sheet:
+    """Read delimited text or an xlsx workbook."""
+    file = existing(path)
+    return workbook_sheet(file) if zipfile.is_zipfile(file) else text_sheet(file, *decode(file))
+
+
+def existing(path: str | os.PathLike[str]) -> Path:
+    """The path of a file that is there, and not too large."""
     file = Path(path).expanduser()
     if not file.is_file():
         raise FileNotFoundError(
             f"There is no file at {file.absolute()}. Check its name and folder."
         )
     _check_size(file, file.stat().st_size)
-    if zipfile.is_zipfile(file):
-        rows = _workbook_rows(file, sheet)
-        lines = list(range(1, len(rows) + 1))
-        return Sheet(rows, lines, _header(file, rows, lines, header_line), None, None)
-    if sheet is not None:
-        raise ValueError(f"{file.name} is a text file, which has no sheets. Leave out sheet=.")
-    text, encoding = _decode(file, encoding)
+    return file
+
+
+def workbook_sheet(
+    file: Path, sheet: str | int | None = None, header_line: int | None = None
+) -> Sheet:
+    """The sheet with this name or position, or else the only one that holds a table."""
+    rows = _workbook_rows(file, sheet)
+    lines = list(range(1, len(rows) + 1))
+    return Sheet(rows, lines, _header(file, rows, lines, header_line), None, None)
+
+
+def text_sheet(
+    file: Path,
+    text: str,
+    encoding: str,
+    separator: str | None = None,
+    header_line: int | None = None,
+) -> Sheet:
+    """The rows of this text, which came from the file."""
     if declared := _SEPARATOR_LINE.match(text):
         separator = separator or declared[1]
         text = text[declared.end() :]
@@ -87,12 +104,13 @@ def check_cells(file: Path, cells: int) -> None:
         )
 
 
-def _decode(file: Path, encoding: str) -> tuple[str, str]:
+def decode(file: Path, encoding: str = "utf-8") -> tuple[str, str]:
+    """The text and the encoding used, which a byte-order mark overrides."""
     advice = "Save it from your spreadsheet as 'CSV UTF-8' or as .xlsx"
     try:
         text, used = webencodings.decode(file.read_bytes(), encoding, errors="strict")
     except UnicodeDecodeError:
-        raise ValueError(
+        raise NotText(
             f"{file.name} is neither {encoding} text nor an .xlsx workbook. {advice}."
         ) from None
     except LookupError:
@@ -145,7 +163,7 @@ def _open_quote(file: Path, line: int) -> ValueError:
     )
 
 
-def _workbook_rows(file: Path, sheet: str | None) -> list[list[str]]:
+def _workbook_rows(file: Path, sheet: str | int | None) -> list[list[str]]:
     import openpyxl
 
     with file.open("rb") as stream, warnings.catch_warnings():
@@ -169,14 +187,15 @@ def _workbook_rows(file: Path, sheet: str | None) -> list[list[str]]:
     return rows
 
 
-def _sheet_name(file: Path, pages: dict, wanted: str | None) -> str:
+def _sheet_name(file: Path, pages: dict, wanted: str | int | None) -> str:
     if wanted is None:
-        found = [
-            name
+        tops = {
+            name: [[v for v in row if v is not None] for row in islice(page.values, SAMPLE_ROWS)]
             for name, page in pages.items()
             if page.sheet_state == "visible"
-            and any(value is not None for row in islice(page.values, SAMPLE_ROWS) for value in row)
-        ]
+        }
+        used = [name for name, rows in tops.items() if any(rows)]
+        found = [name for name in used if not all(map(_is_remark, tops[name]))] or used
         if len(found) > 1:
             raise ValueError(
                 f"{file.name} has several sheets: {', '.join(map(repr, found))}. "
@@ -184,6 +203,8 @@ def _sheet_name(file: Path, pages: dict, wanted: str | None) -> str:
             )
     else:
         found = [name for name in pages if name.strip().lower() == str(wanted).strip().lower()]
+        if isinstance(wanted, int) and 0 <= wanted < len(pages):
+            found.append(list(pages)[wanted])
         if not found:
             raise ValueError(
                 f"{file.name} has no sheet {wanted!r}. It has {', '.join(map(repr, pages))}."
@@ -193,7 +214,14 @@ def _sheet_name(file: Path, pages: dict, wanted: str | None) -> str:
     return found[0]
 
 
+def _is_remark(values: list[object]) -> bool:
+    """Whether a row's filled cells are one piece of text at most, as on a sheet of notes."""
+    return len(values) < 2 and all(isinstance(value, str) for value in values)
+
+
 def _cell_text(value: object) -> str:
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):

@@ -3,7 +3,9 @@
 import os
 import re
 import warnings
-from collections.abc import Collection
+import zipfile
+from collections.abc import Callable, Collection
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,9 +13,10 @@ from unicodedata import normalize
 
 import pandas as pd
 
+from . import clean, sheets
 from .columns import NO_NUMBER, OTHER_MARK, Column
 from .header import looks_numeric
-from .sheets import SAMPLE_ROWS, Numeral, Sheet, check_cells, read_sheet
+from .sheets import SAMPLE_ROWS, NotText, Numeral, Sheet, check_cells
 
 Rows = dict[int, list[str]]  # trimmed cells, by line of the file
 
@@ -28,7 +31,7 @@ class TableWarning(UserWarning):
 def read_table(
     path: str | os.PathLike[str],
     *,
-    sheet: str | None = None,
+    sheet: str | int | None = None,
     decimal: str | None = None,
     missing: str | float | Collection[str | float] = (),
     header_line: int | None = None,
@@ -38,10 +41,56 @@ def read_table(
     """The table in a CSV, TSV or xlsx file; `attrs["left_out"]` holds the lines around it."""
     if decimal not in (None, *OTHER_MARK):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    saved = read_sheet(
-        path, sheet=sheet, header_line=header_line, separator=separator, encoding=encoding
-    )
-    file = Path(path).name
+    marks = [missing] if isinstance(missing, str | int | float) else missing
+    file, absent = sheets.existing(path), set(map(str, marks))
+    if zipfile.is_zipfile(file):
+        saved = sheets.workbook_sheet(file, sheet, header_line)
+    elif sheet is not None:
+        raise ValueError(f"{file.name} is a text file, which has no sheets. Leave out sheet=.")
+    else:
+        try:
+            text, encoding = sheets.decode(file, encoding)
+        except NotText as error:
+            raise NotText(
+                f"{error} Or, for a plain 'CSV' from Excel for Windows in a Western European "
+                "language, pass encoding='windows-1252'."
+            ) from None
+        read = partial(
+            sheets.text_sheet, file, encoding=encoding, separator=separator, header_line=header_line
+        )
+        if not (absent or decimal) and (table := _if_clean(file, text, read)) is not None:
+            return table
+        saved = read(text)
+    table, remarks = _table(file.name, saved, decimal, absent)
+    for remark in remarks:
+        warnings.warn(remark, TableWarning, stacklevel=2)
+    return table
+
+
+def _if_clean(file: Path, text: str, read: Callable[[str], Sheet]) -> pd.DataFrame | None:
+    """A long table with nothing to remark on, of which only the ends need careful reading."""
+    if (ends := clean.ends_of(text)) is None:
+        return None
+    try:
+        saved = read(ends)
+        sample, remarks = _table(file.name, saved, None, set())
+    except ValueError:
+        return None
+    if remarks or saved.separator is None:
+        return None
+    check_cells(file, text.count(saved.separator) + text.count("\n"))
+    above = ends.split("\n")[: saved.lines[saved.header + 1] - 1]
+    start = sum(map(len, above)) + len(above)
+    table = clean.read_like(sample, text[start:], ends[start:], saved.separator)
+    if table is not None:
+        table.attrs = sample.attrs
+    return table
+
+
+def _table(
+    file: str, saved: Sheet, decimal: str | None, missing: set[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table, and what its reader should be warned of."""
     rows = _trimmed(saved)
     top = saved.lines[saved.header]
     header = rows.pop(top)
@@ -51,23 +100,33 @@ def read_table(
     if saved.separator is not None:
         _check_widths(file, rows, header, saved.separator)
 
-    absent = {
-        str(mark) for mark in ([missing] if isinstance(missing, str | int | float) else missing)
-    }
-    columns = _columns(file, rows, header, absent)
-    decimal_of_file = _decimal_mark(columns, saved)
-    values = {}
+    columns, lines = _columns(file, rows, header, missing), list(rows)
+
+    def where(column: Column, cell: str) -> str:
+        return f"{file}, line {lines[column.cells.index(cell)]}: {cell!r} in column {column.name!r}"
+
+    marks = {decimal} if decimal else _decimal_mark(columns, saved)
+    remarks = []
     for column in columns:
-        values[column.name] = _values(file, list(rows), column, decimal, decimal_of_file)
-    table = pd.DataFrame(values)
+        if len(marks) != 1 and (cell := column.ambiguous_cell()):
+            mark = "." if "." in cell else ","
+            raise ValueError(
+                f"{where(column, cell)} can be read in two ways. Pass decimal={mark!r} if {mark!r} "
+                f"is the decimal mark, or decimal={OTHER_MARK[mark]!r} if it groups thousands."
+            )
+        if not column.marks and (cell := column.stray_cell()):
+            remarks.append(
+                f"{where(column, cell)} is not a number like the others, so the column was read as "
+                f"text. Correct the cell, or pass missing={cell!r} if it stands for no value."
+            )
+    table = pd.DataFrame({column.name: _values(column, marks) for column in columns})
     table.attrs["left_out"] = {line: " ".join(filter(None, row)) for line, row in left_out.items()}
     # A plain title needs no remark; any other line could have been meant as data.
     if any(line > top or sum(map(looks_numeric, row)) > 1 for line, row in left_out.items()):
         shown = [f"line {line} ({text[:60]!r})" for line, text in table.attrs["left_out"].items()]
         more = f" and {len(shown) - 5} more" if len(shown) > 5 else ""
-        message = f"{file}: left out as not being data: {', '.join(shown[:5])}{more}."
-        warnings.warn(message, TableWarning, stacklevel=2)
-    return table
+        remarks.append(f"{file}: left out as not being data: {', '.join(shown[:5])}{more}.")
+    return table, remarks
 
 
 def _trimmed(saved: Sheet) -> Rows:
@@ -165,28 +224,9 @@ def _decimal_mark(columns: list[Column], saved: Sheet) -> set[str]:
     return {"."} if saved.separator == "," and not has_comma else used
 
 
-def _values(
-    file: str, lines: list[int], column: Column, decimal: str | None, decimal_of_file: set[str]
-) -> Any:
-    def where(cell: str) -> str:
-        return f"{file}, line {lines[column.cells.index(cell)]}: {cell!r} in column {column.name!r}"
-
+def _values(column: Column, marks_of_file: set[str]) -> Any:
     if not column.marks:
-        if stray := column.stray_cell():
-            warnings.warn(
-                f"{where(stray)} is not a number like the others, so the column was read as text. "
-                f"Correct the cell, or pass missing={stray!r} if it stands for no value.",
-                TableWarning,
-                stacklevel=3,
-            )
         return column.words()
-    if cell := column.ambiguous_cell():
-        marks = {decimal} if decimal else decimal_of_file
-        if len(marks) != 1:
-            mark = "." if "." in cell else ","
-            raise ValueError(
-                f"{where(cell)} can be read in two ways. Pass decimal={mark!r} if {mark!r} is the "
-                f"decimal mark, or decimal={OTHER_MARK[mark]!r} if it groups thousands."
-            )
-        return column.numbers(min(marks))
+    if column.ambiguous_cell():
+        return column.numbers(min(marks_of_file))
     return column.numbers("." if "." in column.marks else ",")

@@ -43,7 +43,6 @@ def x_grid(interval: Any) -> np.ndarray:
 
 def heights(f: Callable[[Any], Any], x: np.ndarray) -> np.ndarray:
     """The function or fit at each x, whether it takes arrays or only one number at a time."""
-    f = getattr(f, "predict", f)
     if not callable(f) or isinstance(f, sp.Expr):
         f = read_polynomial(f)
     if isinstance(f, Polynomial):

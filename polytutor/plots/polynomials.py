@@ -136,9 +136,10 @@ def power_range(
     x, ends = x_grid(interval), read_interval(interval)
     extremes = power_ranges(interval=ends, degree=power, center=center)[power]
     z = Polynomial([-center, 1])
-    name = power_name("x", power)
+    letter = xlabel if len(xlabel) == 1 and (center == 0 or xlabel != "z") else "x"
+    name = power_name(letter, power)
     if center != 0:
-        shift = f"x {'+' if center < 0 else '-'} {shown(abs(center))}"
+        shift = f"{letter} {'+' if center < 0 else '-'} {shown(abs(center))}"
         name = f"{power_name('z', power)} = {power_name(f'({shift})', power)}"
 
     feature = z**power
@@ -150,7 +151,7 @@ def power_range(
         ("lowest", extremes.low, extremes.low_at, "v", VERMILION),
         ("highest", extremes.high, extremes.high_at, "^", GREEN),
     ]:
-        findings.append(f"{word}: {shown(value)}, at x = {listed(places)}")
+        findings.append(f"{word}: {shown(value)}, at {letter} = {listed(places)}")
         ax.plot(np.array(places, float), feature(places), marker, color=color, label=findings[-1])
     ax.legend(labelspacing=0.8)
     return describe(ax, f"{_axes_text(xlabel, name, x)} {'; '.join(findings).capitalize()}.")

@@ -25,10 +25,16 @@ from polytutor.regression.rational import (
 
 EPSILON = float(np.finfo(float).eps)
 # A fit whose rounding errors may pass this fraction of a coefficient is redone: exactly, if small.
-DOUBTFUL = 2e-12
+# A long fit, for which that takes longer, is allowed more.
+DOUBTFUL_SMALL, DOUBTFUL_LONG = 5e-13, 5e-12
 SMALL_ROWS = 2000
 SMALL_COLUMNS = 20
 SMALL_WORK = 2e10
+# A doubt that refining leaves is rare, and so worth exact arithmetic on more rows.
+REFINED_ROWS = 20_000
+
+# Better coefficients, from a second fit: its solution, and the residuals that it was fitted to.
+Refine = Callable[[], tuple[Floats, Solution, Observations]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,28 +69,37 @@ def polished(
     columns: Sequence[Sequence[ShiftedPower]],
     data: Observations,
     family: Family,
-    refine: Callable[[], tuple[Floats, float]] | None = None,
+    refine: Refine | None = None,
+    ties: int = 1,
 ) -> Coefficients:
     """The converted coefficients, worked out again if rounding may have spoiled one.
 
     Rounding spoils a coefficient whose term is tiny beside y, such as one that is truly zero.
-    Where exact arithmetic is too slow, `refine` gives better coefficients and a better scale.
+    It does more harm when about `ties` rows share each x, and so share their rounding errors.
     """
-    rough = converted(solution, conversion)
-    if not isinstance(family, Gaussian):
-        return rough
-    noise = 4 * length(data.target) / math.sqrt(len(data.y)) * rough.unit_errors
-    errors = noise + abs(conversion) @ abs(solution.coefficients)
-    if (errors <= DOUBTFUL / EPSILON * abs(rough.values)).all():
-        return rough
-    if len(columns) <= SMALL_COLUMNS and (len(data.y) <= SMALL_ROWS or _is_swamped(data.y)):
+
+    def is_sure(found: Coefficients, last: Solution, fitted_to: Observations) -> bool:
+        target = fitted_to.target
+        # The largest y, since the rows that decide a high power are often just those.
+        noise = max(target.max(), -target.min()) * math.sqrt(ties) * max(1, len(columns) / 4)
+        errors = noise * found.unit_errors + abs(conversion) @ abs(last.coefficients)
+        allowed = DOUBTFUL_SMALL if len(target) <= SMALL_ROWS else DOUBTFUL_LONG
+        return bool((errors <= allowed / EPSILON * abs(found.values)).all())
+
+    found = converted(solution, conversion)
+    if not isinstance(family, Gaussian) or is_sure(found, solution, data):
+        return found
+    is_narrow, rows = len(columns) <= SMALL_COLUMNS, len(data.y)
+    if refine and not (is_narrow and rows <= SMALL_ROWS):
+        values, second, residuals = refine()
+        found = replace(found, values=values, scale=second.scale)
+        if is_sure(found, second, residuals):
+            return found
+    if is_narrow and (rows <= (REFINED_ROWS if refine else SMALL_ROWS) or _is_swamped(data.y)):
         with contextlib.suppress(TooLong):
             result = solve_exactly(columns, data.y, data.weights, data.offset, Fraction, SMALL_WORK)
-            return _rounded(rough, result, data.count)
-    if refine is None:
-        return rough
-    values, scale = refine()
-    return replace(rough, values=values, scale=scale)
+            return _rounded(found, result, data.count)
+    return found
 
 
 def _is_swamped(y: Floats) -> bool:

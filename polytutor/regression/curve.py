@@ -113,7 +113,8 @@ def _about(
     if isinstance(basis, LagrangeBasis):
         return converted(solution, conversion)
     again = partial(refine, solution, basis, x, data, center)
-    return polished(solution, conversion, columns, data, family, again)
+    ties = int(np.count_nonzero(x == x[len(x) // 2]))
+    return polished(solution, conversion, columns, data, family, again, ties)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -201,7 +202,7 @@ class CurveFit(Fit):
     def _points(self, new: Any) -> Points:
         x, single = self._read_new(new)
         low, high = self._observed_range
-        return Points(self.basis(x), 0.0, (x < low) | (x > high), single)
+        return Points(self.basis(x), 0.0, (x < low) | (x > high), single, {self.variable: x})
 
     def _slopes(self, new: Any, variable: str | None) -> tuple[Floats, float]:
         if variable not in (None, self.variable):

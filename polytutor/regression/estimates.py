@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from polytutor.algebra.orthogonal import Floats
 from polytutor.regression.display import Report, Reported, figure
 from polytutor.regression.inputs import rows_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 OUTSIDE = "outside the observed range"
 ROWS_SHOWN = 30
@@ -80,6 +83,7 @@ class Interval(Reported):
     """Limits around an estimate, which unpack as `lower, upper = interval`."""
 
     title: str
+    at: dict[str, NDArray[Any]]  # the values of each predictor
     estimate: Any
     lower: Any
     upper: Any
@@ -91,12 +95,31 @@ class Interval(Reported):
     def __iter__(self) -> Iterator[Any]:
         return iter((self.lower, self.upper))
 
+    def __len__(self) -> int:
+        return 2
+
+    def __getitem__(self, index: Any) -> Any:
+        return (self.lower, self.upper)[index]
+
+    def table(self) -> "pd.DataFrame":
+        """A row for each point: its predictors, estimate and limits, and whether it is outside."""
+        import pandas as pd
+
+        names = ["estimate", "lower", "upper", "extrapolated"]
+        results = {name: np.array(getattr(self, name), ndmin=1) for name in names}
+        return pd.concat([pd.DataFrame(self.at), pd.DataFrame(results)], axis=1)
+
     def _report(self) -> Report:
-        *columns, outside = np.atleast_1d(self.estimate, self.lower, self.upper, self.extrapolated)
+        *results, outside = np.atleast_1d(self.estimate, self.lower, self.upper, self.extrapolated)
+        columns = [*self.at.values(), *results]
         rows = [
-            [str(row), *(figure(c[row]) for c in columns), "extrapolated" if outside[row] else ""]
+            [*(_cell(column[row]) for column in columns), "extrapolated" if outside[row] else ""]
             for row in range(min(len(outside), ROWS_SHOWN))
         ]
         hidden = outside[ROWS_SHOWN:]
         notes = [f"{len(hidden)} more rows, {hidden.sum()} extrapolated."] if len(hidden) else []
-        return Report.of([self.title], ["", "Estimate", "Lower", "Upper", ""], rows, notes)
+        return Report.of([self.title], [*self.at, "Estimate", "Lower", "Upper", ""], rows, notes)
+
+
+def _cell(value: Any) -> str:
+    return figure(value) if isinstance(value, float) else str(value)

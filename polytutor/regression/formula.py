@@ -61,8 +61,7 @@ def fit_formula(
     (['(Intercept)', 'x', 'I(x^2)'], array([1., 0., 1.]))
     """
     distribution = family_named(family)
-    # A copy, so that nothing the caller does to the table later can change the fit.
-    model = design(formula, _own_copy(data))
+    model = design(formula, data)
     if isinstance(data, Mapping):
         check_same_index(dict(data))
     observations = _observations(model, _read_weights(weights, data, model), distribution)
@@ -110,12 +109,6 @@ def _solve(model: Design, data: Observations, family: Family) -> tuple[Substitut
     return solve_with_moving_basis(
         partial(substitute, model), lambda s: s.rows(model), data, family
     )
-
-
-def _own_copy(data: Any) -> Any:
-    if isinstance(data, Mapping):
-        return {name: _own_copy(column) for name, column in data.items()}
-    return data.copy() if hasattr(data, "copy") else data
 
 
 def _read_weights(weights: Any, data: Any, model: Design) -> Floats | None:
@@ -250,9 +243,11 @@ class FormulaFit(Fit):
         return self.substitution.rows(self.design)
 
     def _as_table(self, new: Any) -> Any:
-        """A table or dict, from one of those, from one row of a table or from bare values."""
+        """A table or dict, from one of those, from rows of a table or from bare values."""
         if isinstance(new, Mapping) or hasattr(new, "columns"):
             return new
+        if isinstance(new, list) and new and all(isinstance(row, Mapping) for row in new):
+            return {name: [row.get(name) for row in new] for name in new[0]}
         names = list(self.predictors)
         if hasattr(new, "iloc") and set(names) <= set(new.index):
             return dict(new)
@@ -280,7 +275,7 @@ class FormulaFit(Fit):
             if columns[name].dtype == float:
                 outside |= (columns[name] < low) | (columns[name] > high)
         single = isinstance(table, Mapping) and not any(map(np.ndim, table.values()))
-        return Points(self.substitution.rows(there), there.offset, outside, single)
+        return Points(self.substitution.rows(there), there.offset, outside, single, columns)
 
     def _slopes(self, new: Any, variable: str | None) -> tuple[Floats, Floats]:
         numeric = [name for name, values in self.predictors.items() if values.dtype == float]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polytutor.algebra.inputs import read_degree
+from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, read_degree
 from polytutor.algebra.orthogonal import Floats
 
 LARGEST = 1e250
@@ -65,7 +65,7 @@ def read_columns(
     """The checked x and observations of a fit to one variable."""
     given = {"x": x, "y": y, "weights": weights, "offset": offset}
     given = {name: v for name, v in given.items() if v is not None or name in ("x", "y")}
-    columns = {name: numbers(values, name) for name, values in given.items()}
+    columns = {name: numbers(values, _called(values, name)) for name, values in given.items()}
     rows = len(columns["x"])
     for name, column in columns.items():
         check_length(column, name, rows, "x")
@@ -75,6 +75,12 @@ def read_columns(
     if weights is not None:
         check_weights(columns["weights"])
     return columns["x"], Observations(columns["y"], columns.get("weights"), columns.get("offset"))
+
+
+def _called(column: Any, role: str) -> str:
+    """The role, followed by the column's own name if it has another."""
+    name = name_of(column, role)
+    return role if name == role else f"{role} ({name!r})"
 
 
 def numbers(values: Any, name: str) -> Floats:
@@ -87,7 +93,11 @@ def numbers(values: Any, name: str) -> Floats:
     if isinstance(values, np.ma.MaskedArray):
         result[np.ma.getmaskarray(values).ravel()] = np.nan
     if len(result) and not (result.min() > -LARGEST and result.max() < LARGEST):
-        refuse_rows(np.isnan(result), f"{name} has a missing value", "Remove or fill in")
+        if len(missing := np.flatnonzero(np.isnan(result))):
+            raise ValueError(
+                f"{name} has a missing value in {rows_text(missing)}. Fill it in, or leave such "
+                "rows out of the whole table with data.dropna(subset=[...])."
+            )
         refuse_rows(np.isinf(result), f"{name} has an infinite value", "Remove or correct")
         refuse_rows(abs(result) >= LARGEST, f"{name} is beyond ±{LARGEST:g}", "Rescale or correct")
     return result
@@ -118,15 +128,12 @@ def _number(cell: Any, name: str, row: int) -> float:
     where = f"in row {row} (counting from 0)"
     if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
         return np.nan
+    if isinstance(cell, DATES) or (isinstance(cell, str) and DATE_TEXT.fullmatch(cell)):
+        raise ValueError(f"{name} holds dates or times, such as {cell} {where}. {DATE_ADVICE}")
     if isinstance(cell, str) and not DECIMAL.fullmatch(cell):
         raise ValueError(
             f"{name} has the text {str(cell)!r:.60} {where}, where a number is needed. Correct "
             "it, or for categories use fit_formula or a comparison such as y == 'yes'."
-        )
-    if isinstance(cell, DATES):
-        raise ValueError(
-            f"{name} holds dates or times, such as {cell} {where}. Turn them into numbers in a "
-            "unit you choose, as in (dates - dates.min()).dt.days."
         )
     try:
         # Numpy would drop an imaginary part with only a warning.
@@ -199,5 +206,5 @@ def read_level(level: float) -> float:
 
 def name_of(column: Any, default: str) -> str:
     """The name of a pandas column, or the default."""
-    name = next(iter(column.columns)) if hasattr(column, "columns") else getattr(column, "name", 0)
+    name = next(iter(getattr(column, "columns", [getattr(column, "name", None)])), None)
     return name if isinstance(name, str) else default

@@ -16,14 +16,15 @@ from polytutor.regression.least_squares import Solution, least_squares
 
 def refine(
     solution: Solution, basis: NewtonBasis, x: Floats, data: Observations, center: float
-) -> tuple[Floats, float]:
-    """Better coefficients of the powers of x − center, and a better residual standard error."""
+) -> tuple[Floats, Solution, Observations]:
+    """Better coefficients of the powers of x − center, with the second fit and its data."""
     first = solution.coefficients
     residuals = np.concatenate([_residuals(first, basis, x[b], data[b]) for b in blocks(len(x))])
     rows = basis(x) if data.root_weights is None else basis(x) * data.root_weights
-    second = least_squares(rows, Observations(residuals, data.weights))
+    left = Observations(residuals, data.weights)
+    second = least_squares(rows, left)
     total = [Fraction(a) + Fraction(b) for a, b in zip(first, second.coefficients, strict=True)]
-    return (basis.in_powers(center, Fraction) @ total).astype(float), second.scale
+    return (basis.in_powers(center, Fraction) @ total).astype(float), second, left
 
 
 def _residuals(coefficients: Floats, basis: NewtonBasis, x: Floats, data: Observations) -> Floats:

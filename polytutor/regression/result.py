@@ -29,6 +29,7 @@ class Points:
     offset: Floats | float
     outside: NDArray[np.bool_]
     single: bool
+    values: dict[str, NDArray[Any]]  # of each predictor, as given
 
 
 class Fit(Statistics):
@@ -51,6 +52,10 @@ class Fit(Statistics):
         """The fitted means, with `.standard_error` and `.extrapolated`."""
         points = self._locate(new, offset)
         return self._estimates(*self._means(points, self.family), points)
+
+    def __call__(self, new: Any) -> Any:
+        """`predict`, so that a fit can stand wherever a function of x can."""
+        return self.predict(new)
 
     def predict_link(self, new: Any = None, *, offset: Any = None) -> Any:
         """The linear predictor: log odds for a binomial fit, and log means under a log link."""
@@ -119,7 +124,7 @@ class Fit(Statistics):
         if new is None:
             own_offset = 0.0 if self.data.offset is None else self.data.offset
             inside = np.zeros(len(self.data.y), dtype=bool)
-            points = Points(self._observed_rows(), own_offset, inside, single=False)
+            points = Points(self._observed_rows(), own_offset, inside, False, self.predictors)
         else:
             points = self._points(new)
         if offset is None:
@@ -148,7 +153,9 @@ class Fit(Statistics):
         limits = self.family.mean(eta - margin), self.family.mean(eta + margin)
         lower, upper = (limit.item() if points.single else limit for limit in limits)
         estimate = self._estimates(*self._means(points, self.family), points)
-        return Interval(f"{kind} interval for {self.response}", estimate, lower, upper)
+        return Interval(
+            f"{kind} interval for {self.response}", points.values, estimate, lower, upper
+        )
 
     def _change(self, start: Any, end: Any, family: Family) -> Any:
         first, last = self._points(start), self._points(end)

@@ -65,11 +65,11 @@ class OneCurve:
 
 
 def sole_variable(design: Design) -> str | None:
-    """The label of x, if the columns are 1, x, x², ... in that order and go past x."""
+    """The label of x, if the columns are 1, x, x², ... in that order."""
     label = next(iter(variables_of(design)), None)
     found = [[(v, k) for v, _, k in product] for product in design.products]
     powers = [[(label, k)] if k else [] for k in range(len(found))]
-    return label if found == powers and len(found) > 2 else None
+    return label if found == powers else None
 
 
 def substitute(design: Design, root_weights: Floats | None) -> Substitution:

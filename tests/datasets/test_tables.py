@@ -1,6 +1,7 @@
 """Files as people save them give the clean table, or a message that names the cause."""
 
 import contextlib
+import datetime
 import warnings
 import zipfile
 
@@ -236,3 +237,16 @@ def test_what_pandas_writes_is_read_back_exactly(read, rows, marks):
 def test_any_text_gives_a_table_or_a_message(read, pieces):
     with warnings.catch_warnings(action="ignore"), contextlib.suppress(ValueError):
         assert all(read("".join(pieces)).values())
+
+
+def test_a_sheet_of_notes_is_passed_over_and_dates_keep_no_midnight(tmp_path):
+    rows = [["day", "y"], [datetime.date(2024, 3, 1), 2], [datetime.datetime(2024, 3, 2, 9), 3]]
+    path = workbook(tmp_path / "t.xlsx", Notes=[["Collected by hand"], ["in March"]], Data=rows)
+    table = {"day": ["2024-03-01", "2024-03-02 09:00:00"], "y": [2, 3]}
+    assert pt.read_table(path).to_dict("list") == table
+    assert pt.read_table(path, sheet=2).to_dict("list") == table
+
+
+def test_a_csv_from_excel_for_windows_is_told_its_option(read):
+    with pytest.raises(ValueError, match="pass encoding='windows-1252'"):
+        read(EUROPEAN.encode("cp1252"))

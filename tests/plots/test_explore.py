@@ -93,3 +93,7 @@ def test_defaults_suit_small_data():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_chord_starts_at_a_whole_number():
+    assert pt.explore.chord_and_tangent(interval=(1, 5)).sliders["start"].value == 2

@@ -103,3 +103,9 @@ def test_bad_input_is_named_and_leaves_no_figure(call, message):
     with pytest.raises(ValueError, match=message):
         call()
     assert not plt.get_fignums()
+
+
+def test_a_power_is_named_after_a_one_letter_axis():
+    ax = pt.plots.power_range((-1, 3), 2, xlabel="z")
+    assert ax.get_ylabel() == "z²"
+    assert "lowest: 0, at z = 0" in [text.get_text() for text in ax.get_legend().get_texts()]

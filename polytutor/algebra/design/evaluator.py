@@ -158,6 +158,7 @@ def _unknown(function: str) -> Unreadable:
     known = [*_ELEMENTWISE, *_FUNCTIONS, *LEARNERS]
     # Names from Python, patsy and algebra, then R's own in any case.
     usual = {"ln": "log", "np.log": "log", "c": "factor", "pow": "I", "np.power": "I"}
+    usual["l"] = "I"  # in many typefaces the two letters look alike
     usual |= {name.lower(): name for name in known if name != "c"}
     close = difflib.get_close_matches(function.lower(), usual, n=1)
     advice = f"Did you mean `{usual[close[0]]}()`?" if close else "For a product, write `*`."

@@ -1,6 +1,7 @@
 """The caller's data, read one column at a time into numbers, logicals or a factor."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from numbers import Real
@@ -8,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from polytutor.algebra.inputs import is_many, read_floats
-from polytutor.notation.terms import number_text
+from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, is_many, read_floats
+from polytutor.notation.terms import deparse, number_text
+from polytutor.notation.tree import Name
 
 from .factors import factor_of
 from .values import Factor, Undefined, listed
@@ -54,6 +56,20 @@ class Frame:
             close = difflib.get_close_matches(name.lower(), lowered, n=1)
             hint = f" Did you mean `{lowered[close[0]]}`?" if close else ""
             raise ValueError(f"The data has no column `{name}`. It has {listed(self.names)}.{hint}")
+
+    def quoted(self, formula: str) -> str:
+        """The formula, with backticks round each name of a column that needs and lacks them.
+
+        >>> Frame({"Price (€)": [1], "x": [2]}).quoted("Price (€) ~ x")
+        '`Price (€)` ~ x'
+        """
+        awkward = [name for name in self.names if deparse(Name(name)) != name]
+        names = [re.escape(name) for name in awkward if any(map(str.isalpha, name))]
+        if not names:
+            return formula
+        longest_first = "|".join(sorted(names, key=len, reverse=True))
+        pattern = rf"`[^`]*`|(?<![\w.])({longest_first})(?![\w.])"
+        return re.sub(pattern, lambda found: f"`{found[1]}`" if found[1] else found[0], formula)
 
     def refuse(self, rows: np.ndarray, fault: str, advice: str) -> None:
         """Raise `Undefined`, naming the first row, if the mask is true anywhere."""
@@ -105,6 +121,9 @@ class Frame:
         factor = factor_of([str(cell) for cell in cells])
         blank = np.array([not level.strip() for level in factor.levels])
         self.refuse(blank[factor.codes], f"`{name}` is blank", "Fill in or leave out such rows.")
+        if all(map(DATE_TEXT.fullmatch, factor.levels)):
+            doubt = f"`{name}` holds dates. {DATE_ADVICE} For categories, write factor() round it."
+            return Factor(factor.codes, factor.levels, doubt)
         is_number = np.array([_is_number(level) for level in factor.levels])[factor.codes]
         if is_number.mean() < 0.5:
             return factor

@@ -10,7 +10,7 @@ import numpy as np
 
 from polytutor.notation import Unreadable, parse_formula
 from polytutor.notation.terms import Terms, deparse, expand, names_in
-from polytutor.notation.tree import ModelFormula, Node
+from polytutor.notation.tree import ModelFormula, Name, Node
 
 from .coding import Column, columns, per_row
 from .evaluator import Evaluator
@@ -40,7 +40,10 @@ class Design:
 
     @property
     def response_name(self) -> str | None:
-        return None if self.terms.response is None else deparse(self.terms.response)
+        response = self.terms.response
+        if isinstance(response, Name):
+            return response.name
+        return None if response is None else deparse(response)
 
     @cached_property
     def predictors(self) -> dict[str, np.ndarray | Factor]:
@@ -85,13 +88,25 @@ def design(formula: str | ModelFormula, data: Any) -> Design:
         raise ValueError(
             f"The formula must be text in quotes, such as 'y ~ x', not {formula!r:.60}."
         )
-    tree = parse_formula(formula) if isinstance(formula, str) else formula
+    frame = Frame(data)
+    if isinstance(formula, ModelFormula):
+        return _settle(formula, frame)
+    try:
+        return _settle(parse_formula(formula), frame)
+    except ValueError:
+        if (quoted := frame.quoted(formula)) == formula:
+            raise
+    _settle(parse_formula(quoted), frame)  # Any other fault has a message of its own.
+    raise Unreadable(f'A name with spaces or symbols needs backticks. Write "{quoted}".')
+
+
+def _settle(tree: ModelFormula, frame: Frame) -> Design:
     if ignored := {option.name for option in tree.options} - {None, "data", "offset"}:
         raise Unreadable(
             f"Give the formula alone: the call around it has {listed(sorted(map(str, ignored)))}, "
             "which would have no effect here."
         )
-    evaluate = Evaluator(frame := Frame(data))
+    evaluate = Evaluator(frame)
     terms = expand(tree, frame.names)
     response = (None, ()) if terms.response is None else _response(terms.response, evaluate)
     return _assemble(deparse(tree), terms, evaluate, {}, response)

@@ -108,5 +108,7 @@ def centering(
 
 
 def _near(values: list[float], share: float) -> float:
-    """The value that is about this share of the way along."""
-    return values[round(share * (len(values) - 1))]
+    """The value that is about this share of the way along: a whole number, if one is close."""
+    index, reach = round(share * (len(values) - 1)), len(values) // 10
+    close = values[max(index - reach, 0) : index + reach + 1]
+    return min(close, key=lambda value: (value % 1 != 0, abs(value - values[index])))
