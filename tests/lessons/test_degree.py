@@ -72,7 +72,7 @@ def test_lines_are_biased_and_degree_9_is_only_variable(shown):
 def test_on_wages_the_searches_disagree_and_the_validation_errors_tie():
     selection, cv = ORACLE["selection"]["wage"], ORACLE["cv"]["wage"]["mean_of_fold_mse"]
     assert (selection["forward_f_05"], selection["backward_f_05"]) == (3, 9)
-    assert round(ORACLE["anova"]["wage"]["p"][9], 3) == 0.036
+    assert [round(ORACLE["anova"]["wage"]["p"][d], 3) for d in (4, 9)] == [0.051, 0.036]
     assert cv[2] == pytest.approx(cv[8], rel=0.002)
 
 
@@ -106,8 +106,15 @@ def test_ties_limit_the_degree():
             "plt.plot(pt.cross_validate(x, y, range(1, 5), 24).mse)[0].axes",
             "position-for-degree",
         ),
-        ("winning_degree", "7", "degree-by-training-error"),
-        ("one_se_choice", "4", "correct"),
+        ("winning_degree", "9", "degree-by-training-error"),
+        ("one_se_choice", "3", "correct"),
+        ("one_se_choice", "6", "one-se-wrong-side"),
+        ("backward_degree", "5", "significant-power-dropped"),
+        (
+            "validation_plot",
+            "pt.cross_validate(x, y, range(1, 5)).plot()",
+            "ten-fold-for-leave-one-out",
+        ),
         ("step_f", "round(25 / (165 / 20), 2)", "correct"),
         ("step_aic", "(24 * np.log(165 / 24) + 8) - (24 * np.log(190 / 24) + 6)", "correct"),
         ("forward_degree", "3", "failed-power-kept"),

@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose
 
 import polytutor as pt
 from polytutor import lessons
+from polytutor.checking import vetting
+from polytutor.checking.question import run_source
 from tests.lessons.answering import outcome
 from tests.lessons.shown import run_shown
 from tests.regression.references import ORACLE, agree
@@ -53,6 +55,28 @@ def test_every_drawn_summary_shows_the_upward_bend_that_its_working_claims():
     exercise = next(e for e in lessons.load("fitting").exercises if e.slug == "read-the-summary")
     for givens in [exercise.givens, *(exercise.draw(Random(seed)) for seed in range(30))]:
         assert givens["estimates"][2] > 2 * givens["std_errors"][2]
+
+
+def drawn_samples(slug):
+    """The exercise on its own numbers and on drawn ones, each with its givens in variables."""
+    exercise = next(e for e in lessons.load("fitting").exercises if e.slug == slug)
+    for question in [exercise.pose(), *(vetting.draw(exercise, str(seed)) for seed in range(15))]:
+        yield question, run_source(question.setup)
+
+
+def test_a_prediction_from_the_coefficients_as_rounded_earns_full_marks():
+    for question, given in drawn_samples("solve-least-squares"):
+        b = np.polyfit(given["x"], given["y"], 2).round(5)
+        answers = {"least_squares_b": b[::-1], "fitted_score": np.polyval(b, given["at"]).round(1)}
+        assert question.mark(question.capture(answers)).status == "correct"
+
+
+def test_a_t_value_from_the_slope_as_rounded_earns_full_marks():
+    for question, given in drawn_samples("test-the-slope"):
+        b, covariance = np.polyfit(given["x"] - given["c"], given["y"], 2, cov=True)
+        slope, error = b[1].round(2), np.sqrt(covariance[1, 1]).round(5)
+        answers = {"local_slope": slope, "local_t": (slope / error).round(1)}
+        assert question.mark(question.capture(answers)).status == "correct"
 
 
 def test_the_normal_equations_lose_digits_at_a_high_degree(shown):

@@ -1,5 +1,7 @@
 """The claims of the shapes lesson, and its exercises answered as students answer them."""
 
+from random import Random
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -52,6 +54,16 @@ def test_the_formula_gives_the_turns_and_the_inflection_is_midway():
     assert sp.expand(sum(roots) / 2) == -b2 / (3 * b3)
 
 
+def test_every_drawn_tutorial_is_marked_by_what_its_cubic_really_does():
+    exercise = next(e for e in lessons.load("shapes").exercises if e.slug == "check-the-tutorial")
+    for seed in range(40):
+        givens = exercise.draw(Random(seed))
+        slope = Polynomial(givens["betas"]).deriv()
+        false = exercise.work(givens)[1][0].right
+        assert ("A" in false) == (slope(np.linspace(-10, 10, 2001)).min() > -1e-9)
+        assert ("D" in false) == (slope.deriv().roots()[0] < 0)
+
+
 def test_workings_keep_their_leading_minus_signs():
     intercept, vertex, *_ = (exercise.pose() for exercise in lessons.load("shapes").exercises)
     assert "$z = -3$" in intercept.parts[0].working
@@ -69,6 +81,10 @@ def test_workings_keep_their_leading_minus_signs():
         ("valley_plot", "plt.plot(x, 40 + (x - 5)**2)[0].axes", "bend-not-solved-for"),
         ("turning_minutes", "10 * np.sort(np.roots([3, -21, 30]))", "correct"),
         ("turning_minutes", "pt.Polynomial(betas).turning_points()", "units-not-converted"),
+        ("turning_minutes", "10 * pt.Polynomial(betas).turning_points()", "list-times-two"),
+        ("vertex_shift", "37.5 - 45", "units-not-converted"),
+        ("inflection_formula", "-b2 / 3 * b3", "bracket-lost"),
+        ("turn_count", "lambda b: 2 if b != 0 and b < 1 else 0", "quadratic-turn-missed"),
         ("turn_count", "lambda b: len(pt.Polynomial([60, b1, b2, b]).turning_points())", "correct"),
         ("turn_count", "lambda b: 2 if 36 > 36 * b else 0", "zero-top-coefficient-missed"),
         ("inflection_formula", "'-2 b2 / (6 b3)'", "correct"),

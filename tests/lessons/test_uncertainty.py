@@ -118,6 +118,7 @@ def test_the_forecasts_for_2020(shown):
         ),
         ("census_forecast", "pt.fit(x, y, 4).predict(10)", "cv-leakage"),
         ("census_miss", "281.4 - 113.8", "correct"),
+        ("census_miss", "y[-1] - 113.8", "last-row-for-target"),
     ],
 )
 def test_a_students_answer_is_accepted_or_diagnosed(name, code, expected):

@@ -110,9 +110,10 @@ split_the_error = Exercise(
     "Split the error",
     """
     At 12 hours of study the true mean score is <<true_mean>> points, and students scatter about it
-    with standard deviation <<noise_sd>>. Fits to five classes predict <<predictions>>. Set
-    `fit_bias` (predicted minus true), `fit_variance` (dividing by 5), and `expected_error`, the
-    expected squared error for a new student.
+    with standard deviation <<noise_sd>>. One model, fitted to five different classes, predicts
+    <<predictions>> there. From these five, set `fit_bias` to the model's bias (predicted minus
+    true), and `fit_variance` to its variance (dividing by 5). Set `expected_error` to the expected
+    squared error for a new student.
     """,
     givens={"true_mean": 80, "noise_sd": 4, "predictions": np.array([81, 85, 82, 84, 83])},
     draw=five_predictions,
@@ -180,7 +181,7 @@ def fit_variance(predictions: np.ndarray) -> float:
     Misconception(
         "variance-and-se-confused",
         lambda fit_bias, fit_variance, noise_sd: fit_bias**2 + fit_variance + noise_sd,
-        "<<noise_sd>> is the noise's standard deviation. The sum needs its variance.",
+        "You added the noise's standard deviation, <<noise_sd>>. The sum needs its variance.",
     ),
 )
 def expected_error(fit_bias: float, fit_variance: float, noise_sd: float) -> float:
@@ -319,14 +320,15 @@ DEGREES = np.array([1, 2, 3, 4])
 @plot_leave_one_out.part(
     Plot,
     Misconception(
-        "cv-leakage",
-        lambda x, y: [(DEGREES, pt.cross_validate(x, y, DEGREES).training_mse)],
-        "Those are training errors, which can only fall. Each student must be left out of the fit.",
-    ),
-    Misconception(
         "ten-fold-for-leave-one-out",
         lambda x, y: [(DEGREES, pt.cross_validate(x, y, DEGREES).mse)],
         "That uses ten folds. Leave-one-out needs a fold for every student.",
+    ),
+    # After ten-fold, whose own `plot()` draws the training errors too.
+    Misconception(
+        "cv-leakage",
+        lambda x, y: [(DEGREES, pt.cross_validate(x, y, DEGREES).training_mse)],
+        "Those are training errors, which can only fall. Each student must be left out of the fit.",
     ),
     Misconception(
         "rmse-for-mse",
@@ -350,17 +352,16 @@ def validation_plot(x: np.ndarray, y: np.ndarray) -> Axes:
 
 
 def validation_table(rng: Random) -> dict[str, np.ndarray]:
-    """Errors for degrees 1 to 7, with a near tie on each side of the winner."""
-    simplest = rng.randint(2, 4)
-    best = rng.randint(simplest + 1, 5)
+    """Errors for degrees 1 to 9, with a near tie on each side of the winner."""
+    simplest, best = sorted(rng.sample(range(2, 9), 2))
     least, se = rng.randint(150, 300) / 10, rng.randint(10, 20) / 10
     # Each degree's error above the least, in standard errors.
     excess = [1.5 * (simplest - d) + rng.random() for d in range(1, simplest)]
     excess += [0.8 * (best - d) / (best - simplest) for d in range(simplest, best + 1)]
-    excess += [0.6 * (d - best) for d in range(best + 1, 8)]
+    excess += [0.6 * (d - best) for d in range(best + 1, 10)]
     validation = least + se * np.array(excess)
-    training = np.minimum.accumulate(validation) - 0.3 * np.arange(1, 8)
-    errors = se + 0.1 * abs(np.arange(1, 8) - best)
+    training = np.minimum.accumulate(validation) - 0.3 * np.arange(1, 10)
+    errors = se + 0.1 * abs(np.arange(1, 10) - best)
     return {"training": training.round(1), "validation": validation.round(1), "se": errors.round(1)}
 
 
@@ -368,16 +369,21 @@ read_the_validation = Exercise(
     "read-the-validation",
     "Read the errors",
     """
-    Set `winning_degree` to the degree that cross-validation ranks first, and `one_se_choice` to the
-    degree that the one-standard-error rule picks.
+    Polynomials of nine degrees are compared on the same folds. Set `winning_degree` to the degree
+    that cross-validation ranks first, and `one_se_choice` to the degree that the
+    one-standard-error rule picks.
 
-    | Degree | 1 | 2 | 3 | 4 | 5 | 6 | 7 |
-    |:--|--:|--:|--:|--:|--:|--:|--:|
+    | Degree | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 |
+    |:--|--:|--:|--:|--:|--:|--:|--:|--:|--:|
     | Training MSE |<% for value in training %> <<"%.1f" % value>> |<% endfor %>
     | Validation MSE |<% for value in validation %> <<"%.1f" % value>> |<% endfor %>
     | Its standard error |<% for value in se %> <<"%.1f" % value>> |<% endfor %>
     """,
-    givens=validation_table(Random(5)),
+    givens={
+        "training": np.array([34.1, 27.6, 24.4, 23.3, 22.4, 22, 21.7, 21.5, 21.4]),
+        "validation": np.array([35.2, 29.3, 25.8, 24.9, 24.1, 25.3, 26.5, 28.2, 31]),
+        "se": np.array([2.6, 2.3, 2.2, 2.1, 2, 2.1, 2.3, 2.6, 3.1]),
+    },
     draw=validation_table,
     hints=[
         "Only one row says how well each degree predicts unseen data.",
@@ -427,15 +433,15 @@ def one_se_choice(validation: np.ndarray, se: np.ndarray) -> int:
     """Adding its standard error gives <<validation.min() + se[validation.argmin()]>>, and degree
     <<one_se_choice>> is the lowest under that."""
     ceiling = validation.min() + se[np.argmin(validation)]
-    return min(d for d in range(1, 8) if validation[d - 1] <= ceiling)
+    return min(d for d in range(1, 10) if validation[d - 1] <= ceiling)
 
 
 audit_the_validation = Exercise(
     "audit-the-validation",
     "Find the analyst's mistakes",
     """
-    An analyst compares degrees 1 to <<_top>> by <<_k>>-fold cross-validation. Which steps are
-    **mistakes**? Pick all that apply.
+    An analyst compares degrees 1 to <<_top>> by <<_k>>-fold cross-validation. Which of these
+    steps would be **mistakes**? Pick all that apply.
     """,
     givens={"_top": 6, "_k": 10},
     draw=lambda rng: {"_top": rng.randint(4, 12), "_k": rng.choice([4, 5, 8, 10])},
@@ -448,34 +454,34 @@ audit_the_validation = Exercise(
 
 @audit_the_validation.choice(
     Option(
-        "Centering $x$ at the mean of all rows first.",
+        "Centering $x$ at the mean of all rows, before making its powers.",
         "centering-changes-fit",
         "With every lower power kept, does the choice of center alter any prediction?",
     ),
     Option(
-        "Fitting once to all rows, then scoring each fold.",
+        "Fitting each degree once to all rows, then scoring it on each fold.",
         "cv-leakage",
         "Look at the single fit. Has it already seen the fold that tests it?",
     ),
     Option(
-        "Reusing the same folds for every degree.",
+        "Dealing the folds once, and reusing them for every degree.",
         "shared-folds-thought-unfair",
         "If each degree had different folds, could one win just by getting easier ones?",
     ),
     Option(
-        "Trying 50 random splits, and reporting the lowest error.",
+        "Dealing the folds 50 times, and reporting the lowest error.",
         "luckiest-split-reported",
         "Is the lowest of 50 noisy estimates a fair guess at the error on new data?",
     ),
     Option(
-        "Refitting the winning degree to all rows.",
+        "Choosing a degree, then refitting it to all rows.",
         "refit-thought-leakage",
         "Once the degree is chosen, is there still a reason to hide rows from the final curve?",
     ),
     points=2,
 )
 def validation_mistakes() -> list[str]:
-    """A fit to all rows has seen every fold, and the luckiest of 50 splits understates the error.
+    """A fit to all rows has seen every fold, and the luckiest of 50 deals understates the error.
     Centering changes no prediction, shared folds make the comparison fair, and the final curve
     should use all the data."""
     return ["B", "D"]
@@ -496,14 +502,16 @@ test_one_more_power = Exercise(
     "test-one-more-power",
     "Is one more power worth it?",
     """
-    For <<n>> students, going from degree <<d - 1>> to <<d>> cuts the RSS from <<rss_before>> to
-    <<rss_after>>. Set `step_f` to the F statistic, and `step_aic` to the change in AIC (higher
-    degree minus lower). Round to 2 decimals, only at the end.
+    A polynomial is fitted to <<n>> students' scores. Going from degree <<d - 1>> to <<d>> cuts the
+    residual sum of squares from <<rss_before>> to <<rss_after>>. Set `step_f` to the F statistic
+    for that step, and `step_aic` to the change in AIC (higher degree minus lower). Round to 2
+    decimals, only at the end.
     """,
     givens={"n": 24, "d": 3, "rss_before": 190, "rss_after": 165},
     draw=two_nested_fits,
     hints=[
-        "F is the drop in RSS over the larger model's $s^2$. It has <<d + 1>> coefficients.",
+        "Divide the drop in RSS by the larger model's $s^2$. That model has <<d + 1>> "
+        "coefficients.",
         "AIC changes by $n$ times the natural log of new RSS over old, plus 2 for the coefficient.",
     ],
 )
@@ -530,7 +538,7 @@ test_one_more_power = Exercise(
 )
 def step_f(n: int, d: int, rss_before: float, rss_after: float) -> float:
     """$F = <<rss_before - rss_after>> / (<<rss_after>> / <<n - d - 1>>) = <<step_f | round(2)>>$.
-    With so few students, the 5% level asks for a little over 4."""
+    With so few students, the 5% level asks for between 4 and 5."""
     return (rss_before - rss_after) / (rss_after / (n - d - 1))
 
 
@@ -560,11 +568,11 @@ def step_aic(n: int, rss_before: float, rss_after: float) -> float:
 
 
 def tests_with_a_gap(rng: Random) -> dict[str, list[float]]:
-    """P-values for degrees 1 to 8: a significant run from the start, and one straggler."""
-    run = rng.randint(1, 4)
-    significant = {*range(1, run + 1), rng.randint(run + 2, 7)}
+    """P-values for degrees 1 to 10: a significant run from the start, and one straggler."""
+    run = rng.randint(1, 5)
+    significant = {*range(1, run + 1), rng.randint(run + 2, 9)}
     thousandths = [
-        rng.randint(1, 45) if d in significant else rng.randint(60, 900) for d in range(1, 9)
+        rng.randint(1, 45) if d in significant else rng.randint(60, 900) for d in range(1, 11)
     ]
     return {"p": [value / 1000 for value in thousandths]}
 
@@ -583,14 +591,14 @@ forward_and_backward = Exercise(
     "forward-and-backward",
     "Search both ways",
     """
-    Each p-value tests a degree against the one before. At the 5% level, set `forward_degree` and
-    `backward_degree` to the degrees that forward and backward selection keep.
+    Each p-value below tests a polynomial against the one a degree lower. At the 5% level, set
+    `forward_degree` and `backward_degree` to the degrees that forward and backward selection keep.
 
-    | Degree | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 |
-    |:--|--:|--:|--:|--:|--:|--:|--:|--:|
+    | Degree | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 |
+    |:--|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|
     | p-value |<% for value in p %> <<"%.3f" % value>> |<% endfor %>
     """,
-    givens={"p": [0.001, 0.004, 0.310, 0.072, 0.655, 0.021, 0.480, 0.137]},
+    givens={"p": [0.001, 0.004, 0.310, 0.072, 0.655, 0.021, 0.480, 0.137, 0.862, 0.294]},
     draw=tests_with_a_gap,
     hints=[
         "Mark the p-values below 0.05.",
@@ -615,7 +623,7 @@ forward_and_backward = Exercise(
 def forward_degree(p: list[float]) -> int:
     """Going up, degree <<forward_degree + 1>> is the first to fail, which leaves
     <<forward_degree>>."""
-    return min(d for d in range(1, 9) if p[d - 1] >= 0.05) - 1
+    return min(d for d in range(1, 11) if p[d - 1] >= 0.05) - 1
 
 
 @forward_and_backward.part(
@@ -623,7 +631,7 @@ def forward_degree(p: list[float]) -> int:
     Misconception(
         "search-direction-confused",
         lambda p: first_failure(p) - 1,
-        "Backward selection starts from 8, and meets a significant power before it gets there.",
+        "Backward selection starts from the top, and meets a significant power before that.",
     ),
     Misconception(
         "lower-term-dropped",
@@ -635,10 +643,15 @@ def forward_degree(p: list[float]) -> int:
         lambda p: last_success(p) + 1,
         "That power fails its test too, so it is dropped.",
     ),
+    Misconception(
+        "significant-power-dropped",
+        lambda p: last_success(p) - 1 if last_success(p) > first_failure(p) + 1 else None,
+        "That is one step too far down. The power that passes its test is kept.",
+    ),
 )
 def backward_degree(p: list[float]) -> int:
     """Going down, degree <<backward_degree>> is the first to pass, and all below it stay."""
-    return max(d for d in range(1, 9) if p[d - 1] < 0.05)
+    return max(d for d in range(1, 11) if p[d - 1] < 0.05)
 
 
 defend_the_degree = Exercise(
@@ -646,8 +659,9 @@ defend_the_degree = Exercise(
     "Answer the principal",
     """
     A principal wants to predict next year's scores with a degree <<_high>> curve, because its $R^2$
-    is <<_r2 + 0.03>> against a quadratic's <<_r2>>. Their cross-validated MSEs are <<_far**2>> and
-    <<_near**2>> squared points. Advise her in three or four plain sentences.
+    is <<_r2 + 0.03>> against a quadratic's <<_r2>>. Its cross-validated MSE is <<_far**2>>
+    squared points, and the quadratic's is <<_near**2>>. Advise her in three or four plain
+    sentences.
     """,
     givens={"_high": 8, "_r2": 0.92, "_near": 3, "_far": 5},
     draw=lambda rng: {

@@ -12,6 +12,7 @@ from numpy.polynomial.polynomial import polyfit, polyval
 import polytutor as pt
 from polytutor.checking import Function, Number, Numbers, Plot, Range
 from polytutor.checking.exercise import Exercise, Misconception, Option
+from polytutor.regression.result import Fit
 
 STUDENTS = "`x` holds 30 students' hours of study, and `y` their exam scores in points."
 LOAD_STUDENTS = """
@@ -24,6 +25,37 @@ FITTED_QUADRATIC = "A quadratic for exam score, in points, is fitted to <<_n>> s
 def any_sample(rng: Random) -> dict[str, int]:
     """The number of a sample of the students."""
     return {"sample_number": rng.randint(2, 9999)}
+
+
+def rounds_safely(value: float, decimals: int, error: float) -> bool:
+    """Whether the value rounds the same way even when it is off by this much."""
+    return round(value - error, decimals) == round(value + error, decimals)
+
+
+def sample_and_hours(rng: Random, hours: list[int]) -> tuple[int, int, Fit]:
+    """A sample's number, one of these hours, and the sample's quadratic centered there."""
+    number, at = any_sample(rng)["sample_number"], rng.choice(hours)
+    group = pt.datasets.sample("study_hours", 30, number)
+    return number, at, pt.fit(group["hours"] - at, group["score"], degree=2)
+
+
+def safe_prediction(rng: Random) -> dict[str, int]:
+    """A sample and hours whose fitted mean comes out the same from coefficients to 4 decimals."""
+    while True:
+        number, at, fit = sample_and_hours(rng, [7, 8, 9, 10, 11, 12, 13])
+        if rounds_safely(fit.coefficients[0], 1, 0.01):
+            return {"sample_number": number, "at": at}
+
+
+def safe_slope(rng: Random) -> dict[str, int]:
+    """A sample and a center whose slope and t come out the same from rounded figures."""
+    while True:
+        number, c, fit = sample_and_hours(rng, [7, 8, 12, 13])
+        t_error = 0.005 / fit.standard_errors[1] + 0.005
+        if rounds_safely(fit.coefficients[1], 2, 0.001) and rounds_safely(
+            fit.t_values[1], 1, t_error
+        ):
+            return {"sample_number": number, "c": c}
 
 
 def reported(rows: int, number: int) -> dict[str, Any]:
@@ -199,11 +231,11 @@ solve_least_squares = Exercise(
     "Fit a quadratic by hand",
     rf"""
     {STUDENTS} Set `least_squares_b` to the least-squares quadratic's
-    $[\beta_0, \beta_1, \beta_2]$, to 5 decimals. From the unrounded coefficients, set
-    `fitted_score` to the mean score at <<at>> hours, to 1 decimal.
+    $[\beta_0, \beta_1, \beta_2]$, to 5 decimals. Then set `fitted_score` to its mean score at
+    <<at>> hours, rounded to 1 decimal.
     """,
     givens={"sample_number": 1, "at": 12},
-    draw=lambda rng: any_sample(rng) | {"at": rng.randint(7, 13)},
+    draw=safe_prediction,
     setup=LOAD_STUDENTS,
     hints=[
         "Build the design matrix `X` from `x`, with its column of ones.",
@@ -340,12 +372,12 @@ diagnose_the_residuals = Exercise(
     "Diagnose a fit",
     """
     A straight line is fitted to 500 students' scores. Here are its residuals, in points, in five
-    bands of 100 students. Set `shape_verdict` to the letter that describes the line, and
+    bands of 100 students each. Set `shape_verdict` to the letter that describes the line, and
     `spread_verdict` to the one that describes the assumption of equal spread.
 
     | Hours | 5–7 | 7–9 | 9–11 | 11–13 | 13–15 |
     |:--|--:|--:|--:|--:|--:|
-    | Mean |<% for mean in _means %> <<"%.1f" % (mean + 0)>> |<% endfor %>
+    | Mean residual |<% for mean in _means %> <<"%.1f" % (mean + 0)>> |<% endfor %>
     | Standard deviation |<% for spread in _spreads %> <<"%.1f" % spread>> |<% endfor %>
     """,
     givens={
@@ -502,7 +534,7 @@ test_the_slope = Exercise(
     to 2 decimals, and `local_t` to the t value that tests that slope, to 1 decimal.
     """,
     givens={"sample_number": 1, "c": 7},
-    draw=lambda rng: any_sample(rng) | {"c": rng.choice([7, 8, 12, 13])},
+    draw=safe_slope,
     setup=LOAD_STUDENTS,
     hints=[
         "Center the hours at <<c>>, and the linear term becomes the slope there.",
@@ -561,7 +593,8 @@ def local_slope(x: np.ndarray, y: np.ndarray, c: float) -> float:
     decimals=1,
 )
 def local_t(x: np.ndarray, y: np.ndarray, c: float) -> float:
-    """Dividing by the standard error in the same row gives $t = <<local_t | round(1)>>$."""
+    """Dividing that slope by its own standard error, from the centered fit, gives
+    $t = <<local_t | round(1)>>$."""
     return pt.fit(x - c, y, degree=2).t_values[1]
 
 
@@ -590,7 +623,7 @@ review_the_analysis = Exercise(
         "Which coefficient would be zero for a straight line, and what is its p-value?",
     ),
     Option(
-        "The $x$ term should be dropped.",
+        "With so large a p-value, the $x$ term should be dropped.",
         "lower-term-dropped",
         "Without $x$, where is the curve forced to be flat? Would the advice survive centering?",
     ),
@@ -605,7 +638,7 @@ review_the_analysis = Exercise(
         "Centering passes shares only down, to lower powers. What happens to the top row?",
     ),
     Option(
-        "The p-value for $x$ shows that an extra hour makes little difference near 10 hours.",
+        "There is little evidence that an extra hour matters near 10 hours.",
         "linear-test-as-overall-test",
         "The p-value for $x$ tests the slope at one place. Which?",
     ),
@@ -621,8 +654,8 @@ def unjustified_conclusions() -> list[str]:
 answer_the_tutor = Exercise(
     "answer-the-tutor",
     "Answer the tutor",
-    f"""{TWO_TESTS} A tutor reads this as "hours of study make no difference". Reply in three or
-    four plain sentences, with figures.
+    f"""{TWO_TESTS} A tutor takes the first p-value to mean that hours of study make no difference.
+    Reply in three or four plain sentences, with figures.
     """,
     givens=reported(40, 1),
     draw=puzzling_report,

@@ -117,10 +117,15 @@ move_the_vertex = Exercise(
         lambda b1, b2, rise: -(b1 + rise) / (2 * b2),
         "That is where the vertex ends up. Subtract where it began.",
     ),
+    Misconception(
+        "units-not-converted",
+        lambda b2, rise: -10 * rise / (2 * b2),
+        "That is in minutes. The question asks for the change in $x$, which counts tens of them.",
+    ),
 )
 def vertex_shift(b1: float, b2: float, rise: float) -> float:
-    """The vertex goes from << -b1 / (2 * b2)>> to << -(b1 + rise) / (2 * b2)>>, a change of
-    $<<vertex_shift>>$."""
+    r"""The vertex is at $-\beta_1 / (2\beta_2)$. It goes
+    from << -b1 / (2 * b2)>> to << -(b1 + rise) / (2 * b2)>>, a change of $<<vertex_shift>>$."""
     before = -b1 / (2 * b2)
     after = -(b1 + rise) / (2 * b2)
     return after - before
@@ -217,6 +222,12 @@ find_both_turns = Exercise(
         lambda betas: polyval(polyroots([betas[1], 2 * betas[2], 3 * betas[3]]), betas),
         "Those are the heights of the peak and the dip. The question asks when they come.",
     ),
+    Misconception(
+        "list-times-two",
+        lambda betas: 10 * list(polyroots([betas[1], 2 * betas[2], 3 * betas[3]])),
+        "A list or a tuple times 10 is the same values written out ten times. Multiply each one, "
+        "or make an array first with `np.array`.",
+    ),
     points=2,
 )
 def turning_minutes(betas: list[float]) -> list[float]:
@@ -263,6 +274,11 @@ count_the_turns = Exercise(
         r"With $\beta_3 = 0$ the curve is no cubic, so the rule for cubics does not apply.",
     ),
     Misconception(
+        "quadratic-turn-missed",
+        lambda b1, b2: lambda b3: 2 * (b2**2 > 3 * b1 * b3) if b3 else 0,
+        r"With $\beta_3 = 0$ the $x^2$ term is still there. Sketch the curve that is left.",
+    ),
+    Misconception(
         "flat-point-as-turn",
         lambda b1, b2: lambda b3: 1 + np.sign(b2**2 - 3 * b1 * b3) if b3 else 1,
         "There the slope touches zero without changing sign. Does the curve turn?",
@@ -303,7 +319,7 @@ steepest_fall = Exercise(
     r"""
     The cubic $\beta_0 + \beta_1 x + \beta_2 x^2 + \beta_3 x^3$ has its inflection where its slope
     turns. Set `inflection_formula` to that $x$, as an expression in `b2` and `b3`. Then set
-    `steepest_slope` to the slope of $<<poly(betas)>>$ at its inflection.
+    `steepest_slope` to the slope of $<<poly(betas)>>$ at its inflection, per unit of $x$.
     """,
     givens=ANOTHER_CLASS,
     draw=rise_dip_recover,
@@ -331,6 +347,12 @@ steepest_fall = Exercise(
         "vertex-sign",
         lambda b2, b3: b2 / (3 * b3),
         r"Check the sign: the $\beta_2$ term changes sides when you solve for $x$.",
+    ),
+    Misconception(
+        "bracket-lost",
+        lambda b2, b3: -b2 / 3 * b3,
+        "Python works from left to right, so `a / k * b` *multiplies* by `b`. Put brackets round "
+        "the whole denominator.",
     ),
     symbols=["b2", "b3"],
 )
@@ -455,17 +477,17 @@ def upper_signs() -> str:
 
 
 def tutorial_cubic(rng: Random) -> dict[str, list[int]]:
-    """A cubic with alternating signs, which may or may not turn."""
-    return {
-        "betas": [rng.randint(40, 70), rng.randint(4, 20), -rng.randint(2, 9), rng.randint(1, 2)]
-    }
+    """A cubic that may or may not turn, with its inflection on either side of 0."""
+    b2 = rng.choice([-1, 1]) * rng.randint(2, 9)
+    return {"betas": [rng.randint(40, 70), rng.randint(4, 20), b2, rng.randint(1, 2)]}
 
 
 check_the_tutorial = Exercise(
     "check-the-tutorial",
     "Find the tutorial's mistakes",
     """
-    A tutorial makes these claims about $<<poly(betas)>>$. Which are **false**? Pick all that apply.
+    A tutorial makes these claims about the curve $<<poly(betas)>>$, taken over all $x$. Which are
+    **false**? Pick all that apply.
     """,
     givens={"betas": [55, 14, -6, 1]},
     draw=tutorial_cubic,
@@ -506,11 +528,13 @@ check_the_tutorial = Exercise(
 )
 def false_claims(betas: list[int]) -> list[str]:
     r"""$\beta_2^2 = <<betas[2]**2>>$ and $3\beta_1\beta_3 = <<3 * betas[1] * betas[3]>>$, so it
-    <<'turns twice' if betas[2]**2 > 3 * betas[1] * betas[3] else 'never turns'>>. The intercept is
-    the height at $x = 0$, and no crossing of the $x$ axis. A tiny $\beta_3$ puts the turns far
-    apart. The claims about the slope and the inflection are true."""
+    <<'turns twice' if betas[2]**2 > 3 * betas[1] * betas[3] else 'never turns'>>. Its slope at 0 is
+    indeed $\beta_1$. The intercept is the height at $x = 0$, not a place where the curve crosses
+    the $x$ axis. The inflection is at $x = << -betas[2]>> / <<3 * betas[3]>>$, which is
+    <<'positive' if betas[2] < 0 else 'negative'>>. A tiny $\beta_3$ puts the turns far apart."""
     _, b1, b2, b3 = betas
-    return ["C", "E"] if b2**2 > 3 * b1 * b3 else ["A", "C", "E"]
+    false = {"A": b2**2 <= 3 * b1 * b3, "C": True, "D": b2 > 0, "E": True}
+    return [letter for letter in false if false[letter]]
 
 
 def lecture_landmarks(betas: list[float]) -> dict[str, list[float]]:

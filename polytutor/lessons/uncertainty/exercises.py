@@ -108,8 +108,8 @@ standard_error_anywhere = Exercise(
     """
     Wage, in thousands of dollars, is fitted by a quadratic in $z$, the decades past age 40. `C` is
     its coefficients' covariance matrix, constant first. Set `se_at_z` to the fitted mean's standard
-    error at $z = <<z>>$, to 2 decimals. Then complete `curve_se`, which returns that standard error
-    for any one number `z` and a polynomial of any degree.
+    error at $z = <<z>>$, to 2 decimals. Then complete `curve_se`, which returns such a standard
+    error for any one number `z`, from the matrix `C` of a polynomial of any degree.
     """,
     givens={"C": np.array([[4, 0.2, -0.8], [0.2, 1.5, -0.3], [-0.8, -0.3, 0.7]]), "z": 3},
     draw=quadratic_covariance,
@@ -196,8 +196,8 @@ draw_the_band = Exercise(
     "Draw the band",
     """
     `x` holds 200 men's ages, and `y` their wages in thousands of dollars. Fit a cubic. Over
-    `band_ages`, draw two **lines**, exactly 2 standard errors below and above the fitted mean.
-    Begin with `fig, ax = plt.subplots()`, and finish with `band_plot = ax`.
+    `band_ages`, draw two **lines** (not shading), exactly 2 standard errors below and above the
+    fitted mean. Begin with `fig, ax = plt.subplots()`, and finish with `band_plot = ax`.
     """,
     givens={"sample_number": 1},
     draw=lambda rng: {"sample_number": rng.randint(2, 9999)},
@@ -403,14 +403,15 @@ one_mans_pull = Exercise(
     "one-mans-pull",
     "One man's pull",
     """
-    A fitted wage curve has $s = <<s>>$, and a standard error of <<se>> at the oldest man's age. Set
-    `oldest_leverage` to his leverage. His wage was typed <<typo>> too high: set `curve_shift` to
-    how far that raised the curve at his age. Wages are in thousands of dollars; do not round.
+    A curve is fitted to wages, in thousands of dollars. Its residual standard error $s$ is <<s>>,
+    and its fitted mean has a standard error of <<se>> at the oldest man's age. Set
+    `oldest_leverage` to his leverage. It turns out that his wage was entered <<typo>> too high. Set
+    `curve_shift` to how far that raised the curve at his age. Do not round either answer.
     """,
     givens={"s": 40, "se": 24, "typo": 90},
     draw=lambda rng: {
         "s": (s := rng.choice([30, 35, 40, 45, 50])),
-        "se": s * rng.choice([3, 4, 6, 7, 8]) / 10,
+        "se": s * rng.randint(5, 17) / 20,
         "typo": 10 * rng.randint(4, 12),
     },
     hints=[
@@ -461,10 +462,10 @@ backtest_a_forecast = Exercise(
     "backtest-a-forecast",
     "Test a forecast against history",
     """
-    `y` is the US population in millions, and `x` the decades since 1900. Fit degree <<degree>> to
-    the censuses up to and including $x = <<last>>$. Set `census_forecast` to its forecast at
-    $x = <<target>>$, and `census_miss` to the actual count minus that, both in millions to 1
-    decimal.
+    `y` holds the US census counts in millions, and `x` the decades since 1900. Fit degree
+    <<degree>> to the censuses up to and including $x = <<last>>$. Set `census_forecast` to its
+    forecast at $x = <<target>>$, and `census_miss` to the actual count there minus your forecast.
+    Give both in millions, to 1 decimal.
     """,
     givens={"degree": 4, "last": 4, "target": 10},
     draw=lambda rng: {
@@ -526,6 +527,11 @@ def census_forecast(x: np.ndarray, y: np.ndarray, degree: int, last: int, target
         lambda x, y, target: y[x == target][0],
         "That is the actual count. Take the forecast from it.",
     ),
+    Misconception(
+        "last-row-for-target",
+        lambda y, target, census_forecast: y[-1] - census_forecast if target < 12 else None,
+        "You used the latest census. Find the count at $x = <<target>>$.",
+    ),
     decimals=1,
 )
 def census_miss(x: np.ndarray, y: np.ndarray, target: int, census_forecast: float) -> float:
@@ -548,12 +554,12 @@ audit_the_bands = Exercise(
 
 @audit_the_bands.choice(
     Option(
-        "About 95% of men lie inside the band.",
+        "The wages of about 95% of men should lie inside it.",
         "mean-band-for-new-point",
         "Is this band about men, or about their mean?",
     ),
     Option(
-        "Four times the data would roughly halve its width.",
+        "With four times as many men, it would be about half as wide.",
         "standard-error-scaling-missed",
         "A mean's variance falls in proportion to $n$. What happens to its standard error?",
     ),
@@ -568,7 +574,7 @@ audit_the_bands = Exercise(
         "The band does widen out there. Does it allow for the curve having the wrong form?",
     ),
     Option(
-        "Its flare at <<_oldest>> need not mean that older men's wages vary more.",
+        "It would flare near age <<_oldest>> even if wages varied equally at all ages.",
         "flare-read-as-spread",
         "The band uses one $s$ for all ages. What else makes it flare?",
     ),
@@ -588,8 +594,8 @@ advise_the_adviser = Exercise(
     At age <<_age>>, the 95% confidence interval for mean wage is <<_mean - _near>> to
     <<_mean + _near>> thousand dollars, and the prediction interval is
     <<_mean - _far>> to <<_mean + _far>>.
-    The data end at 80. An adviser wants to quote the first to a client, and to extend the curve to
-    95. Reply in three or four plain sentences.
+    The data end at age 80. An adviser wants to tell a client that his own wage will lie in the
+    first range, and to extend the curve to age 95. Reply in three or four plain sentences.
     """,
     givens={"_age": 60, "_mean": 117, "_near": 4, "_far": 78},
     draw=lambda rng: {
