@@ -27,6 +27,8 @@ EPSILON = float(np.finfo(float).eps)
 # A fit whose rounding errors may pass this fraction of a coefficient is redone: exactly, if small.
 # A long fit, for which that takes longer, is allowed more.
 DOUBTFUL_SMALL, DOUBTFUL_LONG = 5e-13, 5e-12
+# Adding up thousands of residuals gathers about this many rounding errors of one.
+LONG_SUM_ERROR = 100
 SMALL_ROWS = 2000
 SMALL_COLUMNS = 20
 SMALL_WORK = 2e10
@@ -77,19 +79,21 @@ def polished(
     Rounding spoils a coefficient whose term is tiny beside y, such as one that is truly zero.
     It does more harm when about `ties` rows share each x, and so share their rounding errors.
     """
+    is_narrow, rows = len(columns) <= SMALL_COLUMNS, len(data.y)
 
     def is_sure(found: Coefficients, last: Solution, fitted_to: Observations) -> bool:
-        target = fitted_to.target
         # The largest y, since the rows that decide a high power are often just those.
-        noise = max(target.max(), -target.min()) * math.sqrt(ties) * max(1, len(columns) / 4)
-        errors = noise * found.unit_errors + abs(conversion) @ abs(last.coefficients)
-        allowed = DOUBTFUL_SMALL if len(target) <= SMALL_ROWS else DOUBTFUL_LONG
+        noise = float(abs(fitted_to.target).max()) * math.sqrt(ties)
+        allowed = DOUBTFUL_SMALL
+        if rows > SMALL_ROWS:
+            noise, allowed = noise + LONG_SUM_ERROR * last.scale, DOUBTFUL_LONG
+        errors = noise * max(1, len(columns) / 4) * found.unit_errors
+        errors += abs(conversion) @ abs(last.coefficients)
         return bool((errors <= allowed / EPSILON * abs(found.values)).all())
 
     found = converted(solution, conversion)
     if not isinstance(family, Gaussian) or is_sure(found, solution, data):
         return found
-    is_narrow, rows = len(columns) <= SMALL_COLUMNS, len(data.y)
     if refine and not (is_narrow and rows <= SMALL_ROWS):
         values, second, residuals = refine()
         found = replace(found, values=values, scale=second.scale)
