@@ -25,6 +25,7 @@ from polytutor.regression.validation import CrossValidation
 CURVE_POINTS = 601
 MARKERS = "os^vDPX"
 MOST_GROUPS = 12
+BELOW_LEGEND = 0.72  # the share of the height that errors against degree take up
 
 
 def fitted_curve(
@@ -121,7 +122,11 @@ def error_by_degree(cv: CrossValidation, ax: Axes | None = None) -> Axes:
         ax.set_ylim(bottom=training.min() / 2)
         ax.set_ylabel("mean squared error (log scale)")
     ax.set_xticks(degrees)
-    _legend(ax)
+    # The legend gets a strip of its own, because matplotlib does not keep it off error bars.
+    ax.autoscale_view()
+    top = (ax.transAxes + ax.transData.inverted()).transform((0, 1 / BELOW_LEGEND))[1]
+    ax.set_ylim(top=top)
+    ax.legend(loc="upper center", fontsize="small")
     return describe(
         ax,
         f"Mean squared error against degree, from {degrees[0]} to {degrees[-1]}. Training error "

@@ -188,9 +188,9 @@ def coefficient_name(power: int) -> str:
     """The name that the lessons give to the coefficient of a power.
 
     >>> coefficient_name(2)
-    'b₂'
+    'β₂'
     """
-    return "b" + str(power).translate(SUBSCRIPTS)
+    return "β" + str(power).translate(SUBSCRIPTS)
 
 
 def _with_coefficient(f: Polynomial, power: int, value: Exact) -> Polynomial:

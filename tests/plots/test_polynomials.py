@@ -81,7 +81,7 @@ def test_sweep_marks_each_vertex():
     ax = pt.plots.sweep([0, 0, -1], 1, [2, 4, 40], (0, 5))
     diamonds = [line.get_xydata().tolist() for line in ax.lines if line.get_marker() == "D"]
     assert diamonds[:3] == [[[1, 1]], [[2, 4]], []]
-    assert "With b₁ = 40 the curve turns at x = 20." in alt_text(ax.figure)
+    assert "With β₁ = 40 the curve turns at x = 20." in alt_text(ax.figure)
 
 
 @pytest.mark.parametrize(

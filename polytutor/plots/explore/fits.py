@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from polytutor import datasets
 from polytutor.algebra.inputs import read_degree
 from polytutor.plots.explore.explorer import MOST_STOPS, Explorer, slider, stage, stops
+from polytutor.plots.fits import BELOW_LEGEND
 from polytutor.plots.marks import shown, x_grid
 from polytutor.plots.polynomials import curves
 from polytutor.plots.style import BLACK, GREY, labelled_axes, line_style
@@ -43,7 +44,7 @@ def degree(
 
     def draw(chosen: int) -> str:
         left.plot(grid, fitted[chosen], **line_style(0))
-        right.axvline(chosen, color=BLACK, linewidth=6, alpha=0.2)
+        right.axvline(chosen, ymax=BELOW_LEGEND, color=BLACK, linewidth=6, alpha=0.2)
         return (
             f"Degree {chosen}: training error {shown(errors.training_mse[chosen - 1], 4)}, "
             f"validation error {shown(errors.mse[chosen - 1], 4)}.\n"
