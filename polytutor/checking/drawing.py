@@ -64,7 +64,10 @@ def read_drawing(captured: JSON) -> Drawing:
     """The series in untrusted JSON."""
     match captured:
         case {"drawn": []}:
-            raise Unreadable(f"No line, point or bar has been drawn there. {_ADVICE}")
+            raise Unreadable(
+                f"No line, point or bar is drawn there (shading is not read, and `plt.show()` "
+                f"starts a new figure). {_ADVICE}"
+            )
         case {"pairs": [[int() | float(), *_], _] as pair}:
             listed, drawn = [pair], False
         case {"drawn": list(listed)} | {"pairs": list(listed)} if listed:

@@ -16,6 +16,7 @@ Solution = Callable[..., Any]
 Givens = Mapping[str, Any]
 
 _FOLLOWS_THROUGH = (Number, Numbers, Range, Expression)
+_LEADS = {True: "You have left one out. ", False: "One of your picks does not belong. "}
 _REMINDERS = {
     "numbers": "  # a list or an array",
     "range": "  # (lower end, upper end)",
@@ -128,7 +129,11 @@ class Exercise:
                 if pick_all or written != picked
             }
             mistakes = tuple(
-                Mistake(o.mistake, fill(o.explanation, values), Choice(letter, options=texts))
+                Mistake(
+                    o.mistake,
+                    _LEADS[letter in right] * pick_all + fill(o.explanation, values),
+                    Choice(letter, options=texts),
+                )
                 for letter, o in slips.items()
             )
             wrong = [sorted({*right} ^ {letter}) if pick_all else letter for letter in slips]

@@ -127,6 +127,8 @@ class Expression(Key):
             monomial = _monomials(ours, theirs)[_PRECISION.worst(given, right)[1]]
             term = f"term in `{terms_text({monomial: 1})}`" if monomial else "constant term"
             return Verdict("wrong", f"Once multiplied out, the {term} is off. Rework it.")
+        if len(symbols) == 1 and len(reading.symbols) == 1 and reading.symbols != symbols:
+            return Verdict("wrong", f"That is in the wrong variable. Write it in `{symbols[0]}`.")
         return Verdict("wrong", "That is not equal to the answer. Test it on some simple numbers.")
 
     def picture(self, reading: Algebraic) -> Picture | None:

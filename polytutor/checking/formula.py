@@ -90,8 +90,8 @@ class Formula(Key):
         nodes = expand(reading).nodes
         if any(name not in data and is_column(name) for name in names_in(*nodes)):
             return _wrong(
-                "That uses a column which this model has no place for. "
-                "Check each name, with its capitals."
+                "That uses a column which this model has no place for. Check each name, with its "
+                "capitals. R supplies the intercept and coefficients itself."
             )
         examples = [(data, right)]
         # A far center or threshold in the answer shows only on data that reaches it.

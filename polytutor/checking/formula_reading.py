@@ -50,7 +50,8 @@ _OPERATORS = ("+", "-", "*", ":", "/", "^", "%in%")
 @np.errstate(all="ignore")
 def read_formula(text: str) -> ModelFormula:
     """The formula in the text; `Unreadable` if R would refuse it whatever the data."""
-    formula = parse_formula(text)
+    # `d$y ~ d$x` is good R too, and makes the same columns as `y ~ x`.
+    formula = parse_formula(re.sub(r"\b[A-Za-z][\w.]{0,30}\$(?=[A-Za-z])", "", text))
     formula = replace(formula, options=tuple(o for o in formula.options if o.name == "offset"))
     if "." in names_in(formula):
         raise Unreadable("A dot depends on what else the data holds. Name each column.")

@@ -17,17 +17,19 @@ from .key import Form, Key, frozen
 from .precision import Precision
 from .slips import EXPLANATIONS, find_slip
 from .snapshot import JSON, snapshot
-from .values import read_values, values_text
+from .values import read_values, reading_text, values_text
 from .verdict import CORRECT, Picture, Verdict
 
 # Two sound ways to fit one model differ by more than two ways to add up a polynomial.
 _PRECISION = Precision(relative=1e-6, absolute=1e-9)
 _NO_WORK = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
 _CARET = re.compile(r"for \^|bitwise_xor|'xor'|rxor")
+STAR_ADVICE = "Python needs a `*` for every product: `2*x` and `3*(x - 1)`, not `2x` or `3(x - 1)`."
 _PROBLEMS = {
+    "star": f"raises a `TypeError`. {STAR_ADVICE}",
     "caret": f"raises a `TypeError`. {EXPLANATIONS['caret-is-xor']}",
     "time": "runs for too long. Look for a loop that never ends.",
-    "nothing": "returns nothing. End it with `return`, rather than `print`.",
+    "nothing": "returns nothing. End every case with `return`, rather than `print`.",
 }
 
 
@@ -43,7 +45,7 @@ class Trial:
     @property
     def report(self) -> str:
         """The trial in a sentence or two of Markdown."""
-        gives = "" if self.numbers is None else f"gives `{values_text(self.numbers, most=6)}`."
+        gives = "" if self.numbers is None else f"gives `{reading_text(self.numbers, most=6)}`."
         return f"Given `{self.call}`, your function {self.problem or gives}"
 
 
@@ -156,6 +158,8 @@ class Function(Key):
             self.shows(verdict, each, place) for place, each in enumerate(reading)
         ):
             return verdict
+        if len(reading) > 1 and len({str(each.numbers) for each in reading}) == 1:
+            return Verdict("wrong", "It gives that for every input. Use the names in its brackets.")
         if trial.numbers.shape != right.shape:
             return Verdict("wrong", "That has the wrong shape. Count its values, rows and columns.")
         return Verdict("wrong", "Work that case by hand, and compare each step.")
@@ -253,6 +257,10 @@ def _failure(error: BaseException) -> JSON:
         return None
     if name == "TypeError" and _CARET.search(words):
         return {"problem": "caret"}
+    if name == "TypeError" and re.match(
+        r"'(numpy\.)?(int|float)\d*' object is not callable", words
+    ):
+        return {"problem": "star"}
     return {"error": name, "words": words}
 
 

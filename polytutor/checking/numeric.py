@@ -14,8 +14,13 @@ from .key import Form, Key, frozen
 from .precision import Precision, precision_for
 from .slips import find_slip
 from .snapshot import JSON, snapshot
-from .values import Values, read_values, values_text
+from .values import Values, read_values, reading_text, values_text
 from .verdict import CORRECT, Verdict
+
+_COMMAS = (
+    " In Python a comma separates values, so write a number without one, "
+    "and a decimal with a point."
+)
 
 
 class Numeric(Key):
@@ -43,7 +48,7 @@ class Numeric(Key):
 
     @classmethod
     def show(cls, reading: Values) -> str:
-        return values_text(reading.numbers, most=12)
+        return reading_text(reading.numbers, most=12)
 
     def compare(self, reading: Values) -> Verdict:
         return self.accept(reading, self.right) or self.explain(
@@ -110,10 +115,9 @@ class Number(Numeric):
     @classmethod
     def read(cls, form: Form, captured: JSON) -> Values:
         values = read_values(captured, form.unit, "Give one number.")
-        if values.numbers.size > 1:
+        if (count := values.numbers.size) > 1:
             raise Unreadable(
-                f"That is {values.numbers.size:,} numbers, and one is wanted. In Python a comma "
-                "separates values, so write a number without one, and a decimal with a point."
+                f"That is {count:,} numbers, and one is wanted.{_COMMAS * (count < 4)}"
             )
         return values
 
@@ -156,6 +160,10 @@ class Numbers(Numeric):
         right = self.right
         if verdict := find_slip(given, right, precision):
             return verdict
+        if given.size == 1 < right.size:
+            return Verdict("wrong", "That is one number. List them all, with commas between.")
+        if given.ndim == 1 and given.size > right.size > 1 and _repeats(given, right.size):
+            return Verdict("wrong", "A list or tuple times a number repeats it. Use an array.")
         if given.ndim != right.ndim:
             return Verdict("wrong", "That is one list, and a table of rows and columns is wanted.")
         names = ["entries"] if right.ndim == 1 else ["rows", "columns"]
@@ -220,14 +228,16 @@ class Range(Numeric):
                 captured, style = ends, next(iter(captured))
         values = read_values(captured, form.unit, advice, infinite=True)
         if values.numbers.size == 1:
-            raise Unreadable(f"That is one number (a dash between two is a subtraction). {advice}")
-        if values.numbers.size > 2:
-            raise Unreadable(f"That is more than two numbers: leave commas out of each. {advice}")
+            raise Unreadable(
+                f"That is one number. A range is not a width, and a dash subtracts. {advice}"
+            )
+        if (count := values.numbers.size) > 2:
+            raise Unreadable(f"That is {count:,} numbers. {advice}{_COMMAS * (count < 5)}")
         return Ends(values.numbers, values.face, values.converted, values.single, style)
 
     @classmethod
     def show(cls, reading: Values) -> str:
-        return " to ".join(map(values_text, reading.numbers))
+        return " to ".join(reading_text(end, most=1) for end in reading.numbers)
 
     def accept(self, reading: Any, right: np.ndarray) -> Verdict | None:
         ordered = replace(reading, numbers=np.sort(reading.numbers), face=np.sort(reading.face))
@@ -250,13 +260,16 @@ class Range(Numeric):
                 return verdict
         low, high = (precision.agree(a, b) for a, b in zip(given, self.right, strict=True))
         if low or high:
-            off, extreme = ("upper", "largest") if low else ("lower", "smallest")
-            return Verdict("wrong", f"The {off} end is off. Ask where the value is {extreme}.")
-        return Verdict("wrong", "Both ends are off. Ask where the value is smallest and largest.")
+            return Verdict("wrong", f"The {'upper' if low else 'lower'} end is off. Rework it.")
+        return Verdict("wrong", "Both ends are off. Rework each, and keep enough digits.")
 
     def plain_value(self, reading: Values) -> tuple[float, ...] | None:
         ends = np.sort(self.meant(reading))
         return tuple(map(_plain, ends.tolist())) if np.isfinite(ends).all() else None
+
+
+def _repeats(values: np.ndarray, period: int) -> bool:
+    return values.size % period == 0 and bool((values[period:] == values[:-period]).all())
 
 
 def _plain(value: float) -> float:

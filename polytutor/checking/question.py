@@ -119,14 +119,17 @@ class Question:
     def mark(self, captured: Mapping[str, Any]) -> Marks:
         """Judge each part; one worked correctly from an earlier wrong answer earns its marks."""
         verdicts, astray = {}, set()
+        rounded = {part.name for part in self.parts if part.key.form.decimals is not None}
         for part in self.parts:
             verdict = part.key.judge_captured(captured.get(part.name), part.mistakes)
             if verdict.status in ("wrong", "wrong-form"):
                 sources = [name for name in part.uses if name in astray]
-                if sources and self._follows(part, captured):
+                if (sources or rounded.intersection(part.uses)) and self._follows(part, captured):
                     message = (
                         f"This follows correctly from your `{'` and `'.join(sources)}`, "
                         "so it earns its marks. Put that right, and this one will change with it."
+                        if sources
+                        else "This follows correctly from your rounded answer above."
                     )
                     verdict = replace(
                         verdict, status="correct", message=message, mistake=None, picture=None

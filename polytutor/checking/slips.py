@@ -10,8 +10,8 @@ EXPLANATIONS = {
     "Check the order of any subtraction, and each minus sign.",
     "factor-of-1000": "That is off by a factor of 1,000. Check which unit the question asks for, "
     "and that a comma is not standing for a decimal point.",
-    "percent-or-proportion": "That is off by a factor of 100, as when a percentage and a "
-    "proportion are mixed up. Check which the question asks for.",
+    "percent-or-proportion": "That is off by a factor of 100. Check which unit the question asks "
+    "for: hundreds or ones, a percentage or a proportion.",
     "reversed-order": "The right values are there, but back to front. "
     "Check which the question wants first.",
     "wrong-order": "The right values are there, but in another order. "
@@ -21,6 +21,8 @@ EXPLANATIONS = {
     "different operation (XOR). Write powers with `**`.",
     "rounded-too-far": "That is near, but it has too few digits to show that the working is "
     "right. Keep more of them.",
+    "false-digits": "Its later digits are off, as happens when you work from rounded figures. "
+    "Round it to the places asked for.",
     "axes-swapped": "The two axes have changed places. The horizontal values come first.",
 }
 FACTORS: dict[str, list[float]] = {
@@ -50,7 +52,10 @@ def find_slip(given: np.ndarray, right: np.ndarray, precision: Precision) -> Ver
         return slip("wrong-order")
     if any(_is_xor(given, right, power) for power in (2, 3)):
         return slip("caret-is-xor")
-    pairs = zip(given.ravel().tolist(), right.ravel().tolist(), strict=True)
+    pairs = list(zip(given.ravel().tolist(), right.ravel().tolist(), strict=True))
+    places = precision.decimals
+    if places is not None and all(round(a, places) == round(b, places) for a, b in pairs):
+        return slip("false-digits")
     if all(precision.status(a, b) != "wrong" or precision.has_figures(a, b, 2) for a, b in pairs):
         return slip("rounded-too-far")
     return None

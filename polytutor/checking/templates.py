@@ -1,5 +1,6 @@
 """An exercise's numbers written into its prose and into its code."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from inspect import cleandoc
@@ -13,6 +14,8 @@ from polytutor.algebra.polynomial import Polynomial
 from polytutor.algebra.typeset import LATEX
 from polytutor.notation.decimals import decimal_text, exact
 
+_CODE_OR_MATHS = re.compile(r"(```.*?```|`[^`]*`)|\$\$[^$]+\$\$|\$(?:(?!\n\n)[^$])+\$", re.S)
+
 
 def fill(template: str, values: Mapping[str, Any]) -> str:
     """The template with each `<<expression>>` worked out; braces are left to LaTeX.
@@ -22,7 +25,9 @@ def fill(template: str, values: Mapping[str, Any]) -> str:
     >>> fill("at <<-c>>", {"c": 3})
     'at -3'
     """
-    return _compiled(template).render(values) if "<" in template else cleandoc(template)
+    text = _compiled(template).render(values) if "<" in template else cleandoc(template)
+    # Maths stays on one line, or the `>` that quotes the next line would be typeset as a sign.
+    return _CODE_OR_MATHS.sub(lambda m: m[1] or m[0].replace("\n", " "), text)
 
 
 def assignments(givens: Mapping[str, Any]) -> str:
@@ -61,8 +66,9 @@ def _prose(value: Any) -> str:
     if isinstance(value, list | tuple | np.ndarray):
         return ", ".join(map(_prose, value))
     if isinstance(value, Real) and not isinstance(value, bool):
-        # Twelve figures drop the residue that float arithmetic leaves in 0.1 + 0.2.
-        return decimal_text(exact(f"{float(value):.12g}"))
+        # Twelve figures drop the residue that float arithmetic leaves in 0.1 + 0.2, or in a zero.
+        number = float(value)
+        return "0" if abs(number) < 1e-12 else decimal_text(exact(f"{number:.12g}"))
     return str(value)
 
 

@@ -1,6 +1,7 @@
 """The numbers in a captured answer, whether it is one number, a list or a table."""
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from polytutor.notation.arithmetic import to_float
 from polytutor.notation.decimals import number_text
 from polytutor.notation.limits import MAX_LENGTH, MAX_VALUES
 from polytutor.notation.lists import TOO_MANY
+from polytutor.notation.spelling import symbols_in
 
 from .snapshot import JSON, refusal
 
@@ -55,6 +57,16 @@ def values_text(numbers: np.ndarray, decimals: int | None = None, most: int = MA
     return f"[{', '.join(entries + ['…'] * (len(numbers) > most))}]"
 
 
+def reading_text(numbers: np.ndarray, most: int) -> str:
+    """A student's numbers in decimals, as Python would have shown them.
+
+    >>> reading_text(np.array([35 / 11, 0.5]), most=2)
+    '[3.181818182, 0.5]'
+    """
+    text = values_text(numbers, most=most)
+    return re.sub(r"(\d+)/(\d+)", lambda m: f"{int(m[1]) / int(m[2]):.10g}", text)
+
+
 class _Reader:
     """Collects the numbers of one answer, in reading order."""
 
@@ -76,6 +88,10 @@ class _Reader:
                 self.numbers.append(to_float(captured))
             case list(entries) | {"range": list(entries)} | {"set": [_] as entries}:
                 return self.visit_list(entries, level)
+            case {"maths": str(text)} if symbols_in(text[:MAX_LENGTH]):
+                raise Unreadable(
+                    f"That still holds a symbol. Put a number for each letter. {self.advice}"
+                )
             case str(text) | {"maths": str(text)}:
                 self.visit_text(text)
             case {"single": inner}:

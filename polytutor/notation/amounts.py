@@ -13,7 +13,7 @@ PLAIN = re.compile(
     r"-?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})(e[+-]?[0-9]{1,2}|/[1-9][0-9]{0,9})?"
 )
 
-_SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+_SCALES = {"hundred": 100, "k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _SYNONYMS = {"$": "dollar", "usd": "dollar", "%": "percent", "percentage": "percent"}
 _PROPORTIONS = {"probability", "proportion", "share", "fraction"}
 _UNIT_WORD = re.compile(r"[$%]|[^\W\d_]+")
@@ -47,7 +47,8 @@ def read_amount(text: str, unit: str | None = None) -> Amount:
     check_size(text)
     asked = _words(re.sub(r"1?,?000s?\b", " thousand", unit or ""))
     text = split_label(tidy(re.sub(r"^\s*\$(.+)\$\s*$", r"\1", text)))[1].removesuffix(".")
-    text, stated = _split_unit(text.replace("per cent", "%"), asked)
+    text = re.sub(r"( a | per | each |/ ?)year$", "", text.replace("per cent", "%"))
+    text, stated = _split_unit(text, asked)
     if "dollar" in stated and "dollar" not in asked:
         raise Unreadable("This answer is not an amount of money. Type the number alone.")
     if "percent" in stated and "percent" not in asked and not _PROPORTIONS.intersection(asked):

@@ -21,8 +21,7 @@ def split_list(text: str) -> list[str] | list[list[str]]:
         check_size(text)  # only a list of plain numbers may be long
     if max(map(text.count, ",;[")) > MAX_VALUES or len(text.split()) > 2 * MAX_VALUES:
         raise Unreadable(TOO_MANY)
-    # R prints [1] before a vector.
-    text = _unwrapped(re.sub(r"^\[1\] +(?=[-0-9])", "", _unnamed(tidy(text))))
+    text = _unwrapped(_unnamed(tidy(text)))
     if text.startswith("{") and text.endswith("}"):
         raise Unreadable("Curly brackets make a set, which has no order. Use square ones.")
     if text.startswith("[") and text.endswith("]"):
@@ -39,6 +38,8 @@ def split_range(text: str) -> tuple[list[str], str]:
     check_size(text)
     # An en dash between two digits is how print sets a range, while a hyphen may be a minus.
     text = _unnamed(tidy(re.sub(r"^([^-−–]*[0-9%]) ?– ?(?=\$?[0-9])", r"\1 to ", text)))
+    if named := re.fullmatch(r"min(?:imum)?\b[ =:]*(.+)\bmax(?:imum)?\b[ =:]*(.+)", text, re.I):
+        return [named[1].strip().removesuffix("and").strip(",; "), named[2]], "closed"
     for sign, order in ("<", 1), (">", -1):
         if chain := re.fullmatch(f"([^<>]+){sign}(=?)[^<>=][^<>]*{sign}(=?)([^<>]+)", text):
             ends = [chain[1].strip(), chain[4].strip()]
@@ -52,7 +53,8 @@ def split_range(text: str) -> tuple[list[str], str]:
 
 
 def _unnamed(text: str) -> str:
-    name = _NAME.match(text)
+    """The text without a name such as `x =`, or the `[1]` that R prints before a vector."""
+    name = _NAME.match(text) or re.match(r"\[1\] +(?=[-0-9])", text)
     return text[name.end() :] if name else text
 
 

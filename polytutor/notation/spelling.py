@@ -26,6 +26,7 @@ _SHORT_FOR = {"alpha": "a", "beta": "b", "gamma": "g"}
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
+        ("\x08(?=eta)", " b"),  # what Python makes of "\beta" in ordinary quotes
         (r"\\(cdot|times)", "*"),
         (r"\\(left|right|,)|\b(np|numpy|sp|sympy|math)\.(?=[a-z])", ""),
         (r"\\d?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
@@ -150,7 +151,10 @@ def _names_in(word: str, symbols: tuple[str, ...], raised: bool) -> list[str]:
 
 def _unknown(word: str, symbols: tuple[str, ...]) -> str:
     if not symbols:
-        return "That is not a number. Type one in digits, with no words or letters."
+        return (
+            "That is not a number. Type one in digits, with no words or letters. "
+            "For Python to work something out, leave off the quotes."
+        )
     for symbol in symbols:
         if word.lower() == symbol.lower():
             return f"Capital and small letters differ. Write `{symbol}`."

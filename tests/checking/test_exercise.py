@@ -85,7 +85,8 @@ def test_shuffled_options_keep_their_meaning():
 
 
 def test_a_lesson_is_split_at_headings_code_and_exercises(tmp_path):
-    text = "# T\r\n\r\n```r\r\n# no heading\r\n```\r\n## S\r\n```python\r\n1\r\n```\r\n<!-- exercise: e -->"
+    text = "# T\r\n\r\n```r\r\n# no heading\r\n```\r\n"
+    text += "## S\r\n```python\r\n1\r\n```\r\n<!-- exercise: e -->"
     (tmp_path / "lesson.md").write_bytes(text.encode("utf-8-sig"))
     (tmp_path / "exercises.py").touch()
     lesson = load_folder(tmp_path)

@@ -249,3 +249,8 @@ def test_rounding_to_the_places_asked_or_more_is_correct_and_two_units_off_is_no
 def test_a_design_matrix_of_thousands_of_rows_can_be_typed_back():
     key = Numbers(np.vander(np.linspace(-1, 1, 3000), 5))
     assert key.judge(key.text).status == "correct"
+
+
+def test_wrong_digits_past_those_asked_for_are_named():
+    verdict = Number(14.848, decimals=2).judge(14.853)
+    assert (verdict.status, verdict.mistake) == ("wrong", "false-digits")
