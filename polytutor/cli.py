@@ -17,7 +17,7 @@ app = console.program("A self-grading Jupyter workbook on polynomial regression.
 @app.command()
 def start(
     folder: Annotated[Path, typer.Argument(help="Where your notebooks live.")] = Path("workbook"),
-    lab: Annotated[bool, typer.Option(help="Open JupyterLab on the first lesson.")] = True,
+    lab: Annotated[bool, typer.Option(help="Open JupyterLab on the lesson last saved.")] = True,
 ) -> None:
     """Write the lessons to a folder, never over your work, and open JupyterLab."""
     from polytutor.editions.practice import workbook_files
@@ -26,7 +26,8 @@ def start(
         raise ValueError(f"{folder} is a file. Name a folder for the notebooks.")
     files = workbook_files()
     missing = [name for name in files if not (folder / name).exists()]
-    for name in missing:
+    begun = [name for name in map(lessons.file_name, lessons.SLUGS) if name not in missing]
+    for name in reversed(missing):  # so that the first lesson is the newest until one is saved
         _write(folder / name, files[name]())
     kept = f", and kept your {len(files) - len(missing)}" if len(missing) < len(files) else ""
     wrote = f"{len(missing)} notebook{'' if len(missing) == 1 else 's'}"
@@ -34,8 +35,10 @@ def start(
     if lab:
         from polytutor.study.lab import open_lab
 
-        print("Opening JupyterLab. Leave this window open; Ctrl+C here stops it.", flush=True)
-        open_lab(folder, next(iter(files)))
+        latest = max(begun, key=lambda name: (folder / name).stat().st_mtime, default=None)
+        print("Opening JupyterLab. If no browser appears, copy the http link below into one.")
+        print("Leave this window open. To stop, save and then press Ctrl+C here twice.", flush=True)
+        open_lab(folder, latest or next(iter(files)))
 
 
 @app.command()
@@ -88,7 +91,8 @@ def list_lessons(
 @app.command()
 def exam(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[LESSON]...", help="[default: all]")
+        list[str] | None,
+        typer.Argument(metavar="[LESSON]...", help="Names or numbers. [default: all]"),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="[default: the next free exam_N.ipynb]")
@@ -105,7 +109,8 @@ def exam(
     if path.exists():
         raise ValueError(f"{path} is already there. Choose another name, so that it is not lost.")
     _write(path, edition.exam(chosen, questions, seed or os.urandom(8).hex()))
-    print(f"Wrote {path}. Work it in JupyterLab, then run: polytutor check {path}")
+    typed = f'"{path}"' if " " in str(path) else path
+    print(f"Wrote {path}. Work it in JupyterLab, then run: polytutor check {typed}")
 
 
 @app.command()
@@ -147,9 +152,11 @@ def _marks_text(result: dict[str, Any]) -> str:
         return "\n".join([f"{lines[0]} (not started)", *result["notes"]])
     for row in rows:
         marks = f"{row['score']:g}/{row['max_score']}"
-        mistakes = ", ".join(row["mistakes"])
+        left = row["unanswered"] if row["status"] != "blank" else []
+        mistakes = ", ".join([*row["mistakes"], *(f"no {name} yet" for name in left)])
         lines.append(f"  {row['id']:<28} {marks:>6}  {row['status']:<11} {mistakes}".rstrip())
     missed = [row for row in rows if row["status"] != "correct"]
+    missed.sort(key=lambda row: lessons.SLUGS.index(row["lesson"]))
     topics = dict.fromkeys(f"{lessons.file_name(r['lesson'])}: {r['section']}" for r in missed)
     if topics:
         lines += ["  To revisit:", *(f"    {topic}" for topic in topics)]

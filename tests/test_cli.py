@@ -1,12 +1,15 @@
 import json
+import os
 import subprocess
 import sys
+import time
 
 import nbformat
 import pytest
 
 from polytutor import lessons
-from polytutor.editions.cells import code, file_text
+from polytutor.cli import start
+from polytutor.editions.cells import code, file_text, notebook
 from polytutor.editions.practice import practice
 from tests.conftest import ROOT
 
@@ -54,6 +57,24 @@ def test_bad_input_gets_one_line(tmp_path, arguments, cause):
     assert done.returncode == 1
     [line] = done.stderr.splitlines()
     assert cause in line
+
+
+def test_start_opens_the_lesson_last_saved(tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr("polytutor.study.lab.open_lab", lambda folder, name: opened.append(name))
+    start(tmp_path)
+    start(tmp_path)
+    os.utime(tmp_path / "03_centering.ipynb", (time.time() + 60,) * 2)
+    start(tmp_path)
+    assert opened == ["01_features.ipynb", "01_features.ipynb", "03_centering.ipynb"]
+
+
+def test_check_says_which_answer_ends_in_an_error(tmp_path):
+    source = 'import polytutor as pt; wb = pt.workbook("effects")'
+    cells = [code("a", source), code("b", 'gain = 0.6x\nwb.check("one-unit-change", gain)')]
+    (tmp_path / "mine.ipynb").write_text(file_text(notebook(cells)), encoding="utf-8")
+    printed = polytutor("check", "mine.ipynb", cwd=tmp_path).stdout
+    assert "one-unit-change ends in an error (SyntaxError)" in printed
 
 
 def test_check_marks_what_the_code_gives_whatever_else_went_wrong(tmp_path):

@@ -1,6 +1,5 @@
 """Verdicts put into words, and words put before the student."""
 
-import ast
 import re
 import sys
 from dataclasses import dataclass
@@ -38,7 +37,8 @@ def verdict_text(verdict: Verdict, name: str = "") -> str:
     """One verdict as Markdown, under the name of its variable if that is given."""
     sign, outcome = OUTCOMES[verdict.status]
     label = f"`{name}`: " if name else ""
-    reading = f"Read as {code_span(verdict.read_as)}." if verdict.read_as else ""
+    lead = "Python said" if re.match(r"\w+Error: ", verdict.read_as) else "Read as"
+    reading = f"{lead} {code_span(verdict.read_as)}." if verdict.read_as else ""
     message = "" if verdict.status == "blank" else verdict.message
     return " ".join(filter(None, [f"{sign} {label}**{outcome}.**", reading, message]))
 
@@ -49,13 +49,14 @@ def code_span(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """Markdown set off as a quotation, as all feedback is."""
-    return re.sub(r"(?m)^", "> ", text)
+    """Markdown set off as a quotation, unless it has a code block."""
+    # JupyterLab looks for maths inside a quoted code block, and garbles R's `d$x`.
+    return text if "```" in text else re.sub(r"(?m)^", "> ", text)
 
 
 def show(text: str) -> Note:
     """Show Markdown at once, wherever in a cell the call stands; outside Jupyter, print it."""
-    if _shell():
+    if current_shell():
         from IPython.display import display
 
         display({"text/markdown": quoted(text), "text/plain": text}, raw=True)
@@ -66,7 +67,7 @@ def show(text: str) -> Note:
 
 def show_picture(verdict: Verdict) -> None:
     """In Jupyter, draw the student's curve against the right one, if the verdict has them."""
-    if verdict.picture and _shell():
+    if verdict.picture and current_shell():
         from IPython.display import display
 
         from polytutor.plots.comparison import comparison
@@ -74,23 +75,6 @@ def show_picture(verdict: Verdict) -> None:
         display(comparison(verdict.picture).figure)
 
 
-def explain_carets() -> None:
-    """From now on, follow a TypeError in a cell that uses `^` with a line on `**`."""
-    shell = _shell()
-    if shell and _explain_caret not in shell.events.callbacks["post_run_cell"]:
-        shell.events.register("post_run_cell", _explain_caret)
-
-
-def _explain_caret(result: Any) -> None:
-    error = result.error_in_exec
-    if not isinstance(error, TypeError):
-        return
-    tree = ast.parse(_shell().transform_cell(result.info.raw_cell))
-    in_cell = any(isinstance(node, ast.BitXor) for node in ast.walk(tree))
-    if in_cell or re.search(r"for \^|xor", str(error)):
-        show(CARET_ADVICE)
-
-
-def _shell() -> Any:
+def current_shell() -> Any:
     """The running IPython shell or None, found without paying to import IPython."""
     return getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()

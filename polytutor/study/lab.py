@@ -1,5 +1,6 @@
 """Opening a workbook folder in JupyterLab."""
 
+import os
 from pathlib import Path
 
 # nbgrader is switched off: its Validate button would call an untouched lesson a success.
@@ -10,7 +11,9 @@ _NBGRADER = ["formgrader", "validate_assignment", "assignment_list", "course_lis
 def open_lab(folder: Path, notebook: str) -> None:
     """Serve the folder to this machine only, behind Jupyter's token, until Ctrl+C."""
     from jupyterlab.labapp import LabApp
+    from zmq import has
 
+    os.environ.setdefault("PYTHONSTARTUP", str(Path(__file__).with_name("kernel_startup.py")))
     LabApp.launch_instance(
         [
             "--ip=127.0.0.1",
@@ -22,6 +25,9 @@ def open_lab(folder: Path, notebook: str) -> None:
                 f"--ServerApp.jpserver_extensions=nbgrader.server_extensions.{name}=False"
                 for name in _NBGRADER
             ),
+            # Without this, each kernel prints an alarming warning in the student's terminal.
+            "--MappingKernelManager.transport_encryption="
+            + ("auto" if has("curve") else "disabled"),
             # Jupyter's link is logged at every level; the rest is noise to a student.
             "--log-level=ERROR",
             "--LabApp.log_level=ERROR",

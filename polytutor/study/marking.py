@@ -8,6 +8,7 @@ from typing import Any
 
 _MIME = "application/vnd.polytutor.results+json"
 _OPENS_WORKBOOK = re.compile(r"\b(workbook|exam)\(")
+_CHECKS = re.compile(r"""\.check\(["']([\w-]+)""")
 # exit() stops the kernel only a moment later, when an innocent cell would take the blame.
 _BEFORE = "get_ipython().ask_exit = lambda: None"
 _AFTER = "from polytutor.study.marking import publish; publish(globals())"
@@ -26,21 +27,22 @@ def mark_notebook(path: Path, seconds: int) -> dict[str, Any]:
     notes = []
     while True:
         outcome = _run([_BEFORE, *cells.values(), _AFTER], path.parent, seconds)
-        if isinstance(outcome, list):
+        if isinstance(outcome, tuple):
             break
         if not 1 <= outcome <= len(cells):
             raise ValueError(f"{path} stopped Python before its answers could be read.")
         number = list(cells)[outcome - 1]
         notes.append(f"Code cell {number} ran over {seconds} s or stopped Python; it was left out.")
         del cells[number]
-    if not outcome:
+    rows, errors = outcome
+    if not rows:
         raise ValueError(f"{path} did not get as far as `wb = ...`; repair its first code cell.")
     return {
         "notebook": str(path),
-        "score": sum(row["score"] for row in outcome),
-        "max_score": sum(row["max_score"] for row in outcome),
-        "exercises": outcome,
-        "notes": notes,
+        "score": sum(row["score"] for row in rows),
+        "max_score": sum(row["max_score"] for row in rows),
+        "exercises": rows,
+        "notes": notes + errors,
     }
 
 
@@ -68,8 +70,8 @@ def _code_cells(path: Path) -> list[str]:
     return sources
 
 
-def _run(sources: list[str], folder: Path, seconds: int) -> list[dict[str, Any]] | int:
-    """What the last cell publishes, or else the position of the cell that stopped the run."""
+def _run(sources: list[str], folder: Path, seconds: int) -> tuple[list[Any], list[str]] | int:
+    """The published results and notes on errors, or else the cell that stopped the run."""
     from subprocess import DEVNULL
 
     import nbformat
@@ -96,4 +98,10 @@ def _run(sources: list[str], folder: Path, seconds: int) -> list[dict[str, Any]]
     except (CellTimeoutError, DeadKernelError):
         return started[-1]
     published = (output.get("data", {}).get(_MIME) for output in book.cells[-1].outputs)
-    return next((data["rows"] for data in published if data), [])
+    errors = [
+        f"The cell for {checked[1]} ends in an error ({output.ename}). Run it to see why."
+        for cell in book.cells
+        for output in cell.outputs
+        if output.output_type == "error" and (checked := _CHECKS.search(cell.source))
+    ]
+    return next((data["rows"] for data in published if data), []), errors

@@ -15,6 +15,7 @@ from polytutor.checking.question import Question, run_source
 from polytutor.editions.graded import earned
 from polytutor.editions.personal import ID_METADATA, ID_VARIABLE, normal_id, pick, unpack
 from polytutor.study import feedback
+from polytutor.study.errors import explain_errors
 
 NO_ID = (
     f"⚠ **Enter your id first.** Type it between the quotes in the `{ID_VARIABLE}` cell at the "
@@ -78,7 +79,7 @@ class Paper:
 
 def paper(namespace: dict[str, Any], exercises: str) -> Paper:
     """Start a graded notebook; its set-up cell calls this, with its `globals()`."""
-    feedback.explain_carets()
+    explain_errors()
     return Paper(namespace, unpack(exercises))
 
 

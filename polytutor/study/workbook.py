@@ -12,13 +12,18 @@ from polytutor.checking.exercise import Exercise, Givens
 from polytutor.checking.question import Marks, Question
 from polytutor.editions.practice import answer_source
 from polytutor.notation.parser import parse
+from polytutor.study.errors import explain_errors
 from polytutor.study.feedback import (
     OUTCOMES,
     Note,
-    explain_carets,
     show,
     show_picture,
     verdict_text,
+)
+
+_GAVE_NONE = (
+    "Your answer is `None`, which is all that `print(...)` and `plt.show()` give back. "
+    "Assign the value itself, or the axes."
 )
 
 
@@ -29,6 +34,13 @@ class Feedback(Note):
     status: str
     score: Fraction
     verdicts: Mapping[str, Verdict]
+
+
+class _NoSuchExercise(ValueError):
+    """A mistyped name, which Jupyter reports in one line."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
 
 
 @dataclass
@@ -54,7 +66,7 @@ class Workbook:
         for lesson, exercise, givens in items:
             own = exercise.pose(givens)
             self._entries[exercise.slug] = _Entry(lesson, exercise, own, own, own.mark({}))
-        explain_carets()
+        explain_errors()
         parse("1", "maths")  # builds the grammar now, so that no check waits for it
 
     def __repr__(self) -> str:
@@ -70,7 +82,10 @@ class Workbook:
             entry.marks = marks
         elif marks.status == "correct":
             entry.rounds_solved.add(entry.round)
-        return self._respond(entry, captured, marks)
+        feedback = self._respond(entry, captured, marks)
+        if any(answer is None for answer in answers):
+            show(_GAVE_NONE)
+        return feedback
 
     def hint(self, slug: str) -> Note:
         """Show one more hint than last time."""
@@ -138,6 +153,7 @@ class Workbook:
                         "score": float(marks.score),
                         "max_score": entry.own.points,
                         "mistakes": [v.mistake for v in marks.verdicts.values() if v.mistake],
+                        "unanswered": [n for n, v in marks.verdicts.items() if v.status == "blank"],
                         "lesson": entry.lesson.slug,
                         "section": entry.lesson.section_of(slug),
                     }
@@ -170,7 +186,7 @@ class Workbook:
             advice = (
                 f"Did you mean {near[0]!r}?" if near else f"It has: {', '.join(self._entries)}."
             )
-            raise ValueError(f"This notebook has no exercise {slug!r}. {advice}")
+            raise _NoSuchExercise(f"This notebook has no exercise {slug!r}. {advice}")
         return self._entries[spelled]
 
 

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 import polytutor as pt
 from polytutor import lessons
+from polytutor.checking import Number
+from polytutor.checking.exercise import Exercise
 from polytutor.checking.question import run_source
 
 
@@ -81,7 +83,7 @@ def test_hints_come_one_at_a_time_and_end_at_the_solution(wb):
     assert "Hint 2" not in first
     assert second == third
     assert "wb.solution" in second
-    assert "3.35\n- 3 = 0.35" in wb.solution("one-unit-change").text
+    assert "3.35 - 3 = 0.35" in wb.solution("one-unit-change").text
 
 
 def test_again_checks_new_numbers_and_keeps_the_marks_already_won(wb):
@@ -125,3 +127,19 @@ def test_check_never_raises_over_an_answer(slug):
         assert wb.check(exercise, *answers).score >= 0
 
     check()
+
+
+def test_a_part_worked_from_an_answer_rounded_as_asked_earns_its_marks():
+    exercise = Exercise("thirds", "Thirds", "", hints=[])
+
+    @exercise.part(Number, decimals=2)
+    def third():
+        return 1 / 3
+
+    @exercise.part(Number, decimals=1)
+    def scaled(third):
+        return 1000 * third
+
+    question = exercise.pose()
+    for answer, score in [(330, 2), (333.3, 2), (340, 1)]:
+        assert question.mark({"third": 0.33, "scaled": answer}).score == score
