@@ -51,6 +51,11 @@ def nonzero(rng: Random, largest: int) -> int:
     return rng.choice([-1, 1]) * rng.randint(1, largest)
 
 
+def as_function(slip: Misconception) -> Misconception:
+    """The same slip, written into a function of the same arguments."""
+    return Misconception(slip.name, lambda: slip.answer, slip.explanation)
+
+
 # For the squares of the given array `x`.
 SQUARING_VALUES = (
     Misconception(
@@ -86,6 +91,16 @@ EVALUATING_A_QUADRATIC = (
         "coefficient-squared-too",
         lambda b0, b1, b2, x: b0 + b1 * x + (b2 * x) ** 2,
         "You squared the coefficient along with $x$. Square $x$ first, and then multiply.",
+    ),
+    Misconception(
+        "coefficient-squared-too",
+        lambda b0, b1, b2, x: b0 + b1 * x - (b2 * x) ** 2 if b2 < 0 else None,
+        "You squared the coefficient along with $x$. Square $x$ first, and then multiply.",
+    ),
+    Misconception(
+        "square-term-left-out",
+        lambda b0, b1, x: b0 + b1 * x,
+        "That is the straight part alone. The $x^2$ term is missing.",
     ),
     Misconception(
         "minus-dropped",
@@ -149,6 +164,11 @@ SQUARING_A_CENTERED_RANGE = (
         "A square cannot be negative. In Python, `-2**2` is $-(2^2)$; write `(-2)**2`.",
     ),
     Misconception(
+        "difference-of-squares",
+        lambda low, high, c: (low**2 - c**2, high**2 - c**2),
+        "That is the range of $x^2 - c^2$. Subtract first, and square the result.",
+    ),
+    Misconception(
         "raw-square-as-centered",
         lambda low, high: (low**2, high**2),
         "That is the range of $x^2$. Center first, and then square.",
@@ -176,6 +196,14 @@ SQUARING_CENTERED_VALUES = (
         "difference-of-squares",
         lambda x, c: x**2 - c**2,
         "That is $x^2 - c^2$. Subtract first, and square the result.",
+    ),
+    Misconception(
+        "raw-square-as-centered", lambda x: x**2, "That is $x^2$. Subtract the center first."
+    ),
+    Misconception(
+        "bracket-lost",
+        lambda x, c: x - c**2,
+        "`x - c**2` squares only the center. Put brackets round the subtraction.",
     ),
     Misconception(
         "square-then-shift",

@@ -25,7 +25,8 @@ from polytutor.lessons.common import (
 CENTERED_UPKEEP = {"g": [14, 0.4, 0.01, 0.001], "c": 10}
 CENTERED_UPKEEP_MODEL = """
     Mean upkeep, in hundreds of dollars, is $<<poly(g, "z")>>$, where $z = x - <<c>>$ and $x$ is
-    the van's age. The list `g` holds the coefficients, so `g[0]` is the constant."""
+    the van's age."""
+LIST_OF_COEFFICIENTS = "The list `g` holds the coefficients, so `g[0]` is the constant."
 
 
 def some_ages(rng: Random) -> dict[str, Any]:
@@ -45,7 +46,7 @@ center_the_ages = Exercise(
     "Center, then square",
     """
     Four vans are aged <<x>>. With the center $c = <<c>>$, set `age_offsets` to their values of
-    $z$, and `offset_squares` to their values of $z^2$.
+    $z = x - c$, and `offset_squares` to their values of $z^2$.
     """,
     givens={"c": 10, "x": np.array([8, 9, 11, 14])},
     draw=some_ages,
@@ -92,6 +93,11 @@ expand_the_square = Exercise(
         "cross-term-not-doubled",
         lambda x, c: x**2 - c * x + c**2,
         "The product of $x$ and $-<<c>>$ occurs twice, once from each bracket.",
+    ),
+    Misconception(
+        "minus-before-power",
+        lambda x, c: x**2 - 2 * c * x - c**2,
+        "The last product is $(-<<c>>)(-<<c>>)$, and two negatives make a positive.",
     ),
     Misconception(
         "shift-wrong-way",
@@ -144,7 +150,8 @@ expand_the_cube = Exercise(
 )
 def power_in_z(c: sp.Symbol, z: sp.Symbol, power: int) -> sp.Expr:
     """Multiplying $c^2 + 2cz + z^2$ by $c + z$ gives $c^3 + 3c^2z + 3cz^2 + z^3$. Each further
-    factor works the same way: a new coefficient is the sum of two neighbouring old ones."""
+    factor works the same way: a new coefficient is the sum of two neighbouring old ones. For
+    $x^<<power>>$ the coefficients are <<power_in_z.as_poly(c, z).coeffs()>>."""
     return sp.expand((c + z) ** power)
 
 
@@ -258,7 +265,8 @@ center_the_cubic = Exercise(
 )
 def cubic_in_z(b0: float, b1: float, b2: float, b3: float, c: float, z: sp.Symbol) -> sp.Expr:
     """Put in $x = <<c>> + z$, $x^2 = <<poly([c**2, 2 * c, 1], "z")>>$ and
-    $x^3 = <<poly([c**3, 3 * c**2, 3 * c, 1], "z")>>$, and collect each power of $z$."""
+    $x^3 = <<poly([c**3, 3 * c**2, 3 * c, 1], "z")>>$, and collect each power of $z$, to get
+    $<<poly(cubic_in_z.as_poly(z).all_coeffs()[::-1], "z")>>$."""
     constant = b0 + b1 * c + b2 * c**2 + b3 * c**3
     linear = b1 + 2 * b2 * c + 3 * b3 * c**2
     return constant + linear * z + (b2 + 3 * b3 * c) * z**2 + b3 * z**3
@@ -267,8 +275,8 @@ def cubic_in_z(b0: float, b1: float, b2: float, b3: float, c: float, z: sp.Symbo
 predict_from_centered = Exercise(
     "predict-from-centered",
     "Predict with the centered form",
-    f"""{CENTERED_UPKEEP_MODEL}
-    Set `van_upkeep` to the fitted mean at age <<x>>, with all its decimals.
+    f"""{CENTERED_UPKEEP_MODEL} {LIST_OF_COEFFICIENTS}
+    Set `van_upkeep` to the fitted mean at age <<x>>, in hundreds of dollars and not rounded.
     """,
     givens=CENTERED_UPKEEP | {"x": 12},
     draw=lambda rng: (model := centered_cubic(rng)) | {"x": model["c"] + nonzero(rng, 4)},
@@ -276,7 +284,7 @@ predict_from_centered = Exercise(
 )
 
 
-@predict_from_centered.part(Number, *EVALUATING_A_CENTERED_MODEL)
+@predict_from_centered.part(Number, *EVALUATING_A_CENTERED_MODEL, unit="hundreds of dollars")
 def van_upkeep(g: list[float], c: float, x: float) -> float:
     """Here $z = <<x - c>>$, $z^2 = <<(x - c)**2>>$ and $z^3 = <<(x - c)**3>>$, which give
     <<van_upkeep>>."""
@@ -287,7 +295,7 @@ def van_upkeep(g: list[float], c: float, x: float) -> float:
 centered_function = Exercise(
     "centered-function",
     "From any age to a prediction",
-    f"""{CENTERED_UPKEEP_MODEL}
+    f"""{CENTERED_UPKEEP_MODEL} {LIST_OF_COEFFICIENTS}
     Complete `upkeep_at`, so that it takes an **age** and returns the fitted mean.
     """,
     givens=CENTERED_UPKEEP,
@@ -363,7 +371,7 @@ keep_lower_terms = Exercise(
     "Drop the linear term?",
     r"""
     An analyst fits $\gamma_0 + \gamma_2 z^2$ with $z = x - <<_c>>$, leaving out the term in $z$.
-    What has that assumed?
+    (The $\gamma$s are the centered model's coefficients.) What has that assumed?
     """,
     givens={"_c": 10},
     draw=lambda rng: {"_c": rng.randint(5, 60)},

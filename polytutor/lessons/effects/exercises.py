@@ -42,6 +42,11 @@ one_unit_change = Exercise(
         "That is the next step, from <<x + 1>> to <<x + 2>>. This one starts at <<x>>.",
     ),
     Misconception(
+        "step-from-wrong-end",
+        lambda b1, b2, x: b1 + b2 * (2 * x - 1),
+        "That is the step before, from <<x - 1>> to <<x>>. This one starts at <<x>>.",
+    ),
+    Misconception(
         "add-the-coefficients",
         lambda b1, b2: b1 + b2,
         "Adding the coefficients assumes that $x^2$ rises by 1. How far does it really rise?",
@@ -101,6 +106,16 @@ change_in_dollars = Exercise(
         lambda b1, b2, start, end: 1000 * (b1 * (end - start) + b2 * (end - start) ** 2),
         "$x^2$ changes by $<<end>>^2 - <<start>>^2$, which is not $(<<end>> - <<start>>)^2$.",
     ),
+    Misconception(
+        "slope-for-unit-change",
+        lambda b1, b2, start, end: 1000 * (end - start) * (b1 + 2 * b2 * start),
+        "That follows the slope at <<start>> in a straight line, but the curve flattens.",
+    ),
+    Misconception(
+        "level-for-change",
+        lambda b0, b1, b2, end: 1000 * (b0 + b1 * end + b2 * end**2),
+        "That is the mean at score <<end>>. Now subtract the mean that you started from.",
+    ),
     unit="dollars",
 )
 def extra_dollars(b0: float, b1: float, b2: float, start: float, end: float) -> float:
@@ -147,6 +162,11 @@ unit_change_formula = Exercise(
         r"That is the change in the $\beta_1 x$ term. The $\beta_2 x^2$ term changes too.",
     ),
     Misconception(
+        "intercept-kept-in-change",
+        lambda b0, b1, b2, x, step: b0 + step * b1 + b2 * (2 * step * x + step**2),
+        r"Both means contain $\beta_0$, so it cancels.",
+    ),
+    Misconception(
         "bracket-lost",
         lambda b1, b2, x, step: step * b1 + 2 * step * b2 * x + step**2,
         r"$\beta_2$ multiplies the *whole* change in $x^2$. Put that change in brackets.",
@@ -156,8 +176,8 @@ unit_change_formula = Exercise(
 )
 def step_formula(b1: sp.Symbol, b2: sp.Symbol, x: sp.Symbol, step: int) -> sp.Expr:
     r"""$\beta_0$ cancels. $x$ rises by <<step>>, and $x^2$ by
-    $(x + <<step>>)^2 - x^2 = <<2 * step>>x + <<step**2>>$. Each rise is multiplied by its
-    coefficient."""
+    $(x + <<step>>)^2 - x^2 = <<2 * step>>x + <<step**2>>$. Multiply each rise by its
+    coefficient, and add the two."""
     return b1 * step + b2 * (2 * step * x + step**2)
 
 
@@ -198,6 +218,17 @@ slope_at_a_score = Exercise(
         lambda b0, b1, b2, x: b0 + b1 * x + b2 * x**2,
         "That is the height of the curve. The slope is how fast the height is changing.",
     ),
+    Misconception(
+        "intercept-kept-in-slope",
+        lambda b0, b1, b2, x: b0 + b1 + 2 * b2 * x,
+        "The intercept lifts the whole curve without tilting it, so it is no part of the slope.",
+    ),
+    Misconception(
+        "minus-dropped",
+        lambda b1, b2, x: b1 - 2 * b2 * x,
+        "The coefficient of $x^2$ is negative, so its part of the slope is too.",
+    ),
+    unit="thousands of dollars per point",
 )
 def cost_slope(b1: float, b2: float, x: float) -> float:
     r"""$\beta_1 + 2\beta_2 x = <<b1>> + 2(<<b2>>)(<<x>>) = <<cost_slope>>$."""
@@ -210,7 +241,8 @@ cubic_slope = Exercise(
     r"""
     Let $f(x) = \beta_0 + \beta_1 x + \beta_2 x^2 + \beta_3 x^3$. Set `slope_formula` to its slope,
     as an expression in `b1`, `b2`, `b3` and `x`. Then set `slope_value` to the slope of
-    $<<poly(betas)>>$ at $x = <<at>>$.
+    $<<poly(betas)>>$ at $x = <<at>>$. That one is a plain number: in this cell `b1`, `b2`, `b3`
+    and `x` stay symbols.
     """,
     givens={"betas": [1, 2, -0.5, 0.1], "at": 4},
     draw=lambda rng: {
@@ -381,6 +413,11 @@ turning_point = Exercise(
         r"Check the sign: $\beta_1$ changes sides, and $\beta_2$ is itself negative.",
     ),
     Misconception(
+        "divisor-without-brackets",
+        lambda b1, b2: -b1 / 2 * b2,
+        "`a / 2 * b` divides by 2 and then *multiplies* by `b`. Bracket the whole divisor.",
+    ),
+    Misconception(
         "vertex-height-for-location",
         lambda b0, b1, b2: b0 - b1**2 / (4 * b2),
         "That is how high the peak is. `vertex` asks where it is.",
@@ -403,6 +440,7 @@ def vertex(b1: float, b2: float) -> float:
         lambda b1, b2, vertex: b1 * vertex + b2 * vertex**2,
         "The intercept is missing. It is part of every fitted mean.",
     ),
+    unit="thousands of dollars",
 )
 def peak_mean(b0: float, b1: float, b2: float, vertex: float) -> float:
     """Its height is $f(<<vertex>>) = <<peak_mean>>$."""

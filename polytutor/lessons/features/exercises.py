@@ -85,7 +85,7 @@ mean_function = Exercise(
     "mean-function",
     "The model as a function",
     """
-    Another depot's model has a third power: $f(x) = <<poly([b0, b1, b2, b3])>>$.
+    A depot's model of mean cost has a third power: $f(x) = <<poly([b0, b1, b2, b3])>>$.
     Complete `cubic_mean`, so that it returns $f(x)$ for any number `x`, negative ones too.
     """,
     givens={"b0": 3, "b1": 0.8, "b2": -0.2, "b3": 0.02},
@@ -113,6 +113,11 @@ mean_function = Exercise(
         "minus-dropped",
         lambda b0, b1, b2, b3: lambda x: b0 + b1 * x - b2 * x**2 + b3 * x**3,
         "The $x^2$ term has the wrong sign. `b2` is negative already, so *add* `b2 * x**2`.",
+    ),
+    Misconception(
+        "cube-left-out",
+        lambda b0, b1, b2: lambda x: b0 + b1 * x + b2 * x**2,
+        "That is the quadratic part alone. This model has a fourth term.",
     ),
     Misconception(
         "intercept-dropped",
@@ -245,6 +250,7 @@ count_coefficients = Exercise(
         lambda: 2,
         "There is one measured variable, but each of its powers has a coefficient of its own.",
     ),
+    unit="coefficients",
 )
 def coefficient_count(degree: int) -> int:
     """One for each of the <<degree>> powers and one for the intercept: <<coefficient_count>>."""
@@ -263,6 +269,12 @@ def coefficient_count(degree: int) -> int:
         lambda pumps, degree: pumps - degree,
         "The intercept uses up a degree of freedom as well.",
     ),
+    Misconception(
+        "df-of-a-mean",
+        lambda pumps: pumps - 1,
+        "$n - 1$ is the rule for a plain average. Every power uses up one more.",
+    ),
+    unit="degrees of freedom",
 )
 def residual_df(pumps: int, coefficient_count: int) -> int:
     """That leaves $<<pumps>> - <<coefficient_count>> = <<residual_df>>$ degrees of freedom."""

@@ -5,6 +5,7 @@ from random import Random
 
 import numpy as np
 
+import polytutor as pt
 from polytutor.checking import Formula, Function, Number, Range
 from polytutor.checking.exercise import Exercise, Misconception, Option
 from polytutor.lessons.common import WRITING_A_QUADRATIC_FORMULA, column_names, service_cost
@@ -118,7 +119,8 @@ count_the_columns = Exercise(
 def column_count(formula: str) -> int:
     """Each bare power collapses to `x`. That leaves the intercept, `x` and one column for each
     `I()`: <<column_count>> in all."""
-    return 2 + formula.count("I(")
+    rows = {"x": [1, 2, 3], "y": [0, 0, 0]}
+    return len(pt.model_matrix(formula, rows).columns)
 
 
 centered_formula = Exercise(
@@ -236,6 +238,16 @@ repair_the_python = Exercise(
         "coefficient-squared-too",
         lambda b0, b2, c: lambda x: b0 - (b2 * (x - c)) ** 2,
         "The <<b2>> is being squared too. It belongs outside the bracket.",
+    ),
+    Misconception(
+        "minus-dropped",
+        lambda b0, b2, c: lambda x: b0 + b2 * (x - c) ** 2,
+        "That is a valley. Here `b2` is positive, so its term must be taken away.",
+    ),
+    Misconception(
+        "caret-is-xor",
+        lambda b0, b2, c: lambda x: b0 - b2 * ((x - c) ^ 2),
+        "The brackets are right, but the caret is still there, and it is XOR. Use `**`.",
     ),
     Misconception(
         "caret-binds-last",

@@ -137,7 +137,7 @@ square_range_function = Exercise(
     """
     Complete `range_of_even_power`, so that it returns the minimum and the maximum of
     $z^{<<power>>}$, as a pair, when $z$ takes every value from `low` to `high`. Either end may be
-    negative.
+    negative. You may add lines above the `return`.
     """,
     givens={"power": 2},
     draw=lambda rng: {"power": 2 * rng.randint(1, 5)},
@@ -171,6 +171,13 @@ square_range_function = Exercise(
         "maximum-always-at-high",
         lambda power: lambda low, high: (0 if low <= 0 <= high else low**power, high**power),
         "The end further from zero has the larger power, and that may be the negative end.",
+    ),
+    Misconception(
+        "negative-taken-as-spanning-zero",
+        lambda power: (
+            lambda low, high: (0 if low <= 0 else low**power, max(low**power, high**power))
+        ),
+        "A negative lower end is not enough. The interval may stop before it reaches zero.",
     ),
     probes=[(2, 5), (-2, 4), (-5, 2), (-6, -3), (0, 3), (-1.5, 0), (-3, 3)],
     points=2,
@@ -265,6 +272,11 @@ observed_range = Exercise(
         "You used only the youngest and the oldest van. Which van is nearest the center?",
     ),
     Misconception(
+        "square-forgotten",
+        lambda x, c: (min(x - c), max(x - c)),
+        "That is the range of $z$. Now square the column.",
+    ),
+    Misconception(
         "raw-square-as-centered",
         lambda x: (min(x) ** 2, max(x) ** 2),
         "That is the range of $x^2$. Center first, and then square.",
@@ -298,6 +310,11 @@ raw_or_centered_cube = Exercise(
         "difference-of-cubes",
         lambda x, c: x**3 - c**3,
         "That is $x^3 - c^3$. Subtract first, and cube the result.",
+    ),
+    Misconception(
+        "bracket-lost",
+        lambda x, c: x - c**3,
+        "`x - c**3` cubes only the center. Put brackets round the subtraction.",
     ),
     Misconception("cube-as-triple", lambda x, c: 3 * (x - c), "That is $3z$, and not $z^3$."),
 )

@@ -126,6 +126,11 @@ def first_change(both_means: np.ndarray) -> float:
         "You subtracted the wrong way round. A change is *after* minus *before*.",
     ),
     Misconception(
+        "linear-coefficient-as-effect",
+        lambda b1, x, last: b1 * (last - x[1]),
+        "That counts only the $x$ term. Subtract the two fitted means.",
+    ),
+    Misconception(
         "level-for-change",
         lambda b0, b1, b2, last: b0 + b1 * last + b2 * last**2,
         "That is $f(<<last>>)$ itself. Now subtract the value that you started from.",
@@ -141,8 +146,8 @@ review_centering = Exercise(
     "One value, centered",
     """
     Let $x = <<x>>$, $c = <<c>>$ and $z = x - c$. Set `z_value` to $z$ and `z_squared` to $z^2$.
-    Then set `square_terms` to the three terms of $(c + z)^2$, multiplied out, as numbers: first
-    the one without $z$, and last the one without $c$.
+    Then set `square_terms` to a list of the three terms of $(c + z)^2$, multiplied out, as
+    numbers: first the one without $z$, and last the one without $c$.
     """,
     givens={"x": 8, "c": 5},
     draw=lambda rng: {"x": rng.randint(10, 18), "c": rng.randint(3, 9)},
