@@ -108,6 +108,7 @@ def test_ties_limit_the_degree():
         ),
         ("winning_degree", "9", "degree-by-training-error"),
         ("one_se_choice", "3", "correct"),
+        ("one_se_choice", "4", "one-se-as-one-degree"),
         ("one_se_choice", "6", "one-se-wrong-side"),
         ("backward_degree", "5", "significant-power-dropped"),
         (

@@ -428,6 +428,13 @@ def winning_degree(validation: np.ndarray) -> int:
         lambda validation, se: near_ties(validation, se)[-1],
         "That is the most complicated of the near ties. The rule wants the simplest.",
     ),
+    Misconception(
+        "one-se-as-one-degree",
+        lambda validation, se: (
+            validation.argmin() if near_ties(validation, se)[0] < validation.argmin() else None
+        ),
+        "That degree is within one standard error of the winner. Is it the lowest that is?",
+    ),
 )
 def one_se_choice(validation: np.ndarray, se: np.ndarray) -> int:
     """Adding its standard error gives <<validation.min() + se[validation.argmin()]>>, and degree

@@ -531,7 +531,7 @@ test_the_slope = Exercise(
     "Test the slope where it matters",
     f"""
     {STUDENTS} Fit a quadratic. Set `local_slope` to its slope at <<c>> hours, in points per hour,
-    to 2 decimals, and `local_t` to the t value that tests that slope, to 1 decimal.
+    and `local_t` to the t value that tests that slope. Round the slope to 2 decimals, and t to 1.
     """,
     givens={"sample_number": 1, "c": 7},
     draw=safe_slope,
@@ -592,10 +592,10 @@ def local_slope(x: np.ndarray, y: np.ndarray, c: float) -> float:
     ),
     decimals=1,
 )
-def local_t(x: np.ndarray, y: np.ndarray, c: float) -> float:
+def local_t(local_slope: float, x: np.ndarray, y: np.ndarray, c: float) -> float:
     """Dividing that slope by its own standard error, from the centered fit, gives
     $t = <<local_t | round(1)>>$."""
-    return pt.fit(x - c, y, degree=2).t_values[1]
+    return local_slope / pt.fit(x - c, y, degree=2).standard_errors[1]
 
 
 TWO_TESTS = f"""
