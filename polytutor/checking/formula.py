@@ -20,6 +20,7 @@ from .verdict import CORRECT, Verdict
 
 MAX_KEY_COLUMNS = ROWS // 4
 _TOLERANCE = 1e-9
+_WRONG_RESPONSE = "Look again at the response, to the left of `~`."
 _TOO_MANY = "That makes more columns than the model has. Count what each term adds."
 
 Pair = tuple[Design, Design]  # the answer's design and the key's, on the same rows
@@ -102,6 +103,8 @@ class Formula(Key):
         try:
             pairs = [(design(reading, rows), settled) for rows, settled in examples]
         except ValueError:
+            if reading.response != read_formula(self.formula).response:
+                return _wrong(_WRONG_RESPONSE)
             return _wrong(
                 "That cannot be computed for every value the data may hold. Check its logarithms, "
                 "breaks, knots and degrees, and whether each column is numbers or categories."
@@ -136,7 +139,7 @@ def _beside_columns(pairs: list[Pair]) -> Verdict | None:
             if right.response is None:
                 return _wrong("This formula needs no response: start it with `~`.")
             if not _equal(given.response, right.response):
-                return _wrong("Look again at the response, to the left of `~`.")
+                return _wrong(_WRONG_RESPONSE)
         if not _equal(given.offset, right.offset):
             if not given.terms.offsets:
                 return _wrong(

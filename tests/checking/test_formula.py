@@ -248,3 +248,8 @@ def test_any_formula_gets_a_verdict_that_the_visible_check_foresees(response, te
 @given(st.permutations(["x", "I(x^2)", "w", "w:x", "1"]), st.sampled_from(["+", " + ", "\n+"]))
 def test_order_and_spacing_do_not_matter(terms, plus):
     assert Formula("y ~ x*w + I(x^2)").judge("y~" + plus.join(terms)).status == "correct"
+
+
+def test_swapped_sides_are_told_of_the_response_even_if_they_cannot_be_computed():
+    key = Formula("cost ~ ns(mileage, knots = c(30, 40, 50, 60))")
+    assert "response" in key.judge("mileage ~ ns(cost, knots = c(30, 40, 50, 60))").message
