@@ -1,7 +1,5 @@
 """The claims of the capstone, its exercises, and its last part run on a student's own files."""
 
-import tempfile
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -18,10 +16,8 @@ from tests.regression.references import ORACLE, agree
 
 
 @pytest.fixture(scope="module")
-def shown(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("example")))
-        return run_shown("capstone")
+def shown():
+    return run_shown("capstone")
 
 
 def test_the_matrix_by_hand_agrees_with_statsmodels_and_r(shown):
@@ -64,7 +60,8 @@ def on_own_file(path, names):
     """The variables left by the last part, once a student has made the two changes it asks for."""
     blocks = lessons.load("capstone").blocks
     cells = [b.text for b in blocks if b.kind == "code" and b.section == "Your own file"]
-    source = "\n".join([PRELUDE, *cells[1:]]).replace("example_file", repr(str(path)))
+    example, own = 'pt.datasets.sample("wage", 600, 1)', f"pt.read_table({str(path)!r})"
+    source = "\n".join([PRELUDE, *cells]).replace(example, own)
     try:
         return run_source(source.replace('"age", "wage", "jobclass"', repr(names)))
     finally:
@@ -101,6 +98,25 @@ def test_a_file_in_which_groups_do_not_matter_still_reaches_the_end(tmp_path):
     assert found["my_fit"].change(asked.iloc[0], asked.iloc[1]) == 0
 
 
+def test_a_small_group_rules_out_only_the_formulas_that_it_cannot_support(tmp_path):
+    study = pt.datasets.load("study_hours").assign(room=["annex"] * 3 + ["hall"] * 47)
+    study.to_csv(tmp_path / "study.csv", index=False)
+    found = on_own_file(tmp_path / "study.csv", ("hours", "score", "room"))
+    unscored = found["my_errors"].index[found["my_errors"].isna()]
+    assert list(unscored) == [f"y ~ poly(x, {d}) * factor(group)" for d in (2, 3)]
+    assert study["hours"][:3].min() < found["my_x"] < study["hours"][:3].max()
+
+
+@pytest.mark.parametrize(
+    ("column", "advice"),
+    [(pd.date_range("2024-01-01", periods=50), "to_datetime"), (["few", "many"] * 25, "'few'")],
+)
+def test_a_predictor_of_dates_or_words_is_explained(tmp_path, column, advice):
+    pt.datasets.load("study_hours").assign(hours=column).to_excel(tmp_path / "a.xlsx", index=False)
+    with pytest.raises(ValueError, match=advice):
+        on_own_file(tmp_path / "a.xlsx", ("hours", "score", None))
+
+
 GROWTH = "pt.fit_formula('height ~ {}', trial).plot()"
 MEANS = (
     "pt.fit_formula('height ~ poly(week, 2) * feed', trial)"
@@ -122,6 +138,7 @@ BY_FEED = "[np.polyval(np.polyfit(g.week, g.height, 2), week) for _, g in trial.
         ("gasoline_curve", "'29 - 2z + 0.1z^2 + (-5 + 0.4z + 0.02z^2)'", "correct"),
         ("gasoline_gap", "-5 - 1.2 + 0.18", "correct"),
         ("gasoline_gap", "-5", "indicator-as-constant-gap"),
+        ("gasoline_gap", "-5 + 0.4 * -3 + 0.02 * -3**2", "minus-before-power"),
         ("separate_formula", "'price ~ region * poly(age, 2, raw = TRUE)'", "correct"),
         ("separate_formula", "'price ~ poly(age, 2) * region'", "wrong-form"),
         ("separate_formula", "'price ~ age + I(age^2) * region'", "bracket-lost"),
@@ -130,6 +147,7 @@ BY_FEED = "[np.polyval(np.polyfit(g.week, g.height, 2), week) for _, g in trial.
         ("feed_gain_se", "np.hypot(*" + MEANS + ".standard_error)", "correct"),
         ("feed_gain_se", MEANS + ".standard_error.sum()", "standard-errors-added"),
         ("growth_plot", GROWTH.format("poly(week, 2) * feed"), "correct"),
+        ("growth_plot", GROWTH.format("poly(week, 2)"), "group-term-dropped"),
         ("growth_plot", WHOLE_WEEKS, "correct"),
         ("growth_plot", GROWTH.format("poly(week, 2) + feed"), "interactions-dropped"),
     ],

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from polytutor import lessons
+from polytutor.checking.vetting import draw_with_givens
 from tests.lessons.answering import outcome
 from tests.lessons.shown import run_shown
 from tests.regression.references import ORACLE, agree
@@ -21,7 +23,7 @@ def shown():
 def test_mapped_limits_agree_with_r_and_direct_ones_go_negative(shown):
     at_70 = [LOGISTIC[side][AT_70] for side in ("lower_2se", "upper_2se")]
     agree(shown["to_probability"](shown["link_limits"]), at_70)
-    mapped, direct = (np.array(shown["bands"][name]) for name in ("Mapped back", "Direct"))
+    mapped, direct = (np.array(shown[name]) for name in ("mapped", "direct"))
     agree(mapped[1, -1], LOGISTIC["upper_2se"][AT_80])
     assert mapped[:, -1].round(2).tolist() == [0, 0.73]
     assert direct.min() < 0 < mapped.min() < mapped.max() < 1
@@ -53,6 +55,44 @@ def test_the_poisson_model_agrees_with_r_and_statsmodels(shown):
     assert non_smokers > smokers
 
 
+def by_calculator(eta):
+    """A probability, from odds that were written down to 3 decimals."""
+    odds = round(np.exp(eta), 3)
+    return round(odds / (1 + odds), 3)
+
+
+def chance_by_hand(b0, b1, b2, age):
+    z = (age - 40) / 10
+    eta = round(b0 + b1 * z + b2 * z * z, 3)
+    return {"claim_log_odds": eta, "claim_chance": by_calculator(eta)}
+
+
+def limits_by_hand(eta, se):
+    return {"chance_limits": (by_calculator(eta - 2 * se), by_calculator(eta + 2 * se))}
+
+
+def claims_by_hand(b0, b1, b2, b_city, x, insured):
+    rate, ratio = round(np.exp(b0 + b1 * x + b2 * x * x + b_city), 3), round(np.exp(b_city), 2)
+    return {"expected_claims": round(insured * rate), "city_percent": 100 * (ratio - 1)}
+
+
+@pytest.mark.parametrize(
+    ("slug", "by_hand"),
+    [
+        ("logit-to-chance", chance_by_hand),
+        ("map-the-limits", limits_by_hand),
+        ("read-the-poisson", claims_by_hand),
+    ],
+)
+def test_rounding_the_exponential_on_the_way_costs_no_marks(slug, by_hand):
+    exercise = next(e for e in lessons.load("glm").exercises if e.slug == slug)
+    drawn = [draw_with_givens(exercise, str(seed)) for seed in range(15)]
+    for question, givens in [(exercise.pose(), exercise.givens), *drawn]:
+        answers = by_hand(**{name: givens[name] for name in exercise.givens})
+        verdicts = question.mark(question.capture(answers)).verdicts
+        assert {verdicts[name].status for name in answers} == {"correct"}
+
+
 FITTED = "pt.fit(x, y, 2, family='binomial')"
 BAND = (
     f"(lambda eta: plt.plot(logit_ages, 1 / (1 + np.exp(-np.c_[eta - {{0}} * eta.standard_error, "
@@ -76,6 +116,8 @@ BAND = (
             "correct",
         ),
         ("logit_band_plot", BAND.format(2), "correct"),
+        ("logit_band_plot", BAND.format(1), "one-standard-error"),
+        ("logit_band_plot", f"{FITTED}.plot(confidence=False)", "curve-without-limits"),
         ("logit_band_plot", BAND.format(1.96), "other-multiplier"),
         (
             "poisson_formula",
@@ -89,6 +131,8 @@ BAND = (
         ),
         ("expected_claims", "400 * np.exp(-1.8)", "correct"),
         ("city_percent", "'64.9%'", "correct"),
+        ("expected_claims", "400 * 0.165", "correct"),
+        ("city_percent", "100 * (1.65 - 1)", "correct"),
         ("city_percent", "50", "coefficient-as-percent"),
         (
             "rate_ratio",

@@ -42,6 +42,11 @@ def test_a_steps_coefficients_are_differences_from_the_first_bin(shown):
     assert_allclose(shown["steps"].coefficients, [means[0], *(means[1:] - means[0])])
 
 
+def test_the_hinges_add_up_to_the_slope_that_r_finds(shown):
+    assert shown["linear_b"][1:4].round(2).tolist() == [-0.03, -4.46, -17.64]  # lm, with pmax
+    assert round(shown["linear"].change(18, 19)) == -22
+
+
 def test_the_wage_curves_agree_inside_and_the_natural_one_is_steadiest_at_the_edge(shown):
     quartic, cubic, natural = shown["wage_fits"].values()
     for fit, case in (cubic, "wage_bs_knots"), (natural, "wage_ns_knots"):
@@ -94,6 +99,7 @@ DRAWN = "pt.fit_formula('accel ~ {}', readings).plot()"
             "natural-and-cubic-confused",
         ),
         ("natural_formula", "'cost ~ splines::ns(mileage, knots = seq(30, 60, 10))'", "correct"),
+        ("natural_formula", "'cost ~ ns(mileage, df = 5)'", "knots-at-quantiles"),
         ("natural_count", "8", "natural-and-cubic-confused"),
     ],
 )

@@ -13,15 +13,15 @@ from matplotlib.axes import Axes
 import polytutor as pt
 from polytutor.checking import Expression, Formula, Function, Number, Numbers, Plot, Range
 from polytutor.checking.exercise import Exercise, Misconception, Option
-from polytutor.lessons.common import column_names, nonzero
+from polytutor.lessons.common import as_function, column_names, nonzero
 
 where_groups_overlap = Exercise(
     "where-groups-overlap",
     "Where groups overlap",
     """
-    `first` and `second` hold two groups' horsepowers. Set `overlap_ends` to the range in which
-    neither group's curve is extrapolated. Then complete `shared_range` to return that pair (low,
-    high) for any two overlapping arrays.
+    The arrays `first` and `second` hold the horsepowers of two groups of cars. Set `overlap_ends`
+    to the range of horsepower that lies inside the data of *both* groups. Then complete
+    `shared_range` to return that pair (low, high) for any two arrays that overlap.
     """,
     givens={"first": np.array([88, 52, 132, 70]), "second": np.array([150, 63, 230, 105])},
     draw=lambda rng: {
@@ -50,11 +50,6 @@ OVERLAP_SLIPS = (
         "That is the second group's range. The first must have data there too.",
     ),
 )
-
-
-def as_function(slip: Misconception) -> Misconception:
-    """The same slip, written into a function."""
-    return Misconception(slip.name, lambda: slip.answer, slip.explanation)
 
 
 @where_groups_overlap.part(Range, *OVERLAP_SLIPS)
@@ -90,9 +85,10 @@ read_the_interaction = Exercise(
     "read-the-interaction",
     "Read the interaction",
     """
-    Here mpg is fitted for diesel and gasoline cars, with $z$ = (horsepower − 100) / 10. Set
-    `gasoline_curve` to the gasoline cars' mean, as an expression in `z`. Set `gasoline_gap` to
-    gasoline minus diesel at <<power>> horsepower, in mpg.
+    This model gives fuel economy, in mpg, for diesel and gasoline cars, with
+    $z$ = (horsepower − 100) / 10. Set `gasoline_curve` to the gasoline cars' mean, as an expression
+    in `z`. Then set `gasoline_gap` to the gasoline mean minus the diesel mean at <<power>>
+    horsepower, without rounding.
 
     | Term | Estimate |
     |:--|--:|
@@ -154,6 +150,19 @@ def gasoline_curve(b: list[float], g: list[float], z: sp.Symbol) -> sp.Expr:
         lambda g, power: np.polyval(g[::-1], power),
         "You put the horsepower itself into a model written in $z$. Find $z$ first.",
     ),
+    Misconception(
+        "minus-before-power",
+        lambda g, power: (
+            np.polyval([-g[2], g[1], g[0]], (power - 100) / 10) if power < 100 else None
+        ),
+        "Here $z$ is negative, and its square is positive. In Python, write `(-2)**2`, not "
+        "`-2**2`.",
+    ),
+    Misconception(
+        "c-minus-x",
+        lambda g, power: np.polyval(g[::-1], (100 - power) / 10),
+        "Check the sign of $z$. It is negative below 100 horsepower, and positive above.",
+    ),
 )
 def gasoline_gap(g: list[float], power: int) -> float:
     """The baseline cancels, leaving $<<poly(g, "z")>>$, which is <<gasoline_gap>> at
@@ -167,9 +176,9 @@ parallel_or_separate = Exercise(
     "Parallel or separate",
     """
     The factor `region` has <<regions>> categories. Set `separate_formula` to the R formula that
-    gives each region its own raw quadratic for `<<response>>` in `<<predictor>>`, as differences
-    from a baseline. Set `coefficients_saved` to how many fewer coefficients parallel quadratics
-    need.
+    gives each region its own raw quadratic for `<<response>>` in `<<predictor>>`, written as
+    differences from a baseline region. Parallel quadratics would need fewer coefficients. Set
+    `coefficients_saved` to how many fewer.
     """,
     givens={"response": "price", "predictor": "age", "regions": 4},
     draw=lambda rng: column_names(rng) | {"regions": rng.randint(4, 12)},
@@ -211,7 +220,8 @@ def formula_with(terms: str) -> Callable[[str, str], str]:
     where={"region": ["east", "north", "west"]},
 )
 def separate_formula(response: str, predictor: str) -> str:
-    """`*` gives the powers, the indicators, and every product of the two."""
+    """`*` gives the powers, the indicators, and every product of the two:
+    `<<separate_formula>>`."""
     return f"{response} ~ ({predictor} + I({predictor}^2)) * region"
 
 
@@ -232,6 +242,11 @@ def separate_formula(response: str, predictor: str) -> str:
         lambda regions: 3 * regions,
         "That counts the separate model. Subtract the parallel model's count.",
     ),
+    Misconception(
+        "group-term-dropped",
+        lambda regions: 3 * regions - 3,
+        "That is the saving from one curve for all. Parallel curves keep their shifts.",
+    ),
 )
 def coefficients_saved(regions: int) -> int:
     """Separate curves have <<3 * regions>> coefficients, and parallel ones <<regions + 2>>."""
@@ -246,11 +261,12 @@ audit_the_groups = Exercise(
     hp, and American cars of 60 to 230. The row `originusa` has estimate <<_shift>> and p = <<_p>>.
     Pick **all** the conclusions that do not follow.
     """,
-    givens={"_most": 130, "_shift": 6, "_p": 0.4},
+    givens={"_most": 130, "_shift": 6, "_p": 0.4, "_compared": 200},
     draw=lambda rng: {
         "_most": 5 * rng.randint(22, 28),
         "_shift": rng.randint(3, 9),
         "_p": rng.randint(2, 7) / 10,
+        "_compared": rng.choice([80, 90, 180, 200]),
     },
     hints=[
         "At what horsepower are both interaction columns zero?",
@@ -266,12 +282,12 @@ audit_the_groups = Exercise(
         "With interactions the gap changes with power. Where does it equal the indicator's row?",
     ),
     Option(
-        "Since p = <<_p>>, origin can be dropped.",
+        "Since p = <<_p>>, origin can be dropped from the model.",
         "linear-test-as-overall-test",
         "That p-value tests the gap at 0 hp. Does it speak for the whole curve?",
     ),
     Option(
-        "The groups can be compared at 200 hp, which is inside the data.",
+        "The data support a comparison of the groups at <<_compared>> hp.",
         "pooled-range-for-overlap",
         "Each group's curve rests on its own cars. Do both have cars of that power?",
     ),
@@ -287,15 +303,16 @@ audit_the_groups = Exercise(
     ),
     points=2,
 )
-def false_group_claims() -> list[str]:
-    """That row and its p-value concern the gap at 0 hp only, and Europe has no cars near 200 hp.
-    Centering, or another baseline, changes the coefficients and leaves the curves."""
-    return ["A", "B", "C"]
+def false_group_claims(_most: int, _compared: int) -> list[str]:
+    """That row and its p-value concern only the gap at 0 hp. The groups overlap from 60 to
+    <<_most>> hp, and can be compared only there. Centering, or another baseline, changes the
+    coefficients and leaves the curves as they were."""
+    return ["A", "B", "C"] if _compared > _most else ["A", "B"]
 
 
 TRIAL = """
-    `trial` holds each seedling's `week`, `feed` (`"old"` or `"new"`) and `height` in
-    centimeters."""
+    The table `trial` has a row for each seedling: the `week` in which it was measured, its `feed`
+    (`"old"` or `"new"`) and its `height` in centimeters."""
 TRIAL_SETUP = """
     trial = pd.DataFrame({"week": np.repeat(np.arange(1, 11), 6), "feed": ["old", "new"] * 30})
     growth = 3 + 4 * trial["week"] - 0.2 * trial["week"] ** 2
@@ -307,9 +324,13 @@ analyze_the_trial = Exercise(
     "analyze-the-trial",
     "Analyze the trial",
     f"""{TRIAL}
-    Fit separate curves for the feeds. Set `trial_errors` to the leave-one-out MSEs of degrees 1, 2
-    and 3. From the quadratics, set `feed_gain` to new minus old at week <<week>>, and
-    `feed_gain_se` to its standard error. Give 2 decimals.
+    Give each feed its own curve of height against week, using one formula for both.
+
+    - Set `trial_errors` to a list of the leave-one-out MSEs of degrees 1, 2 and 3.
+    - Using degree 2, set `feed_gain` to the new feed's fitted mean minus the old one's at week
+      <<week>>, and `feed_gain_se` to the standard error of that difference.
+
+    Round only at the end, to 2 decimals.
     """,
     givens={"trial_number": 1, "week": 8},
     draw=lambda rng: {"trial_number": rng.randint(2, 9999), "week": rng.choice([2, 3, 7, 8, 9])},
@@ -359,7 +380,9 @@ def error_of_one_mean(trial: pd.DataFrame, week: int) -> float:
     decimals=2,
 )
 def trial_errors(trial: pd.DataFrame) -> list[float]:
-    """Straight lines miss the bend badly. After the square there is little or nothing to gain."""
+    """Straight lines miss the bend, and score <<trial_errors[0] | round(2)>>. Quadratics score
+    <<trial_errors[1] | round(2)>> and cubics <<trial_errors[2] | round(2)>>, so after the square
+    there is little or nothing to gain."""
     formulas = [f"height ~ poly(week, {degree}) * feed" for degree in [1, 2, 3]]
     return [pt.fit_formula(formula, trial).leave_one_out_mse for formula in formulas]
 
@@ -375,6 +398,12 @@ def trial_errors(trial: pd.DataFrame) -> list[float]:
         "change-reversed",
         lambda trial, week: -new_minus_old(trial, week),
         "That is old minus new. `change` subtracts its first row from its second.",
+    ),
+    Misconception(
+        "observed-for-fitted",
+        lambda trial, week: new_minus_old(trial, week, "factor(week) * feed"),
+        "That compares only the seedlings measured in week <<week>>. Compare the fitted curves, "
+        "which draw on every week.",
     ),
     decimals=2,
 )
@@ -401,6 +430,11 @@ def feed_gain(trial: pd.DataFrame, week: int) -> float:
         lambda trial, week: new_minus_old(trial, week, "poly(week, 2) + feed").standard_error,
         "That is for parallel curves. Use the separate quadratics.",
     ),
+    Misconception(
+        "margin-for-standard-error",
+        lambda trial, week: 2 * new_minus_old(trial, week).standard_error,
+        "That is two standard errors, the margin for 95% limits. Give just one.",
+    ),
     decimals=2,
 )
 def feed_gain_se(trial: pd.DataFrame, week: int) -> float:
@@ -415,7 +449,8 @@ draw_growth_curves = Exercise(
     "draw-growth-curves",
     "Draw the growth curves",
     f"""{TRIAL}
-    Draw each feed's own fitted quadratic from week 1 to week 10, and set `growth_plot` to the axes.
+    Fit a separate quadratic in `week` for each feed. Draw both curves on the same axes, from week 1
+    to week 10, and set `growth_plot` to those axes.
     """,
     givens={"trial_number": 1},
     draw=lambda rng: {"trial_number": rng.randint(2, 9999)},
@@ -445,6 +480,11 @@ def curves_of(terms: str) -> Callable[[pd.DataFrame], list[Any]]:
         "Those curves are parallel. Let each feed have its own shape.",
     ),
     Misconception(
+        "group-term-dropped",
+        curves_of("poly(week, 2)"),
+        "That is one curve through both feeds. Put `feed` in the formula.",
+    ),
+    Misconception(
         "square-term-left-out",
         curves_of("week * feed"),
         "Those are straight lines. Growth slows, so each needs a square.",
@@ -467,10 +507,11 @@ recommend_a_feed = Exercise(
     "recommend-a-feed",
     "Write the recommendation",
     """
-    In another randomized trial, of weeks 1 to 10, a new feed adds <<_early>> ± 1 centimeters at
-    week 2, and <<_late>> ± 1 at week <<_sold>> (95% limits). It pays for itself if it adds
-    <<_needed>> by the time of sale. The owner sells at week <<_sold>>, and is considering week 20.
-    Advise her in four plain sentences.
+    A nursery gave seedlings a new feed or the old one at random, and measured them in weeks 1 to
+    10. The new feed added <<_early>> ± 1 centimeters of height at week 2, and <<_late>> ± 1 at week
+    <<_sold>> (95% limits). It pays for itself if it adds <<_needed>> centimeters by the time of
+    sale. The owner now sells at week <<_sold>>. She asks whether to switch, and what she would gain
+    by selling at week 2 or week 20 instead. Advise her in four plain sentences.
     """,
     givens={"_early": 1.5, "_late": 6, "_sold": 9, "_needed": 4},
     draw=lambda rng: {

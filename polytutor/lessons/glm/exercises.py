@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 import polytutor as pt
 from polytutor.checking import Expression, Formula, Function, Number, Plot, Range
 from polytutor.checking.exercise import Exercise, Misconception, Option
+from polytutor.lessons.common import as_function
 
 BOTH_WAYS = np.array([-1, 1])
 
@@ -21,21 +22,32 @@ def inverse_logit(eta: Any) -> Any:
     return 1 / (1 + np.exp(-eta))
 
 
+def survives_rounding(eta: Any) -> bool:
+    """Whether the probability keeps its 3 decimals when the exponential is rounded to 3 first."""
+    odds, against = np.round(np.exp(eta), 3), np.round(np.exp(-eta), 3)
+    by_hand = np.round([odds / (1 + odds), 1 / (1 + against)], 3)
+    return bool(np.all(by_hand == np.round(inverse_logit(eta), 3)))
+
+
+def claim_odds(rng: Random) -> dict[str, float]:
+    """Log odds that rise with age and level off, and an age at which they are easy to work out."""
+    while True:
+        b0, b1 = -rng.randint(16, 28) / 10, rng.randint(4, 8) / 10
+        b2, z = -rng.choice([0.08, 0.12, 0.16, 0.2]), rng.choice([1.5, 2.5, 3, 3.5])
+        if survives_rounding(b0 + b1 * z + b2 * z**2):
+            return {"b0": b0, "b1": b1, "b2": b2, "age": round(40 + 10 * z)}
+
+
 logit_to_chance = Exercise(
     "logit-to-chance",
     "From log odds to a chance",
     r"""
-    The log odds of a claim are $\eta = <<poly([b0, b1, b2], "z")>>$, where $z$ is the decades past
-    age 40. At age <<age>>, set `claim_log_odds` to $\eta$, and `claim_chance` to the probability,
-    to 3 decimals.
+    The log odds of a claim are $\eta = <<poly([b0, b1, b2], "z")>>$, where $z$ is the number of
+    decades past age 40. Set `claim_log_odds` to $\eta$ at age <<age>>. Then set `claim_chance` to
+    the probability of a claim at that age, rounding only at the end, to 3 decimals.
     """,
     givens={"b0": -2, "b1": 0.7, "b2": -0.1, "age": 70},
-    draw=lambda rng: {
-        "b0": -rng.randint(16, 28) / 10,
-        "b1": rng.randint(4, 8) / 10,
-        "b2": -rng.choice([0.1, 0.12, 0.15, 0.2]),
-        "age": rng.choice([55, 65, 70, 75]),
-    },
+    draw=claim_odds,
     hints=[
         "Age <<age>> is $z = <<(age - 40) / 10>>$.",
         r"The odds are $e^\eta$, and the probability is the odds divided by one plus the odds.",
@@ -59,6 +71,16 @@ logit_to_chance = Exercise(
         "square-as-double",
         lambda b0, b1, b2, age: b0 + (b1 + 2 * b2) * (age - 40) / 10,
         r"The last term uses $2z$ where it needs $z \times z$.",
+    ),
+    Misconception(
+        "center-not-subtracted",
+        lambda b0, b1, b2, age: b0 + b1 * age / 10 + b2 * (age / 10) ** 2,
+        "You counted the decades from birth. $z$ counts them from age 40.",
+    ),
+    Misconception(
+        "minus-dropped",
+        lambda b0, b1, b2, age: b0 + b1 * (age - 40) / 10 - b2 * ((age - 40) / 10) ** 2,
+        "The coefficient of $z^2$ is negative, so that term is taken away, not added.",
     ),
 )
 def claim_log_odds(b0: float, b1: float, b2: float, age: int) -> float:
@@ -92,16 +114,25 @@ def claim_chance(claim_log_odds: float) -> float:
     return 1 / (1 + np.exp(-claim_log_odds))
 
 
+def link_estimate(rng: Random) -> dict[str, float]:
+    """Log odds and their standard error, for a small chance."""
+    while True:
+        eta, se = -rng.randint(15, 32) / 10, rng.randint(10, 19) / 20
+        if survives_rounding(eta + BOTH_WAYS * 2 * se):
+            return {"eta": eta, "se": se}
+
+
 map_the_limits = Exercise(
     "map-the-limits",
     "Map the limits back",
     """
-    For a logistic model, R's `predict` reports `fit` $<<eta>>$ and `se.fit` <<se>>, on the logit
-    scale. Using 2 standard errors, set `chance_limits` to the limits for the probability, to 3
-    decimals. Then complete `logit_limits` to return the pair (lower, upper) for any `eta` and `se`.
+    A logistic model estimates some log odds as $<<eta>>$, with a standard error of <<se>>. Using 2
+    standard errors, set `chance_limits` to the limits for the probability, rounding only at the
+    end, to 3 decimals. Then complete `logit_limits` to return the pair (lower, upper), unrounded,
+    for any log odds `eta` and standard error `se`.
     """,
     givens={"eta": -3, "se": 0.8},
-    draw=lambda rng: {"eta": -rng.randint(15, 32) / 10, "se": rng.randint(12, 19) / 20},
+    draw=link_estimate,
     hints=[
         "On the logit scale the limits are <<eta - 2 * se>> and <<eta + 2 * se>>.",
         "Put each through `1 / (1 + np.exp(-limit))`.",
@@ -137,16 +168,17 @@ LIMIT_SLIPS = (
         "Those limits are for the odds. Turn each into a probability.",
     ),
     Misconception(
+        "one-standard-error",
+        lambda eta, se: inverse_logit(eta + BOTH_WAYS * se),
+        "You went only one standard error each way. The question asks for 2.",
+    ),
+    Misconception(
         "other-multiplier",
         lambda eta, se: inverse_logit(eta + BOTH_WAYS * 1.96 * se),
-        "The method is right, but you used 1.96. The question asks for 2 standard errors.",
+        "The method is right, but these limits use 1.96, as `confidence_interval` does. The "
+        "question asks for 2 standard errors.",
     ),
 )
-
-
-def as_function(slip: Misconception) -> Misconception:
-    """The same slip, written into a function."""
-    return Misconception(slip.name, lambda: slip.answer, slip.explanation)
 
 
 @map_the_limits.part(Range, *LIMIT_SLIPS, unit="probability", decimals=3)
@@ -174,9 +206,10 @@ draw_a_logit_band = Exercise(
     "draw-a-logit-band",
     "Draw an honest band",
     """
-    `x` holds 300 men's ages, and `y` whether each earns over 150 thousand dollars. Fit a logistic
-    quadratic. Over `logit_ages`, draw the probability's limits as two **lines**, from exactly 2
-    standard errors on the logit scale. Begin with `fig, ax = plt.subplots()`, and finish with
+    `x` holds 300 men's ages, and `y` says whether each earns over 150 thousand dollars. Fit a
+    logistic quadratic. At each of `logit_ages`, make limits for the probability from 2 standard
+    errors on the logit scale (not the 1.96 of `confidence_interval`). Draw the limits as two
+    **lines**, with `ax.plot`. Begin with `fig, ax = plt.subplots()`, and finish with
     `logit_band_plot = ax`.
     """,
     givens={"sample_number": 1},
@@ -188,7 +221,7 @@ draw_a_logit_band = Exercise(
     """,
     hints=[
         'Fit with `family="binomial"`. Then `predict_link(logit_ages)` has a `.standard_error`.',
-        "Map each limit back, and call `ax.plot` once for each. Shading is not marked.",
+        "Map each limit back, and call `ax.plot` once for each.",
     ],
 )
 
@@ -204,14 +237,24 @@ def band_by(slip: Misconception) -> Misconception:
     return Misconception(slip.name, lines, slip.explanation)
 
 
-@draw_a_logit_band.part(Plot, *map(band_by, LIMIT_SLIPS), points=2)
+@draw_a_logit_band.part(
+    Plot,
+    *map(band_by, LIMIT_SLIPS),
+    Misconception(
+        "curve-without-limits",
+        lambda x, y, logit_ages: [(logit_ages, pt.fit(x, y, 2, family="binomial")(logit_ages))],
+        "The fitted curve is right, but the two limits asked for are not there. Make them from "
+        "`predict_link`, and draw each with `ax.plot`.",
+    ),
+    points=2,
+)
 def logit_band_plot(x: np.ndarray, y: np.ndarray, logit_ages: np.ndarray) -> Axes:
     """Both lines are made from log odds and mapped back, so neither can leave 0 to 1."""
     eta = pt.fit(x, y, degree=2, family="binomial").predict_link(logit_ages)
     _, ax = plt.subplots()
     for limit in [eta - 2 * eta.standard_error, eta + 2 * eta.standard_error]:
         ax.plot(logit_ages, 1 / (1 + np.exp(-limit)), "k--")
-    ax.set(xlabel="Age (years)", ylabel="Probability of a wage over 150 thousand dollars")
+    ax.set(xlabel="Age (years)", ylabel="Probability of a high wage")
     return ax
 
 
@@ -258,36 +301,41 @@ def formula_with(terms: str) -> Callable[[str, str, str], str]:
         "That estimates a coefficient for the exposure. It should be fixed at 1.",
     ),
     Misconception(
+        "exposure-as-predictor",
+        formula_with("{x} + I({x}^2) + {t}"),
+        "That treats the exposure as one more predictor. Twice the exposure should mean exactly "
+        "twice the count, which takes an offset.",
+    ),
+    Misconception(
         "formula-caret",
         formula_with("{x} + {x}^2 + offset(log({t}))"),
         "The offset is right, but in a formula a bare `^` squares nothing. Protect it.",
     ),
 )
 def poisson_formula(counted: str, predictor: str, watched: str) -> str:
-    """`I()` protects the square, and `offset()` fixes the log exposure's coefficient at 1."""
+    """`I()` protects the square, and `offset()` fixes the log exposure's coefficient at 1:
+    `<<poisson_formula>>`."""
     return f"{counted} ~ {predictor} + I({predictor}^2) + offset(log({watched}))"
 
 
 def claim_rates(rng: Random) -> dict[str, float]:
-    """A log claim rate that falls with driving experience, ever more slowly."""
-    return {
-        "b0": -rng.randint(12, 22) / 10,
-        "b1": -rng.randint(8, 12) / 100,
-        "b2": rng.choice([0.001, 0.0015, 0.002]),
-        "b_city": rng.randint(5, 14) / 20,
-    }
+    """A log claim rate that falls with driving experience, ever more slowly, and some drivers."""
+    while True:
+        b0, b1 = -rng.randint(12, 22) / 10, -rng.randint(8, 12) / 100
+        b2, b_city = rng.choice([0.001, 0.002]), rng.randint(5, 14) / 20
+        x, insured = rng.randint(5, 15), 50 * rng.randint(4, 12)
+        count = insured * np.exp(b0 + b1 * x + b2 * x**2 + b_city)
+        # A rate rounded to 3 decimals must give the same whole number of claims.
+        if abs(count - round(count)) + insured * 0.0005 < 0.5:
+            return {"b0": b0, "b1": b1, "b2": b2, "b_city": b_city, "x": x, "insured": insured}
 
-
-CLAIM_RATES = {"b0": -1.5, "b1": -0.1, "b2": 0.002, "b_city": 0.5}
 
 read_the_poisson = Exercise(
     "read-the-poisson",
     "Read a Poisson model",
     """
-    Claims are fitted with a log link and the offset `log(years)`. Set `expected_claims` to the mean
-    count for city drivers (`city` = 1) with `experience` <<x>>, insured for <<insured>> years in
-    all. Set `city_percent` to the percentage by which their rate exceeds that of other such
-    drivers. Give 1 decimal.
+    This Poisson model of drivers' claims has a log link and the offset `log(years)`. The column
+    `city` is 1 for city drivers, and 0 for the rest.
 
     | Term | Estimate |
     |:--|--:|
@@ -295,11 +343,14 @@ read_the_poisson = Exercise(
     | `experience` | <<b1>> |
     | `I(experience^2)` | <<b2>> |
     | `city` | <<b_city>> |
+
+    Some city drivers, each with an `experience` of <<x>>, are insured for <<insured>> years in all.
+    Set `expected_claims` to the total claims expected from them. Set `city_percent` to the
+    percentage by which their claim rate exceeds that of equally experienced drivers elsewhere.
+    Round only at the end, to whole numbers.
     """,
-    givens=CLAIM_RATES | {"x": 10, "insured": 400},
-    draw=lambda rng: (
-        claim_rates(rng) | {"x": rng.randint(5, 15), "insured": 50 * rng.randint(4, 12)}
-    ),
+    givens={"b0": -1.5, "b1": -0.1, "b2": 0.002, "b_city": 0.5, "x": 10, "insured": 400},
+    draw=claim_rates,
     hints=[
         "Add up the four terms and exponentiate. That is the rate for one year.",
         "A ratio of 1.2 is a rise of 20%. Which ratio does the `city` coefficient give?",
@@ -329,11 +380,11 @@ read_the_poisson = Exercise(
         lambda b0, b1, b2, b_city, x, insured: insured * np.exp(b0 + (b1 + b2) * x + b_city),
         "The third coefficient multiplies the *square* of the experience.",
     ),
-    decimals=1,
+    decimals=0,
 )
 def expected_claims(b0: float, b1: float, b2: float, b_city: float, x: int, insured: int) -> float:
     """The log rate is <<b0 + b1 * x + b2 * x**2 + b_city>>. Exponentiating, and multiplying by
-    <<insured>> years, gives <<expected_claims | round(1)>> claims."""
+    <<insured>> years, gives about <<expected_claims | round>> claims."""
     return insured * np.exp(b0 + b1 * x + b2 * x**2 + b_city)
 
 
@@ -354,12 +405,18 @@ def expected_claims(b0: float, b1: float, b2: float, b_city: float, x: int, insu
         lambda b_city: np.exp(b_city),
         "That is the rate ratio. Turn it into a percentage rise.",
     ),
+    Misconception(
+        "ratio-upside-down",
+        lambda b_city: 100 * (1 - np.exp(-b_city)),
+        "That is how far the other drivers' rate lies *below* the city rate. Take theirs as the "
+        "base instead.",
+    ),
     unit="percent",
-    decimals=1,
+    decimals=0,
 )
 def city_percent(b_city: float) -> float:
-    """The rate ratio is $e^{<<b_city>>} = <<(1 + city_percent / 100) | round(3)>>$, a rise of
-    <<city_percent | round(1)>>%."""
+    """The rate ratio is $e^{<<b_city>>} = <<(1 + city_percent / 100) | round(2)>>$, a rise of
+    <<city_percent | round>>%."""
     return 100 * (np.exp(b_city) - 1)
 
 
@@ -369,7 +426,7 @@ rate_ratio_formula = Exercise(
     r"""
     A rate is $\exp(\beta_0 + \beta_1 x + \beta_2 x^2)$. Set `rate_ratio` to the rate at
     $x + <<step>>$ divided by the rate at $x$, as an expression in `b1`, `b2` and `x`. For symbols,
-    the exponential is `sp.exp`.
+    write the exponential as `sp.exp`, not `np.exp`.
     """,
     givens={"step": 1},
     draw=lambda rng: {"step": rng.randint(2, 30)},
@@ -403,6 +460,11 @@ rate_ratio_formula = Exercise(
         lambda b1, b2, step: sp.exp(step * b1 + step**2 * b2),
         "$(x + <<step>>)^2$ has a middle term, so the ratio depends on $x$.",
     ),
+    Misconception(
+        "ratio-upside-down",
+        lambda b1, b2, x, step: sp.exp(-step * b1 - b2 * (2 * step * x + step**2)),
+        "That ratio is upside down. The rate at $x$ goes underneath.",
+    ),
     symbols=["x", "b0", "b1", "b2"],
     points=2,
 )
@@ -419,11 +481,12 @@ audit_the_glm = Exercise(
     A logistic model gives the log odds of a claim as $<<poly([_b0, _b1, _b2], "z")>>$. Pick **all**
     the statements that are wrong.
     """,
-    givens={"_b0": -0.5, "_b1": 0.6, "_b2": -0.1},
+    givens={"_b0": -0.5, "_b1": 0.6, "_b2": -0.1, "_multiplied": "probability"},
     draw=lambda rng: {
         "_b0": -rng.randint(2, 9) / 10,
         "_b1": rng.randint(4, 9) / 10,
         "_b2": -rng.choice([0.1, 0.15, 0.2]),
+        "_multiplied": rng.choice(["probability", "odds"]),
     },
     hints=[
         "For each statement, ask whether it concerns the log odds, the odds or the probability.",
@@ -444,37 +507,38 @@ audit_the_glm = Exercise(
         "Higher log odds always mean a higher probability. Where must it be highest?",
     ),
     Option(
-        "From $z = 0$ to 1, the probability is multiplied by $e^{<<_b1 + _b2>>}$.",
+        "Going from $z = 0$ to 1 multiplies the <<_multiplied>> by $e^{<<_b1 + _b2>>}$.",
         "odds-as-probability",
         "Exponentiating a change in the log odds gives a ratio. A ratio of what?",
     ),
     Option(
-        "At $z = 0$, a claim is less likely than not.",
+        "The intercept is negative, so at $z = 0$ the chance is below a half.",
         "logit-sign-lost",
         "Log odds of 0 mean an even chance. Which side of 0 is the intercept?",
     ),
     Option(
-        "The probability stays between 0 and 1, so it can be trusted beyond the data.",
+        "The chance stays within 0 to 1, so it is reliable beyond the data.",
         "extrapolation-trusted",
         "The link makes every prediction possible. Does it make it right?",
     ),
     points=2,
 )
-def false_glm_claims() -> list[str]:
-    """The odds ratio for a step depends on where it starts, and is no ratio of probabilities. A
-    possible prediction need not be a good one. The link keeps the order of values, so the peak
-    stays put, and negative log odds mean a chance below a half."""
-    return ["A", "C", "E"]
+def false_glm_claims(_multiplied: str) -> list[str]:
+    """From 0 to 1 the log odds rise by <<_b1 + _b2>>, which multiplies the odds, not the
+    probability, by $e^{<<_b1 + _b2>>}$. Other steps have other ratios. Higher log odds always mean
+    a higher chance, so the two peak together, and negative log odds mean a chance below a half.
+    The link makes every prediction possible, but that does not make it right."""
+    return ["A", "E"] if _multiplied == "odds" else ["A", "C", "E"]
 
 
 brief_the_underwriter = Exercise(
     "brief-the-underwriter",
     "Brief the underwriter",
     """
-    A model puts the chance of a large claim at <<_middle>>% at age 45 (95% limits <<_middle - 1>>%
-    to <<_middle + 1.5>>%), and at 0.1% at age 80 (nearly 0% to <<_upper>>%). Only <<_few>>
-    customers are near 80. An underwriter wants to give them a discount. Advise her in three plain
-    sentences.
+    A model puts the chance of a large claim at <<_middle>>% for a customer aged 45, with 95% limits
+    of <<_middle - 1>>% to <<_middle + 1.5>>%. At age 80 it gives 0.1%, with limits of nearly 0% to
+    <<_upper>>%. Only <<_few>> customers in the data are near 80. An underwriter wants to give
+    80-year-olds a discount. Advise her in three plain sentences.
     """,
     givens={"_middle": 4, "_upper": 40, "_few": 6},
     draw=lambda rng: {

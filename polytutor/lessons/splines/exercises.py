@@ -25,9 +25,9 @@ step_by_hand = Exercise(
     "step-by-hand",
     "A step by hand",
     """
-    Accelerations `y`, in g, at times `x` are fitted by `y ~ cut(x, c(0, 10, 20, 30))`. Set
-    `step_height` to the fitted mean at time 24, and `step_coefficient` to the coefficient of the
-    bin $(20, 30]$, both to 1 decimal.
+    The array `y` holds accelerations, in g, at the times `x`. They are fitted by the step function
+    `y ~ cut(x, c(0, 10, 20, 30))`. Set `step_height` to the fitted mean at time 24, and
+    `step_coefficient` to the coefficient of the bin $(20, 30]$. Give both to 1 decimal.
     """,
     givens={
         "x": np.array([3, 6, 9, 13, 17, 20, 22, 25, 29]),
@@ -79,6 +79,12 @@ def step_height(x: np.ndarray, y: np.ndarray) -> float:
         lambda x, y, step_height: step_height - y[(x > 10) & (x <= 20)].mean(),
         "That is the jump from the bin before. Every coefficient compares with the *first* bin.",
     ),
+    Misconception(
+        "overall-mean-as-baseline",
+        lambda y, step_height: step_height - y.mean(),
+        "You compared the bin with the mean of all the readings. The intercept is the mean of "
+        "the first bin alone.",
+    ),
     decimals=1,
 )
 def step_coefficient(x: np.ndarray, y: np.ndarray, step_height: float) -> float:
@@ -124,6 +130,11 @@ past_the_knot = Exercise(
         "The term in $x$ does not stop at the knot. The hinge is added to it.",
     ),
     Misconception(
+        "hinge-left-out",
+        lambda b0, b1, x: b0 + b1 * x,
+        "That is the line *before* the knot. Past it, the hinge is no longer 0.",
+    ),
+    Misconception(
         "bracket-lost",
         lambda b0, b1, b2, knot, x: b0 + (b1 + b2) * x - knot,
         "The hinge's coefficient multiplies the whole bracket.",
@@ -153,9 +164,9 @@ read_the_hinges = Exercise(
     "read-the-hinges",
     "Read the hinges",
     """
-    Another crash gives this output, where `pmax` is R's `np.maximum`. At time <<at>>, set
-    `spline_slope` to the slope, in g per millisecond, and `spline_mean` to the fitted acceleration,
-    in g.
+    A linear spline is fitted to a crash's accelerations, in g, against `times`, in milliseconds.
+    Here is R's output, in which `pmax` means `np.maximum`. Set `spline_slope` to the curve's slope
+    at time <<at>>, and `spline_mean` to the fitted acceleration there. Do not round.
 
     | Term | Estimate |
     |:--|--:|
@@ -192,6 +203,11 @@ read_the_hinges = Exercise(
         "Those are the changes in slope. Include the slope that they start from.",
     ),
     Misconception(
+        "hinge-left-out",
+        lambda b: b[1],
+        "That is the slope before the first knot. Each knot that is passed changes it.",
+    ),
+    Misconception(
         "hinge-on-before-knot",
         lambda b: sum(b[1:]),
         "Time <<at>> has not reached the last knot, so that hinge is still 0.",
@@ -220,6 +236,11 @@ def spline_slope(b: list[float]) -> float:
         lambda b, knots, at: b[0] + b[1] * at + b[3] * (at - knots[1]),
         "The first hinge is still on after the second knot.",
     ),
+    Misconception(
+        "intercept-dropped",
+        lambda b, knots, at: np.dot(b[1:4], [at, at - knots[0], at - knots[1]]),
+        "The intercept is missing. It is part of every fitted mean.",
+    ),
 )
 def spline_mean(b: list[float], knots: list[int], at: int) -> float:
     """The mean is $<<b[0]>> + <<b[1]>>(<<at>>) <<signed(b[2])>>(<<at - knots[0]>>)
@@ -232,8 +253,8 @@ build_a_spline = Exercise(
     "Build a cubic spline",
     r"""
     Complete `spline_columns` to return a cubic spline's design matrix, for any array `x` and any
-    `knots`. Its columns are $1, x, x^2, x^3$ and then $\max(x - k, 0)^3$ for each knot $k$. Try it
-    on the values given.
+    number of `knots`. Its columns are $1, x, x^2, x^3$ and then $\max(x - k, 0)^3$ for each knot
+    $k$. You can try it on the values given.
     """,
     givens={"x": np.array([1, 3, 5, 7]), "knots": [2, 6]},
     draw=lambda rng: {
@@ -242,7 +263,8 @@ build_a_spline = Exercise(
     },
     hints=[
         "Make a list of powers and a list of cubed hinges, and join the lists with `+`.",
-        "`np.maximum(x - k, 0)` is one hinge, and `np.column_stack` makes the matrix.",
+        "`np.maximum(x - k, 0)` is one hinge (`max` and `np.max` do something else), and "
+        "`np.column_stack` makes the matrix.",
     ],
 )
 
@@ -295,9 +317,10 @@ draw_a_spline = Exercise(
     "draw-a-spline",
     "Draw a spline",
     """
-    `readings` holds 60 `times`, in milliseconds, and their `accel`, in g. Fit a cubic spline with
-    knots at <<knots>>, by your own columns or by formula, and draw it as a line over
-    `spline_times`. Begin with `fig, ax = plt.subplots()`, and finish with `spline_plot = ax`.
+    The table `readings` has 60 rows from a crash: `times`, in milliseconds, and `accel`, in g. Fit
+    a cubic spline with knots at <<knots>>, and draw it as a line over `spline_times`. You may
+    build the columns yourself, or use a formula with the knots typed into it as numbers. Begin with
+    `fig, ax = plt.subplots()`, and finish with `spline_plot = ax`.
     """,
     givens={"sample_number": 1, "knots": [15, 20, 32]},
     draw=lambda rng: {
@@ -386,13 +409,21 @@ def some_knots(rng: Random) -> str:
         "`bs` leaves the ends free. A natural spline has a function of its own.",
     ),
     Misconception(
+        "knots-at-quantiles",
+        lambda response, predictor, knot_text: (
+            f"{response} ~ ns({predictor}, df = {len(knot_text.split(',')) + 1})"
+        ),
+        "`df` lets R place the knots. To choose them yourself, pass them as `knots =`.",
+    ),
+    Misconception(
         "knots-left-out",
         lambda response, predictor: f"{response} ~ ns({predictor})",
         "With no knots, a natural spline is a straight line. Pass them as `knots =`.",
     ),
 )
 def natural_formula(response: str, predictor: str, knot_text: str) -> str:
-    """`ns` takes the interior knots, and puts the boundary knots at the ends of the data."""
+    """`ns` takes the interior knots, and puts the boundary knots at the ends of the data:
+    `<<natural_formula>>`."""
     return f"{response} ~ ns({predictor}, knots = c({knot_text}))"
 
 
@@ -434,10 +465,14 @@ audit_the_spline = Exercise(
     A colleague fits `wage ~ ns(age, df = <<_df>>)` to men aged 18 to <<_oldest>>. Pick **all** of
     her claims that are wrong.
     """,
-    givens={"_df": 5, "_oldest": 70},
-    draw=lambda rng: {"_df": rng.randint(3, 9), "_oldest": rng.randint(60, 80)},
+    givens={"_df": 5, "_oldest": 70, "_miscounted": False},
+    draw=lambda rng: {
+        "_df": rng.randint(3, 9),
+        "_oldest": rng.randint(60, 80),
+        "_miscounted": rng.random() < 0.5,
+    },
     hints=[
-        "Recall what `df` counts, and what the explorer showed far from the moved point.",
+        "`df` counts columns. And if one piece moves, can the piece joined to it stay still?",
         "Is the straight end something that the data showed, or something that we imposed?",
     ],
 )
@@ -445,22 +480,22 @@ audit_the_spline = Exercise(
 
 @audit_the_spline.choice(
     Option(
-        "It has <<_df + 1>> coefficients.",
+        "The model estimates <<_df if _miscounted else _df + 1>> coefficients in all.",
         "intercept-not-counted",
         "`df` counts the spline's columns. The intercept comes on top.",
     ),
     Option(
-        "Changing one young man's wage cannot move the curve at all at age <<_oldest>>.",
+        "A young man's wage has no effect on the fit at age <<_oldest>>.",
         "spline-thought-fully-local",
         "A spline's pieces are joined, so a ripple passes along. Does it vanish, or only fade?",
     ),
     Option(
-        "Its ends are straight, so its forecast at age <<_oldest + 20>> is reliable.",
+        "It runs straight after age <<_oldest>>, so it is reliable at <<_oldest + 20>>.",
         "extrapolation-trusted",
         "We imposed the straight end. What do the data say about that age?",
     ),
     Option(
-        "It is still a linear model.",
+        "It bends, but it is a linear model, so least squares can fit it.",
         "linear-means-straight",
         "A spline is a sum of coefficients times known columns, and that is what linear means.",
     ),
@@ -471,20 +506,22 @@ audit_the_spline = Exercise(
     ),
     points=2,
 )
-def false_spline_claims() -> list[str]:
-    """A spline is nearly local, not exactly. Its straight end is an assumption, and training error
-    rewards overfitting. The count is right, and the model is linear in its coefficients."""
-    return ["B", "C", "E"]
+def false_spline_claims(_miscounted: bool) -> list[str]:
+    """The model has <<_df>> columns and an intercept, and is linear in those <<_df + 1>>
+    coefficients. A spline is nearly local, but not exactly. Its straight end is an assumption, and
+    training error rewards overfitting."""
+    return ["A", "B", "C", "E"] if _miscounted else ["B", "C", "E"]
 
 
 brief_the_engineer = Exercise(
     "brief-the-engineer",
     "Brief the engineer",
     """
-    A helmet's readings are flat for <<_quiet>> milliseconds and then plunge. A polynomial fit
-    swings by <<_swing>> g in the flat part, and a spline does not. Their validation MSEs are
-    <<_polynomial>> and <<_spline>>. In three plain sentences, tell the engineer whether the helmet
-    vibrates early, and which curve to use.
+    In a crash test, a helmet's readings are flat for <<_quiet>> milliseconds and then plunge. A
+    fitted polynomial swings by <<_swing>> g in the flat part, while a spline stays level. The
+    validation MSE is <<_polynomial>> for the polynomial, and <<_spline>> for the spline. An
+    engineer sees the swing, and asks whether the helmet vibrates before the impact. In three plain
+    sentences, answer her, and say which curve to use.
     """,
     givens={"_quiet": 12, "_swing": 30, "_polynomial": 840, "_spline": 520},
     draw=lambda rng: {

@@ -13,6 +13,7 @@ from numpy.polynomial.polynomial import polyfit, polyval
 import polytutor as pt
 from polytutor.checking import Expression, Function, Number, Plot, Range
 from polytutor.checking.exercise import Exercise, Misconception, Option
+from polytutor.lessons.common import as_function
 
 BOTH_WAYS = np.array([-1, 1])
 
@@ -140,31 +141,24 @@ def se_back_to_front(z: float, C: np.ndarray) -> float:
     return np.sqrt(variance_at(z, np.flip(C)))
 
 
-STANDARD_ERROR_SLIPS = {
-    "variance-and-se-confused": (variance_at, "That is the variance. One step remains."),
-    "variance-without-covariances": (
+STANDARD_ERROR_SLIPS = (
+    Misconception(
+        "variance-and-se-confused", variance_at, "That is the variance. One step remains."
+    ),
+    Misconception(
+        "variance-without-covariances",
         se_from_diagonal,
         "That uses only the diagonal of `C`. Every pair of coefficients contributes too.",
     ),
-    "polyfit-order": (
+    Misconception(
+        "polyfit-order",
         se_back_to_front,
         "Your row starts from the highest power, but `C` has the constant first.",
     ),
-}
+)
 
 
-def as_number(name: str) -> Misconception:
-    """The slip, made on the given numbers."""
-    return Misconception(name, *STANDARD_ERROR_SLIPS[name])
-
-
-def as_function(name: str) -> Misconception:
-    """The slip, written into a function."""
-    slip, explanation = STANDARD_ERROR_SLIPS[name]
-    return Misconception(name, lambda: slip, explanation)
-
-
-@standard_error_anywhere.part(Number, *map(as_number, STANDARD_ERROR_SLIPS), decimals=2)
+@standard_error_anywhere.part(Number, *STANDARD_ERROR_SLIPS, decimals=2)
 def se_at_z(z: float, C: np.ndarray) -> float:
     r"""With $\ell = (1, <<z>>, <<z**2>>)$, $\ell^\top C\,\ell = <<(se_at_z**2) | round(5)>>$, whose
     root is <<se_at_z | round(2)>> thousand dollars."""
