@@ -1,14 +1,14 @@
 """Keys that recognise a right answer in any spelling, and name the mistake in a wrong one."""
 
-from .choice import Choice
-from .expression import Expression
-from .formula import Formula
-from .function import Function
-from .key import Form, Key, Mistake
-from .numeric import Number, Numbers, Range
-from .plot import Plot
-from .verdict import Picture, Verdict
-from .written import Written
+from polytutor.checking.choice import Choice
+from polytutor.checking.expression import Expression
+from polytutor.checking.formula import Formula
+from polytutor.checking.function import Function
+from polytutor.checking.key import Form, Key, Mistake
+from polytutor.checking.numeric import Number, Numbers, Range
+from polytutor.checking.plot import Plot
+from polytutor.checking.verdict import Picture, Verdict
+from polytutor.checking.written import Written
 
 __all__ = [
     "Choice",

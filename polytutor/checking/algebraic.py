@@ -8,15 +8,14 @@ from zlib import crc32
 
 import numpy as np
 
+from polytutor.checking.snapshot import JSON, refusal
+from polytutor.checking.values import read_values
 from polytutor.notation import Unreadable
 from polytutor.notation.arithmetic import Monomial, Terms, evaluate, multiplied_out, to_float
 from polytutor.notation.decimals import number_text
 from polytutor.notation.limits import MAX_DEGREE, check_size
 from polytutor.notation.spelling import parse_maths, split_label, tidy
 from polytutor.notation.tree import Binary, Group, Name, Node, Unary, walk
-
-from .snapshot import JSON, refusal
-from .values import read_values
 
 SAMPLES = 48
 ENOUGH_SAMPLES = 6

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
+from polytutor.checking.key import Form, Key, Mistake
+from polytutor.checking.snapshot import JSON, refusal, snapshot
+from polytutor.checking.verdict import CORRECT, Verdict
 from polytutor.notation import Unreadable
 from polytutor.notation.limits import MAX_LENGTH
 from polytutor.notation.spelling import tidy
-
-from .key import Form, Key, Mistake
-from .snapshot import JSON, refusal, snapshot
-from .verdict import CORRECT, Verdict
 
 _FILLER = re.compile(r"\b(options?|answers?|choices?|and|both)\b|[\s,;&+.:=()\[\]{}'\"]", re.I)
 _LETTER_THEN_TEXT = re.compile(r"\(?([A-Za-z])\s*[).:-]\s*(.+)", re.S)

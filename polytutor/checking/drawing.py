@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from polytutor.checking.guard import attempt
+from polytutor.checking.snapshot import JSON, is_a, snapshot
+from polytutor.checking.values import read_values
 from polytutor.notation import Unreadable
-
-from .guard import attempt
-from .snapshot import JSON, is_a, snapshot
-from .values import read_values
 
 MAX_SERIES = 400
 MAX_POINTS = 15_000  # in all; a line is first thinned to LINE_POINTS

@@ -8,17 +8,22 @@ from typing import Any
 
 import numpy as np
 
+from polytutor.checking.algebraic import (
+    ENOUGH_SAMPLES,
+    Algebraic,
+    read_algebraic,
+    terms_text,
+    text_of,
+)
+from polytutor.checking.key import Form, Key
+from polytutor.checking.precision import Precision
+from polytutor.checking.slips import find_factor, slip
+from polytutor.checking.snapshot import JSON, snapshot
+from polytutor.checking.verdict import CORRECT, Picture, Verdict
 from polytutor.notation import Unreadable
 from polytutor.notation.arithmetic import Terms, evaluate, fold, multiplied_out, to_float
 from polytutor.notation.spelling import parse_maths, symbols_in
 from polytutor.notation.tree import Node
-
-from .algebraic import ENOUGH_SAMPLES, Algebraic, read_algebraic, terms_text, text_of
-from .key import Form, Key
-from .precision import Precision
-from .slips import find_factor, slip
-from .snapshot import JSON, snapshot
-from .verdict import CORRECT, Picture, Verdict
 
 _PRECISION = Precision()
 _FLOAT = re.compile(r"(?<![\w.,])[0-9]+\.(0|[0-9]{13,})(e[+-]?[0-9]+)?(?![0-9.,])")

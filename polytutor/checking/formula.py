@@ -9,14 +9,13 @@ import numpy as np
 
 from polytutor.algebra.design import Design, design
 from polytutor.algebra.design.bases import Polynomials
+from polytutor.checking.formula_data import ROWS, Where, constants, example, is_column
+from polytutor.checking.formula_reading import TRAPS, read_formula, trap_in
+from polytutor.checking.key import Form, Key, Mistake, frozen
+from polytutor.checking.snapshot import JSON, refusal
+from polytutor.checking.verdict import CORRECT, Verdict
 from polytutor.notation.terms import deparse, expand, names_in
 from polytutor.notation.tree import ModelFormula
-
-from .formula_data import ROWS, Where, constants, example, is_column
-from .formula_reading import TRAPS, read_formula, trap_in
-from .key import Form, Key, Mistake, frozen
-from .snapshot import JSON, refusal
-from .verdict import CORRECT, Verdict
 
 MAX_KEY_COLUMNS = ROWS // 4
 _TOLERANCE = 1e-9

@@ -9,6 +9,7 @@ import numpy as np
 from polytutor.algebra.design.coding import per_row
 from polytutor.algebra.design.evaluator import Evaluator
 from polytutor.algebra.design.frame import Frame
+from polytutor.checking.formula_data import is_column
 from polytutor.notation import Unreadable, parse_formula
 from polytutor.notation.terms import deparse, expand, names_in
 from polytutor.notation.tree import (
@@ -23,8 +24,6 @@ from polytutor.notation.tree import (
     Unary,
     children,
 )
-
-from .formula_data import is_column
 
 TRAPS = {
     "formula-caret": (

@@ -10,15 +10,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from polytutor.checking.guard import TimeUp, attempt
+from polytutor.checking.key import Form, Key, frozen
+from polytutor.checking.precision import Precision
+from polytutor.checking.slips import EXPLANATIONS, find_slip
+from polytutor.checking.snapshot import JSON, snapshot
+from polytutor.checking.values import read_values, reading_text, values_text
+from polytutor.checking.verdict import CORRECT, Picture, Verdict
 from polytutor.notation import Unreadable
-
-from .guard import TimeUp, attempt
-from .key import Form, Key, frozen
-from .precision import Precision
-from .slips import EXPLANATIONS, find_slip
-from .snapshot import JSON, snapshot
-from .values import read_values, reading_text, values_text
-from .verdict import CORRECT, Picture, Verdict
 
 # Two sound ways to fit one model differ by more than two ways to add up a polynomial.
 _PRECISION = Precision(relative=1e-6, absolute=1e-9)

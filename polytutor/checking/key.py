@@ -9,10 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
+from polytutor.checking.snapshot import JSON, is_blank, snapshot
+from polytutor.checking.verdict import Verdict
 from polytutor.notation import Unreadable
-
-from .snapshot import JSON, is_blank, snapshot
-from .verdict import Verdict
 
 BLANK = Verdict("blank", "No answer yet.")
 _KINDS: dict[str, type["Key"]] = {}

@@ -7,15 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from polytutor.checking.key import Form, Key, frozen
+from polytutor.checking.precision import Precision, precision_for
+from polytutor.checking.slips import find_slip
+from polytutor.checking.snapshot import JSON, snapshot
+from polytutor.checking.values import Values, read_values, reading_text, values_text
+from polytutor.checking.verdict import CORRECT, Verdict
 from polytutor.notation import Unreadable
 from polytutor.notation.lists import split_list, split_range
-
-from .key import Form, Key, frozen
-from .precision import Precision, precision_for
-from .slips import find_slip
-from .snapshot import JSON, snapshot
-from .values import Values, read_values, reading_text, values_text
-from .verdict import CORRECT, Verdict
 
 _COMMAS = (
     " In Python a comma separates values, so write a number without one, "

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from polytutor.checking.drawing import Drawing, Series, capture_drawing, read_drawing
+from polytutor.checking.key import Form, Key, frozen
+from polytutor.checking.slips import FACTORS, slip
+from polytutor.checking.snapshot import JSON
+from polytutor.checking.verdict import CORRECT, Picture, Verdict
 from polytutor.notation import Unreadable
-
-from .drawing import Drawing, Series, capture_drawing, read_drawing
-from .key import Form, Key, frozen
-from .slips import FACTORS, slip
-from .snapshot import JSON
-from .verdict import CORRECT, Picture, Verdict
 
 # Shares of the right series' width or height.
 TOLERANCE = 0.002  # about a pixel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .verdict import Status
+from polytutor.checking.verdict import Status
 
 FIGURES = 3  # a value rounded to fewer does not show that the method was right
 SPARE_DECIMALS = 3  # past the decimals asked for and these, two sound fits may well differ

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .precision import Precision
-from .verdict import Verdict
+from polytutor.checking.precision import Precision
+from polytutor.checking.verdict import Verdict
 
 EXPLANATIONS = {
     "wrong-sign": "The size is right but the sign is not. "

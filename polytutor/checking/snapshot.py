@@ -23,12 +23,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from polytutor.checking.guard import attempt
+from polytutor.checking.symbolic import sympy_text
 from polytutor.notation import Unreadable
 from polytutor.notation.arithmetic import to_float
 from polytutor.notation.limits import MAX_TEXT, MAX_VALUES
-
-from .guard import attempt
-from .symbolic import sympy_text
 
 JSON: TypeAlias = Any
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from polytutor.checking.snapshot import JSON, refusal
 from polytutor.notation import Unreadable
 from polytutor.notation.amounts import PLAIN, read_amount
 from polytutor.notation.arithmetic import to_float
@@ -13,8 +14,6 @@ from polytutor.notation.decimals import number_text
 from polytutor.notation.limits import MAX_LENGTH, MAX_VALUES
 from polytutor.notation.lists import TOO_MANY
 from polytutor.notation.spelling import symbols_in
-
-from .snapshot import JSON, refusal
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from polytutor.checking.key import Form, Key
+from polytutor.checking.snapshot import JSON, refusal, snapshot
+from polytutor.checking.verdict import Verdict
 from polytutor.notation.limits import MAX_TEXT
-
-from .key import Form, Key
-from .snapshot import JSON, refusal, snapshot
-from .verdict import Verdict
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .header import looks_numeric
+from polytutor.datasets.header import looks_numeric
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,6 +76,6 @@ def categories() -> dict[str, tuple[str, ...]]:
 
 @cache
 def _stored(name: str) -> pd.DataFrame:
-    from .tables import read_table
+    from polytutor.datasets.tables import read_table
 
     return read_table(FOLDER / f"{name}.csv")

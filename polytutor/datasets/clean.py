@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from packaging.version import Version
 
-from .columns import NO_NUMBER, NO_TEXT
-from .header import looks_numeric
+from polytutor.datasets.columns import NO_NUMBER, NO_TEXT
+from polytutor.datasets.header import looks_numeric
 
 END_CHARACTERS = 5000
 # From 3.1, pandas always gives the nearest float, and objects to being asked for it.

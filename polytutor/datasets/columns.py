@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from .sheets import Numeral
+from polytutor.datasets.sheets import Numeral
 
 NO_TEXT = frozenset({"", "NA", "#N/A"})
 NO_NUMBER = NO_TEXT | {

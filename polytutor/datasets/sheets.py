@@ -13,7 +13,7 @@ from pathlib import Path
 
 import webencodings
 
-from .header import find_header, looks_numeric
+from polytutor.datasets.header import find_header, looks_numeric
 
 MAX_BYTES = 300_000_000  # of a text file, or of a workbook once unpacked
 MAX_CELLS = 10_000_000

@@ -13,10 +13,10 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from . import clean, sheets
-from .columns import NO_NUMBER, OTHER_MARK, Column
-from .header import looks_numeric
-from .sheets import SAMPLE_ROWS, NotText, Numeral, Sheet, check_cells
+from polytutor.datasets import clean, sheets
+from polytutor.datasets.columns import NO_NUMBER, OTHER_MARK, Column
+from polytutor.datasets.header import looks_numeric
+from polytutor.datasets.sheets import SAMPLE_ROWS, NotText, Numeral, Sheet, check_cells
 
 Rows = dict[int, list[str]]  # trimmed cells, by line of the file
 

@@ -1,6 +1,6 @@
 """One grammar for typed numbers, algebra and R formulas."""
 
-from .limits import Unreadable
-from .parser import parse_formula
+from polytutor.notation.limits import Unreadable
+from polytutor.notation.parser import parse_formula
 
 __all__ = ["Unreadable", "parse_formula"]

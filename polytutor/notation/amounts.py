@@ -4,9 +4,9 @@ import math
 import re
 from dataclasses import dataclass
 
-from .arithmetic import multiplied_out, to_float
-from .limits import Unreadable, check_size
-from .spelling import parse_maths, split_label, tidy
+from polytutor.notation.arithmetic import multiplied_out, to_float
+from polytutor.notation.limits import Unreadable, check_size
+from polytutor.notation.spelling import parse_maths, split_label, tidy
 
 # Digits alone need no grammar, which keeps long lists quick and lark unloaded.
 PLAIN = re.compile(

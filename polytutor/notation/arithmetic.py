@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .limits import MAX_DEGREE, MAX_DIGITS, MAX_STEPS, Unreadable
-from .tree import Binary, Call, Group, Name, Node, Numeral, Unary, children
+from polytutor.notation.limits import MAX_DEGREE, MAX_DIGITS, MAX_STEPS, Unreadable
+from polytutor.notation.tree import Binary, Call, Group, Name, Node, Numeral, Unary, children
 
 Monomial = tuple[str, ...]  # sorted symbols, one for each power: b·x² is ("b", "x", "x")
 Terms = dict[Monomial, Fraction]  # no coefficient is zero

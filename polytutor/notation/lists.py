@@ -2,8 +2,8 @@
 
 import re
 
-from .limits import MAX_TEXT, MAX_VALUES, Unreadable, check_size
-from .spelling import THOUSANDS, tidy
+from polytutor.notation.limits import MAX_TEXT, MAX_VALUES, Unreadable, check_size
+from polytutor.notation.spelling import THOUSANDS, tidy
 
 _NAME = re.compile(r"[^=,;]{0,40}?(=|<-|∈|\bin\b)\s*(?=(c|np\.array|array)?[\[({])")
 _WRAPPER = re.compile(r"(?:c|np\.array|array|Interval)?(?:\((.*)\)|\[(.*)\])", re.S)

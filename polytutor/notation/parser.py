@@ -7,8 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from .limits import MAX_DEPTH, MAX_DIGITS, Unreadable, check_size
-from .tree import (
+from polytutor.notation.limits import MAX_DEPTH, MAX_DIGITS, Unreadable, check_size
+from polytutor.notation.tree import (
     Argument,
     Binary,
     Call,

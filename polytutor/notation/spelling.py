@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .limits import Unreadable, check_size
-from .parser import parse
-from .tree import Name, Node, walk
+from polytutor.notation.limits import Unreadable, check_size
+from polytutor.notation.parser import parse
+from polytutor.notation.tree import Name, Node, walk
 
 FUNCTIONS = ("sqrt", "exp", "log", "ln", "abs")
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")

@@ -8,8 +8,8 @@ from decimal import Decimal
 from functools import reduce
 from operator import or_
 
-from .limits import Unreadable
-from .tree import (
+from polytutor.notation.limits import Unreadable
+from polytutor.notation.tree import (
     Binary,
     Call,
     Group,

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from polytutor.algebra.design.factors import texts_of
+from polytutor.algebra.design.values import Block, Factor, Value, multiply_out
 from polytutor.notation import Unreadable
 from polytutor.notation.terms import deparse
 from polytutor.notation.tree import Call, Node
 
-from .factors import texts_of
-from .values import Block, Factor, Value, multiply_out
-
 if TYPE_CHECKING:
-    from .evaluator import Evaluator
+    from polytutor.algebra.design.evaluator import Evaluator
 
 OTHERS = "..."  # takes any further arguments; later parameters must be named in full
 

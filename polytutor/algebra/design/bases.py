@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from polytutor.algebra.design.values import Block, Power, Product
 from polytutor.algebra.orthogonal import OrthogonalPolynomials
-
-from .values import Block, Power, Product
 
 
 @dataclass(frozen=True)

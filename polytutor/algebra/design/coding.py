@@ -5,13 +5,20 @@ from itertools import product as combinations
 
 import numpy as np
 
+from polytutor.algebra.design.evaluator import Evaluator
+from polytutor.algebra.design.factors import as_factor, recoded
+from polytutor.algebra.design.values import (
+    Block,
+    Factor,
+    Power,
+    Product,
+    Value,
+    check_size,
+    multiplied,
+)
 from polytutor.notation import Unreadable
 from polytutor.notation.terms import Terms, deparse
 from polytutor.notation.tree import Node
-
-from .evaluator import Evaluator
-from .factors import as_factor, recoded
-from .values import Block, Factor, Power, Product, Value, check_size, multiplied
 
 Column = tuple[str, Product]
 

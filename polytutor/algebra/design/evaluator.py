@@ -7,16 +7,24 @@ from functools import reduce
 
 import numpy as np
 
+from polytutor.algebra.design.arguments import Arguments, numbers, single
+from polytutor.algebra.design.factors import factor_of, texts_of
+from polytutor.algebra.design.frame import Frame
+from polytutor.algebra.design.learning import FACTOR_FUNCTIONS, LEARNERS, Learned, unwrapped
+from polytutor.algebra.design.values import (
+    MAX_COLUMNS,
+    Block,
+    Factor,
+    Power,
+    Product,
+    Value,
+    check_size,
+    multiplied,
+)
 from polytutor.algebra.inputs import MAX_DEGREE
 from polytutor.notation import Unreadable
 from polytutor.notation.terms import deparse, names_in
 from polytutor.notation.tree import Binary, Call, Group, Logical, Name, Node, Numeral, String, Unary
-
-from .arguments import Arguments, numbers, single
-from .factors import factor_of, texts_of
-from .frame import Frame
-from .learning import FACTOR_FUNCTIONS, LEARNERS, Learned, unwrapped
-from .values import MAX_COLUMNS, Block, Factor, Power, Product, Value, check_size, multiplied
 
 CONSTANTS = {"pi": math.pi, "Inf": math.inf, "T": True, "F": False}  # unless a column has the name
 

@@ -7,10 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from polytutor.algebra.design.values import Factor, Undefined, listed
 from polytutor.notation import Unreadable
 from polytutor.notation.terms import number_text
-
-from .values import Factor, Undefined, listed
 
 _INFINITE_ENDS = {-np.inf: "-Inf", np.inf: " Inf"}  # R pads the second with a space
 

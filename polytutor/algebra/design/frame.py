@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from polytutor.algebra.design.factors import factor_of
+from polytutor.algebra.design.values import Factor, Undefined, listed
 from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, is_many, read_floats
 from polytutor.notation.terms import deparse, number_text
 from polytutor.notation.tree import Name
-
-from .factors import factor_of
-from .values import Factor, Undefined, listed
 
 
 class Frame:

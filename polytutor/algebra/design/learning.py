@@ -7,16 +7,21 @@ from functools import partial
 
 import numpy as np
 
+from polytutor.algebra.design.arguments import Arguments
+from polytutor.algebra.design.bases import Polynomials, Scaling, Splines
+from polytutor.algebra.design.factors import (
+    Intervals,
+    Levels,
+    as_factor,
+    even_breaks,
+    interval_names,
+)
+from polytutor.algebra.design.values import MAX_COLUMNS, Value, check_size, listed
 from polytutor.algebra.inputs import MAX_DEGREE
 from polytutor.algebra.orthogonal import OrthogonalPolynomials, TooFewValues
 from polytutor.notation import Unreadable
 from polytutor.notation.terms import deparse, names_in
 from polytutor.notation.tree import Call, Group, Node
-
-from .arguments import Arguments
-from .bases import Polynomials, Scaling, Splines
-from .factors import Intervals, Levels, as_factor, even_breaks, interval_names
-from .values import MAX_COLUMNS, Value, check_size, listed
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polytutor.algebra.design.coding import Column, columns, per_row
+from polytutor.algebra.design.evaluator import Evaluator
+from polytutor.algebra.design.frame import Frame
+from polytutor.algebra.design.learning import Learned
+from polytutor.algebra.design.values import Block, Factor, Product, listed, multiply_out
 from polytutor.notation import Unreadable, parse_formula
 from polytutor.notation.terms import Terms, deparse, expand, names_in
 from polytutor.notation.tree import ModelFormula, Name, Node
-
-from .coding import Column, columns, per_row
-from .evaluator import Evaluator
-from .frame import Frame
-from .learning import Learned
-from .values import Block, Factor, Product, listed, multiply_out
 
 if TYPE_CHECKING:
     import pandas as pd
