@@ -102,16 +102,16 @@ def graded_notebook(name: str, items: Sequence[Item]) -> Notebook:
     if personal:
         source = _with_solution(f'{ID_VARIABLE} = ""', f'{ID_VARIABLE} = "{EXAMPLE_ID}"')
         body.append(_for_nbgrader(cells.code(ID_CELL, source), solution=True))
-    setup = setup_source([item.bank for item in items])
+    setup = setup_source([item.bank for item in items], personal)
     body.append(_locked(cells.code(SETUP_CELL, setup, jupyter={"source_hidden": True})))
     for number, item in enumerate(items, start=1):
         body += _exercise_cells(number, item)
     return cells.notebook(body, polytutor={"assignment": name})
 
 
-def setup_source(banks: Sequence[Sequence[Question]]) -> str:
+def setup_source(banks: Sequence[Sequence[Question]], personal: bool) -> str:
     """Return the set-up cell, which holds the public side of each draw and nothing of its key."""
-    public = {bank[0].slug: [_public(draw, len(bank) > 1) for draw in bank] for bank in banks}
+    public = {bank[0].slug: [_public(draw, personal) for draw in bank] for bank in banks}
     return f'# Set-up: run this cell.\n{PRELUDE}\n\npaper = pt.paper(globals(), "{pack(public)}")'
 
 

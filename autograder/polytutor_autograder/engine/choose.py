@@ -90,4 +90,7 @@ def _doubts(plan: Plan, work: Work) -> list[str]:
     changed = sum(squeezed(ours) not in squeezed(theirs) for ours, theirs in edited)
     if changed > len(prompts) / 2:
         return [f"The questions in {work.name} differ from those that were released."]
+    if plan.personal and (stale := sorted(work.shown_ids - {work.entered_id})):
+        shown = f"{work.name} shows the numbers for {stale[0][:80]!r}"
+        return [f"Marked under the id {work.entered_id!r}, but {shown}."]
     return []

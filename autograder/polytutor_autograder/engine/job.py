@@ -12,6 +12,7 @@ from polytutor_autograder.engine.findings import Findings
 from polytutor_autograder.engine.judge import Run, steps_of
 from polytutor_autograder.engine.plan import Plan
 from polytutor_autograder.engine.script import write_script
+from polytutor_autograder.engine.statements import persevering
 from polytutor_autograder.feedback.notebook import autograded_notebook
 from polytutor_autograder.feedback.sections import work_html
 from polytutor_autograder.sandbox import IsolationError, Runner
@@ -52,7 +53,13 @@ def _graded(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
     chosen = choose(plan, submission)
     work, script = chosen.work, write_script(plan, chosen.work)
     beside = {n: data for n, data in submission.files.items() if n not in (work.name, *RECEIPTS)}
-    run = Run(work, script, runner.run(steps_of(work, script), _merged(beside, plan.files)))
+    files = _merged(beside, plan.files)
+    run = Run(work, script, runner.run(steps_of(work, script), files))
+    if hindrances := run.hindrances():
+        # A line such as `import seaborn` ran on the student's computer, and so did those below it.
+        for step in hindrances:
+            script.sources[step] = persevering(script.sources[step])
+        run = Run(work, script, runner.run(steps_of(work, script), files), hindrances)
     exercises = run.judge()
     notebook = autograded_notebook(plan, run, exercises)
     text = json.dumps(notebook).encode()
@@ -65,7 +72,7 @@ def _graded(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
         flags=(*chosen.flags, *run.flags(exercises)),
         entered_id=work.entered_id,
         # Only personal numbers make it worth comparing answers across the class.
-        answers=run.answers() if plan.personal else {},
+        answers=run.answers if plan.personal else {},
     )
     return Outcome(submission.student, findings, submission.receipts, text, work_html(notebook))
 

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from polytutor.checking import Verdict
 from polytutor.checking.question import Question
@@ -14,13 +15,14 @@ from polytutor_autograder.engine.script import Script
 from polytutor_autograder.engine.work import Work
 from polytutor_autograder.sandbox import Step, StepResult
 
+_NOT_AT_HOME = ("ImportError", "ModuleNotFoundError", "FileNotFoundError", "PermissionError")
+
 
 def steps_of(work: Work, script: Script) -> list[Step]:
     """The script as steps for the sandbox, which learns the form of each answer and no more."""
-    parts = {part.name: part for question in work.questions.values() for part in question.parts}
     captures: dict[int, dict[str, object]] = defaultdict(dict)
-    for name, step in [*script.answers.items(), *script.second_thoughts.items()]:
-        captures[step][name] = parts[name].key.form.to_data()
+    for name, step in [*script.answers.items(), *script.runners_up.items()]:
+        captures[step][name] = work.parts[name].key.form.to_data()
     return [Step(source, captures[step]) for step, source in enumerate(script.sources)]
 
 
@@ -31,20 +33,45 @@ class Run:
     work: Work
     script: Script
     results: Sequence[StepResult]
+    hindered: Mapping[int, str] = field(default_factory=dict)
+    """The `hindrances` of an earlier run, which this one went past."""
 
+    @cached_property
     def answers(self) -> dict[str, object]:
-        """The answers that count, as captured; a second thought counts where the first has none."""
-        first, second = map(self._captured, (self.script.answers, self.script.second_thoughts))
-        return {name: second.get(name) if found is None else found for name, found in first.items()}
+        """The answers that count, as captured; a runner-up stands in for an unreadable one."""
+        answers = self._captured(self.script.answers)
+        for name, other in self._captured(self.script.runners_up).items():
+            if other is not None and not self._readable(name, answers[name]):
+                answers[name] = other
+        return answers
+
+    def _readable(self, name: str, captured: object) -> bool:
+        return self.work.parts[name].key.form.read(captured).status == "unmarked"
+
+    def _unread(self) -> list[str]:
+        """The answers that were typed, and yet have no value that can be marked."""
+        return [n for n in self.script.given_in if not self._readable(n, self.answers[n])]
+
+    def hindrances(self) -> dict[int, str]:
+        """The steps that lacked a library or file of the student's, if that may cost an answer."""
+        errors = {
+            step: error
+            for step in range(len(self.results))
+            for error in self._errors(step)
+            if error in _NOT_AT_HOME
+        }
+        return errors if errors and self._unread() else {}
+
+    def _errors(self, step: int) -> list[str]:
+        return [o["ename"] for o in self.results[step].outputs if o["output_type"] == "error"]
 
     def _captured(self, steps: Mapping[str, int]) -> dict[str, object]:
         return {name: self.results[step].answers.get(name) for name, step in steps.items()}
 
     def judge(self) -> dict[str, ExerciseFinding]:
         """How each exercise went."""
-        answers = self.answers()
         return {
-            slug: self._written(question) if question.written else self._marked(question, answers)
+            slug: self._written(question) if question.written else self._marked(question)
             for slug, question in self.work.questions.items()
         }
 
@@ -56,29 +83,42 @@ class Run:
             result, where = self.results[step], f"In {slug}" if slug else "Above the exercises"
             notes += [f"{where}, a cell {result.stopped}."] if result.stopped else []
             notes += [f"{where}: {note}" for note in result.notes]
+            if error := self.hindered.get(step):
+                notes.append(f"{where}, lines that cannot run here ({error}) were skipped.")
         for name, step in self.script.answers.items():
             if step not in places and (stopped := self.results[step].stopped):
                 notes.append(f"Trying the answer {name} {stopped}.")
         notes += [f"The answer to {slug} was found outside it." for slug in self.script.fetched]
+        worked = {b.slug for b in self.work.blocks if b.own and b.place.role is Role.ANSWER}
+        for slug, question in self.work.questions.items():
+            names = [part.name for part in question.parts]
+            if slug in worked and all(self._never_set(name) for name in names):
+                notes.append(f"In {slug}, there is working, but nothing sets {names[0]}.")
         return list(dict.fromkeys(notes))
 
-    def flags(self, exercises: dict[str, ExerciseFinding]) -> list[str]:
-        """Point out a right answer that did not count because a wrong one stands at the check.
+    def _never_set(self, name: str) -> bool:
+        return name not in self.script.given_in and self.answers[name] is None
 
-        To count either one would give every student two guesses.
-        """
-        later, questions = self._captured(self.script.second_thoughts), self.work.questions
-        return [
-            f"In {slug}, {part.name} is wrong, but right in a later cell."
-            for slug, question in questions.items()
-            for part, found in zip(question.parts, exercises[slug].parts, strict=False)
-            if part.name in later
+    def flags(self, exercises: dict[str, ExerciseFinding]) -> list[str]:
+        """Point out answers that may deserve more than they got."""
+        unread = self._unread() if self.hindered else []
+        needy = [f"{name} may need a library or a file that is not here." for name in unread]
+        others = self._captured(self.script.runners_up)
+        return needy + [
+            f"In {slug}, {found.name} is wrong, but right in {self._runner_up_cell(found.name)}."
+            for slug, exercise in exercises.items()
+            for found in exercise.parts
+            if found.name in others
             and found.status != "correct"
-            and part.key.judge_captured(later[part.name]).status == "correct"
+            and self.work.parts[found.name].key.judge_captured(others[found.name]).credit == 1
         ]
 
-    def _marked(self, question: Question, answers: dict[str, object]) -> ExerciseFinding:
-        captured = {part.name: answers[part.name] for part in question.parts}
+    def _runner_up_cell(self, name: str) -> str:
+        later = self.script.runners_up[name] > self.script.answers[name]
+        return "a later cell" if later else "an earlier cell"
+
+    def _marked(self, question: Question) -> ExerciseFinding:
+        captured = {part.name: self.answers[part.name] for part in question.parts}
         marks = question.mark(captured)
         parts = tuple(self._part(name, verdict) for name, verdict in marks.verdicts.items())
         failed = marks.status == "blank" and any(part.status != "blank" for part in parts)
@@ -101,7 +141,7 @@ class Run:
         if (block := self.script.given_in.get(name)) is None:
             return None
         result = self.results[self.script.shown[block]]
-        errors = [output["ename"] for output in result.outputs if output["output_type"] == "error"]
+        errors = self._errors(self.script.shown[block])
         if result.stopped:
             return f"The cell {result.stopped}."
         if errors:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from polytutor.checking.question import PRELUDE, Question
-from polytutor.editions.personal import ID_VARIABLE, entered_id
+from polytutor.editions.personal import ID_VARIABLE, entered_id, normal_id
 from polytutor_autograder.engine.match import Match, match
 from polytutor_autograder.engine.plan import Plan, Role, Slot, squeezed
 from polytutor_autograder.engine.read import Cell, Notebook
@@ -13,8 +13,6 @@ from polytutor_autograder.engine.salvage import additions, as_code, mended
 from polytutor_autograder.engine.statements import bound_in
 from polytutor_autograder.engine.work import EDITABLE, Block, Work
 from polytutor_autograder.engine.written import with_written_answer
-
-_BINDING_ROLES = (Role.SETUP, Role.GIVENS)
 
 
 def rebuild(plan: Plan, notebook: Notebook, student: str) -> Work:
@@ -30,7 +28,8 @@ def rebuild(plan: Plan, notebook: Notebook, student: str) -> Work:
         section = [_posed(slot, question, entered or student) for slot in slots]
         blocks += _section(plan, section, own, question)
     recognised = tuple((slot, cell) for slot, cell in matches if slot and slot.slug)
-    return Work(notebook.name, entered, questions, tuple(blocks), recognised)
+    shown = frozenset(map(normal_id, notebook.shown_ids))
+    return Work(notebook.name, entered, shown, questions, tuple(blocks), recognised)
 
 
 def _by_exercise(slots: Sequence[Slot]) -> list[list[Slot]]:
@@ -93,21 +92,12 @@ def _section(
     for block in posed:
         theirs = own.get(block.place, [])
         blocks += theirs if any(each.fills for each in theirs) else [block, *theirs]
-    if question is None:
-        blocks = _givens_first(blocks)
-    elif question.written:
-        blocks = with_written_answer(plan, _givens_first(blocks))
-    else:
+    if question and question.written:
+        blocks = with_written_answer(plan, blocks)
+    elif question:
         names = {part.name for part in question.parts}
-        blocks = _blank_replaced(_givens_first(_with_code_answer(blocks, names)), names)
+        blocks = _blank_replaced(_with_code_answer(blocks, names), names)
     return list(_filled_once(blocks))
-
-
-def _givens_first(blocks: list[Block]) -> list[Block]:
-    """Move code that was typed above the set-up or the givens to just below them."""
-    ours = [n for n, b in enumerate(blocks) if b.fills and b.place.role in _BINDING_ROLES]
-    end = max(ours, default=-1) + 1
-    return sorted(blocks[:end], key=lambda block: block.own and block.runs) + blocks[end:]
 
 
 def _with_code_answer(blocks: list[Block], names: set[str]) -> list[Block]:

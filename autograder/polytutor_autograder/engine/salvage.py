@@ -5,7 +5,13 @@ from collections.abc import Collection
 
 from polytutor_autograder.engine.plan import squeezed
 from polytutor_autograder.engine.read import Cell
-from polytutor_autograder.engine.statements import bound_in, is_python, joined, statements
+from polytutor_autograder.engine.statements import (
+    Statement,
+    bound_in,
+    is_python,
+    joined,
+    statements,
+)
 
 _LONGEST_MENDED = 2_000
 _FENCED = re.compile(r"(?ms)^```[^\n`]*\n(.*?)(?:^```|\Z)")
@@ -28,12 +34,14 @@ def additions(cell: Cell, released: Cell, posed: str) -> Cell:
         return Cell("markdown", source.strip(), attachments=cell.attachments)
     ours = {squeezed(each.text) for each in statements(released.source)}
     protected = bound_in(posed) | bound_in(released.source)
-    kept = [
-        each
-        for each in statements(source)
-        if squeezed(each.text) not in ours and not (each.binds - each.reads) & protected
-    ]
-    return Cell("code", joined(kept))
+    theirs = (each for each in statements(source) if squeezed(each.text) not in ours)
+    return Cell("code", joined(each for each in theirs if not _overwrites(each, protected)))
+
+
+def _overwrites(statement: Statement, names: set[str]) -> bool:
+    """Whether a statement replaces one of `names`; `import numpy as np, math` only adds."""
+    replaced = (statement.binds - statement.reads) & names
+    return bool(replaced) and not re.search(r"(?m)^(?:import|from) ", statement.text)
 
 
 def as_code(markdown: str, names: Collection[str]) -> str:

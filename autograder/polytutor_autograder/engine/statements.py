@@ -2,6 +2,7 @@
 
 import ast
 import re
+import textwrap
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ _LONGEST_PARSED = 200_000
 _TIMED = re.compile(r"(?m)^([ \t]*)%time[ \t]+")
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:%+[A-Za-z].*|!(?!=).*|\?.*|[\w.]+\?+)$")
 _BINDING = re.compile(r"(?m)^[ \t]*(?:def[ \t]+(\w+)|(\w+)[ \t]*=(?!=))")
+_NOT_YET = re.compile(r"(?i)\W*(?:to ?do|tbd|idk|fixme|n/a)\b.*|[?. ]+")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SCOPES = (*_DEFINITIONS, *_COMPREHENSIONS, ast.Lambda)
@@ -29,6 +31,8 @@ class Statement:
     """Those of `reads` that must have a value at once, and not only when a function is called."""
     blank: bool = False
     """Whether it is an untouched `name = ...` or a function that only does `return ...`."""
+    placeholder: bool = False
+    """Whether it gives a value that people write to mean "not yet", such as `None` or `0`."""
     valid: bool = True
 
 
@@ -53,8 +57,9 @@ def statements(source: str) -> tuple[Statement, ...]:
     for group in groups:
         end = group[-1].end_lineno or start
         binds, needs, deferred = _names(group)
-        blank = all(map(_is_blank, group))
-        found.append(Statement("\n".join(lines[start:end]), binds, needs | deferred, needs, blank))
+        blank, placeholder = all(map(_is_blank, group)), all(map(_is_placeholder, group))
+        text = "\n".join(lines[start:end])
+        found.append(Statement(text, binds, needs | deferred, needs, blank, placeholder))
         start = end
     return tuple(found)
 
@@ -77,6 +82,20 @@ def read_in(source: str) -> set[str]:
 def is_python(source: str) -> bool:
     """Whether the text parses, IPython's magics allowed."""
     return all(each.valid for each in statements(source))
+
+
+def persevering(source: str) -> str:
+    r"""The code of a cell, made to go on to its next statement when one fails.
+
+    >>> persevering("import nowhere\n%pip list")
+    'try:\n    import nowhere\nexcept Exception:\n    pass\n%pip list'
+    """
+    guarded = []
+    for each in statements(source):
+        tree = _parse(each.text)
+        body = tree and textwrap.indent(ast.unparse(tree), "    ")
+        guarded.append(f"try:\n{body}\nexcept Exception:\n    pass" if body else each.text)
+    return "\n".join(guarded)
 
 
 def _parse(source: str) -> ast.Module | None:
@@ -123,4 +142,17 @@ def _is_blank(node: ast.stmt) -> bool:
     match node:
         case ast.Assign(value=value) | ast.FunctionDef(body=[ast.Return(value=value)]):
             return isinstance(value, ast.Constant) and value.value is ...
+    return False
+
+
+def _is_placeholder(node: ast.AST | None) -> bool:
+    match node:
+        case None | ast.Pass() | ast.Raise() | ast.Attribute(attr="nan"):
+            return True
+        case ast.Constant(value=value):
+            return value is ... or not value or bool(_NOT_YET.fullmatch(str(value)))
+        case ast.Assign(value=inner) | ast.Return(value=inner) | ast.Expr(value=inner):
+            return _is_placeholder(inner)
+        case ast.List(elts=nodes) | ast.Tuple(elts=nodes) | ast.FunctionDef(body=nodes):
+            return all(map(_is_placeholder, nodes))
     return False

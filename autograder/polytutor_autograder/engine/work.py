@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from polytutor.checking.question import Question
+from polytutor.checking.question import Part, Question
 from polytutor_autograder.engine.plan import Role, Slot
 from polytutor_autograder.engine.read import Cell
 from polytutor_autograder.engine.statements import bound_in
@@ -40,10 +40,17 @@ class Work:
 
     name: str
     entered_id: str
+    shown_ids: frozenset[str]
+    """The ids whose numbers were on show when it was saved."""
     questions: Mapping[str, Question]
     blocks: tuple[Block, ...]
     recognised: tuple[tuple[Slot, Cell], ...]
     """The exercises' cells that the file had, as it had them."""
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        """What is asked for, by the name of its variable."""
+        return {part.name: part for question in self.questions.values() for part in question.parts}
 
     @cached_property
     def own_text(self) -> list[str]:
@@ -55,5 +62,5 @@ class Work:
         """How many answers have been given."""
         own = [block for block in self.blocks if block.own]
         bound = {name for block in own if block.runs for name in bound_in(block.cell.source)}
-        asked = {part.name for question in self.questions.values() for part in question.parts}
-        return len(bound & asked) + sum(b.fills and b.place.role is Role.WRITTEN for b in own)
+        written = sum(block.fills and block.place.role is Role.WRITTEN for block in own)
+        return len(bound & self.parts.keys()) + written

@@ -138,6 +138,44 @@ FULL_MARKS = {
     "failed-answer-given-again": lambda p: p.write(NUMBER, "t_square = oops").insert(
         TEST, p.solution("t-number")
     ),
+    "corrected-below-the-check": lambda p: p.write(NUMBER, "t_square = 1").insert(
+        TEST, p.solution("t-number")
+    ),
+    "corrected-and-then-reused": lambda p: (
+        p.write(NUMBER, "t_square = 1")
+        .insert(TEST, p.solution("t-number"))
+        .insert(None, "t_square = 7")
+    ),
+    "corrected-and-checked-at-the-end": lambda p: (
+        p.write(NUMBER, "t_square = 1")
+        .insert("t-numbers-test", "a = 0")
+        .insert(None, f"{p.solution('t-number')}\npaper.check('t-number')")
+    ),
+    "correction-fails": lambda p: p.insert(TEST, "t_square = 'two or so'"),
+    "built-on-below-the-check": lambda p: p.insert(TEST, "t_square = t_square * 1000"),
+    "placeholders-and-answers-at-the-end": lambda p: (
+        p.write(NUMBER, "t_square = 0  # later")
+        .write(CURVE, "def t_curve(x):\n    pass")
+        .write("t-numbers-answer", "t_powers = 'TODO'")
+        .insert("t-plot-test", "a = b = m = 0")
+        .insert(None, *map(p.solution, ["t-number", "t-numbers", "t-function"]))
+    ),
+    "unreadable-and-answer-at-the-end": lambda p: p.write(NUMBER, "t_square = 'see below'").insert(
+        None, p.solution("t-number")
+    ),
+    "scratch-above-the-givens": lambda p: p.insert(GIVENS, "a = 99", before=True),
+    "scratch-above-the-set-up": lambda p: p.insert("lead-in", "np = sp = plt = 0"),
+    "import-joined-to-ours": lambda p: p.append("set-up", "import numpy as np, math").write(
+        NUMBER, "t_square = math.pow(a, 2) / 4"
+    ),
+    "our-names-reused": lambda p: p.append(NUMBER, "paper, pt = 'A4', (1, 2)"),
+    "library-not-installed": lambda p: p.write(NUMBER, f"import nowhere\n{p.solution('t-number')}"),
+    "drive-mounted": lambda p: p.write(
+        CURVE, f"from google.colab import drive\ndrive.mount('d')\n{p.solution('t-function')}"
+    ),
+    "folder-at-home": lambda p: p.insert("set-up", "import os\nos.chdir('C:/me')\nby = 4").write(
+        NUMBER, "t_square = a**2 / by"
+    ),
     "file-and-folder-of-one-name": lambda p: {"hw1.ipynb": p, "a\udc80": "", "a?/b": ""},
     "cells-reversed": lambda p: p.edit(lambda book: book.cells.reverse()),
     "cells-shuffled": lambda p: p.edit(lambda book: random.Random(1).shuffle(book.cells)),
@@ -233,6 +271,14 @@ OTHERS = {
     "blank": lambda p: Paper(p.assignment, solved=False),
     "last-duplicate-wrong": lambda p: p.duplicate(NUMBER, "t_square = 1"),
     "second-guess": lambda p: p.write(NUMBER, "t_square = 1").insert(None, p.solution("t-number")),
+    "changed-for-the-worse": lambda p: p.insert(TEST, "t_square = 1"),
+    "second-guess-from-the-givens": lambda p: (
+        p.write(NUMBER, "t_square = 1")
+        .insert("t-numbers-test", "a = 0")
+        .insert(None, p.solution("t-number"))
+    ),
+    "library-needed": lambda p: p.write(NUMBER, "import nowhere\nt_square = nowhere.square(a)"),
+    "only-printed": lambda p: p.write(NUMBER, "print(a**2 / 4)"),
     "error-between-parts": lambda p: p.write(FOLLOW, "t_shift = c - 7\n1 / 0\nt_third = 3 * c"),
     "followed-through": lambda p: p.write(
         FOLLOW, "t_shift = c + 7\nt_area = t_shift**2\nt_third = 3 * c"
@@ -333,15 +379,27 @@ def test_only_what_is_wrong_is_lost(marks, student, lost):
     assert marks[student].score == FULL - lost
 
 
-def test_a_second_guess_is_flagged_and_not_counted(marks):
-    result = marks["second-guess"]
+@pytest.mark.parametrize(
+    ("student", "where"),
+    [
+        ("second-guess", "a later"),
+        ("second-guess-from-the-givens", "a later"),
+        ("changed-for-the-worse", "an earlier"),
+    ],
+)
+def test_a_second_guess_is_flagged_and_not_counted(marks, student, where):
+    result = marks[student]
     assert (result.status, result.score) == ("needs-review", FULL - 2)
-    assert "right in a later cell" in result.notes[0]
+    assert f"right in {where} cell" in result.notes[0]
 
 
 @pytest.mark.parametrize("student", ["fresh-notebook", "fresh-notebook-one-cell"])
 def test_answers_alone_are_marked_by_their_names_and_flagged(marks, student):
     assert (marks[student].score, marks[student].flagged) == (FULL, True)
+
+
+def test_an_answer_that_needs_a_missing_library_is_flagged(marks):
+    assert (marks["library-needed"].score, marks["library-needed"].flagged) == (FULL - 2, True)
 
 
 def test_two_different_worked_copies_are_flagged(marks):
@@ -356,6 +414,8 @@ def test_two_different_worked_copies_are_flagged(marks):
         ("shell", "shell"),
         ("input", "input"),
         ("long-line", "cut"),
+        ("library-not-installed", "In t-number, lines that cannot run here"),
+        ("only-printed", "nothing sets t_square"),
         ("function-hangs", "t_curve"),
     ],
 )
