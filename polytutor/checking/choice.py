@@ -13,7 +13,9 @@ from polytutor.notation import Unreadable
 from polytutor.notation.limits import MAX_LENGTH
 from polytutor.notation.spelling import tidy
 
-_FILLER = re.compile(r"\b(options?|answers?|choices?|and|both)\b|[\s,;&+.:=()\[\]{}'\"]", re.I)
+_FILLER = re.compile(
+    r"\b(options?|answers?|choices?|and|both|the|is|are)\b|[\s,;&+.:=*`()\[\]{}'\"]", re.I
+)
 _LETTER_THEN_TEXT = re.compile(r"\(?([A-Za-z])\s*[).:-]\s*(.+)", re.S)
 
 

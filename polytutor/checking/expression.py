@@ -1,6 +1,7 @@
 """The key for an algebraic expression."""
 
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -87,6 +88,16 @@ class Expression(Key):
             neat = terms_text({m: c for m, c in terms.items() if abs(c) > _PRECISION.absolute / 10})
         # Where large terms nearly cancel, the digits that look like noise are needed.
         return neat if self.judge(neat).status == "correct" else self.right.text
+
+    @classmethod
+    def capture(cls, form: Form, answer: Any) -> JSON:
+        polynomial = getattr(sys.modules.get("polytutor.algebra.polynomial"), "Polynomial", None)
+        match snapshot(answer), form.symbols:
+            # A `pt.Polynomial` is in x by default, which says nothing if the question has no x.
+            case {"maths": text}, [first, *rest] if type(answer) is polynomial and "x" not in rest:
+                return {"maths": re.sub(r"\bx\b", first, text)}
+            case captured, _:
+                return captured
 
     @classmethod
     def read(cls, form: Form, captured: JSON) -> Algebraic:

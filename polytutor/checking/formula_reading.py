@@ -11,6 +11,7 @@ from polytutor.algebra.design.evaluator import Evaluator
 from polytutor.algebra.design.frame import Frame
 from polytutor.checking.formula_data import is_column
 from polytutor.notation import Unreadable, parse_formula
+from polytutor.notation.limits import check_size
 from polytutor.notation.terms import deparse, expand, names_in
 from polytutor.notation.tree import (
     Argument,
@@ -42,22 +43,26 @@ TRAPS = {
         "One `I()` makes one column, so everything added up inside it shares one coefficient."
     ),
 }
-_STAND_IN = {"column": np.linspace(1, 2, 23)}
+_STAND_IN = np.linspace(1, 2, 23)
 _OPERATORS = ("+", "-", "*", ":", "/", "^", "%in%")
 
 
 @np.errstate(all="ignore")
 def read_formula(text: str) -> ModelFormula:
     """The formula in the text; `Unreadable` if R would refuse it whatever the data."""
+    check_size(text)
+    text = re.sub(r"""(?m)#[^\n"'`]*$""", "", text).rstrip().removesuffix(";")
     # `d$y ~ d$x` is good R too, and makes the same columns as `y ~ x`.
     formula = parse_formula(re.sub(r"\b[A-Za-z][\w.]{0,30}\$(?=[A-Za-z])", "", text))
     formula = replace(formula, options=tuple(o for o in formula.options if o.name == "offset"))
-    if "." in names_in(formula):
+    if {".", "..."}.intersection(names_in(formula)):
         raise Unreadable("A dot depends on what else the data holds. Name each column.")
-    evaluate = Evaluator(Frame(_STAND_IN))
-    for node in expand(formula).nodes:
+    nodes = [_quotable(node) for node in expand(formula).nodes]
+    columns = ["name", *filter(is_column, names_in(*nodes))]
+    evaluate = Evaluator(Frame(dict.fromkeys(columns, _STAND_IN)))
+    for node in nodes:
         try:
-            per_row(_anonymous(node), evaluate)
+            per_row(node, evaluate)
         except Unreadable:
             raise
         except ValueError:
@@ -65,27 +70,27 @@ def read_formula(text: str) -> ModelFormula:
     return formula
 
 
-def _anonymous(node: Node) -> Node:
-    """The node with every column alike, and no typed text that a message could not quote."""
+def _quotable(node: Node) -> Node:
+    """The node with no typed text that a message could not quote."""
     match node:
         case Name(name) if is_column(name):
-            return Name("column")
+            return Name(_word(name))
         case String():
             return String("text")
         case Group(inner):
-            return Group(_anonymous(inner))
+            return Group(_quotable(inner))
         case Unary(operator, operand):
-            return Unary(operator, _anonymous(operand))
+            return Unary(operator, _quotable(operand))
         case Binary(operator, left, right):
-            return Binary(operator, _anonymous(left), _anonymous(right))
+            return Binary(operator, _quotable(left), _quotable(right))
         case Call(function, arguments):
-            kept = (Argument(a.name and _word(a.name), _anonymous(a.value)) for a in arguments)
+            kept = (Argument(a.name and _word(a.name), _quotable(a.value)) for a in arguments)
             return Call(_word(function), tuple(kept))
     return node
 
 
 def _word(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z][A-Za-z0-9.]{0,14}", name) else "name"
+    return name if re.fullmatch(r"[A-Za-z][A-Za-z0-9._]{0,14}", name) else "name"
 
 
 def trap_in(formula: ModelFormula) -> str | None:

@@ -9,7 +9,10 @@ from importlib import import_module
 from types import CodeType
 from typing import Any, Self
 
+import numpy as np
+
 from polytutor.checking import Key, Mistake, Verdict, Written
+from polytutor.checking.numeric import Numeric
 
 _MODULES = {
     "plt": "matplotlib.pyplot",
@@ -156,6 +159,8 @@ class Question:
         idle = [key.form.capture(0), *(captured[name] for name in earlier)]
         if any(key.judge_captured(answer).status == "correct" for answer in idle):
             return False
+        if isinstance(key, Numeric) and any(_all_alike(key.right, v) for v in earlier.values()):
+            return False
         return key.judge_captured(captured[part.name]).status == "correct"
 
     def to_data(self) -> dict[str, Any]:
@@ -167,3 +172,9 @@ class Question:
         """The question that `to_data` wrote."""
         parts = tuple(map(Part.from_data, data["parts"]))
         return replace(cls(**data), hints=tuple(data["hints"]), parts=parts)
+
+
+def _all_alike(later: np.ndarray, earlier: Any) -> bool:
+    """Whether two answers hold one and the same number throughout, give or take its sign."""
+    numbers = np.append(later, earlier)
+    return numbers.dtype.kind == "f" and np.allclose(abs(numbers), abs(numbers[0]), 1e-6, 0)

@@ -36,6 +36,7 @@ OTHERS = {
     "complex": "That holds a complex number.",
     "function": "That is a function.",
     "iterator": "That is a generator, which can be read only once: put `list(...)` around it.",
+    "dict": "That is a dict. For its values alone, use `list(d.values())`.",
     "equation": "That is an equation or an inequality.",
     "empty": "That is the empty set, which sympy also makes of an interval with its ends swapped.",
     "large": "That is too large to read.",
@@ -120,8 +121,8 @@ class _Camera:
                 return self.each(value, level)
             case set() | frozenset():
                 return {"set": self.each(value, level)}
-            case Mapping() if len(value) == 1:  # as sympy's `solve` returns
-                return self.each(value.values(), level)
+            case Mapping():  # sympy's `solve` returns a dict of one
+                return self.each(value.values(), level) if len(value) == 1 else {"other": "dict"}
         if value is ...:
             raise _Unfinished
         return self.library_object(value, level)
@@ -196,6 +197,8 @@ class _Camera:
                 return {style: self.each((value.start, value.end), level)}
             case sp.Rational():
                 return to_float(Fraction(value.p, value.q))
+            case sp.Float() if value._prec < 53:  # cut to a few digits, it means those it shows
+                return _real(float(str(value)))
             case sp.Number():
                 return _real(float(value))
             case sp.Rel() | sp.And():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from polytutor.notation.arithmetic import multiplied_out, to_float
 from polytutor.notation.limits import Unreadable, check_size
-from polytutor.notation.spelling import parse_maths, split_label, tidy
+from polytutor.notation.spelling import parse_maths, split_label, tidy, undelimited
 
 # Digits alone need no grammar, which keeps long lists quick and lark unloaded.
 PLAIN = re.compile(
@@ -15,6 +15,7 @@ PLAIN = re.compile(
 
 _SCALES = {"hundred": 100, "k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _SYNONYMS = {"$": "dollar", "usd": "dollar", "%": "percent", "percentage": "percent"}
+_SYNONYMS |= {"min": "minute", "h": "hour", "hr": "hour", "yr": "year", "hp": "horsepower"}
 _PROPORTIONS = {"probability", "proportion", "share", "fraction"}
 _UNIT_WORD = re.compile(r"[$%]|[^\W\d_]+")
 
@@ -46,7 +47,7 @@ def read_amount(text: str, unit: str | None = None) -> Amount:
         return Amount(value, value)
     check_size(text)
     asked = _words(re.sub(r"1?,?000s?\b", " thousand", unit or ""))
-    text = split_label(tidy(re.sub(r"^\s*\$(.+)\$\s*$", r"\1", text)))[1].removesuffix(".")
+    text = split_label(tidy(undelimited(text)))[1].removesuffix(".")
     text = re.sub(r"( a | per | each |/ ?)year$", "", text.replace("per cent", "%"))
     text, stated = _split_unit(text, asked)
     if "dollar" in stated and "dollar" not in asked:

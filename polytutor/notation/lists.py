@@ -3,7 +3,7 @@
 import re
 
 from polytutor.notation.limits import MAX_TEXT, MAX_VALUES, Unreadable, check_size
-from polytutor.notation.spelling import THOUSANDS, tidy
+from polytutor.notation.spelling import THOUSANDS, tidy, undelimited
 
 _NAME = re.compile(r"[^=,;]{0,40}?(=|<-|∈|\bin\b)\s*(?=(c|np\.array|array)?[\[({])")
 _WRAPPER = re.compile(r"(?:c|np\.array|array|Interval)?(?:\((.*)\)|\[(.*)\])", re.S)
@@ -21,7 +21,7 @@ def split_list(text: str) -> list[str] | list[list[str]]:
         check_size(text)  # only a list of plain numbers may be long
     if max(map(text.count, ",;[")) > MAX_VALUES or len(text.split()) > 2 * MAX_VALUES:
         raise Unreadable(TOO_MANY)
-    text = _unwrapped(_unnamed(tidy(text)))
+    text = _unwrapped(_unnamed(tidy(undelimited(text)))).replace(" or ", " and ")
     if text.startswith("{") and text.endswith("}"):
         raise Unreadable("Curly brackets make a set, which has no order. Use square ones.")
     if text.startswith("[") and text.endswith("]"):
@@ -37,7 +37,9 @@ def split_range(text: str) -> tuple[list[str], str]:
     """
     check_size(text)
     # An en dash between two digits is how print sets a range, while a hyphen may be a minus.
-    text = _unnamed(tidy(re.sub(r"^([^-−–]*[0-9%]) ?– ?(?=\$?[0-9])", r"\1 to ", text)))
+    text = re.sub(r"^([-−]?[^-−–]*[0-9%]) ?– ?(?=\$?[0-9])", r"\1 to ", undelimited(text))
+    text = re.sub(r"\\([lg])eq?(?![a-z])", lambda sign: "<=" if sign[1] == "l" else ">=", text)
+    text = _unnamed(tidy(re.sub(r"\bup (?=to\b)|\(?\binclusive\b\)?", "", text)))
     if named := re.fullmatch(r"min(?:imum)?\b[ =:]*(.+)\bmax(?:imum)?\b[ =:]*(.+)", text, re.I):
         return [named[1].strip().removesuffix("and").strip(",; "), named[2]], "closed"
     for sign, order in ("<", 1), (">", -1):

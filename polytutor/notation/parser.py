@@ -177,6 +177,8 @@ def _complaint(text: str, position: int) -> str:
     if position >= len(text):
         return "It stops in the middle. Finish it, or remove the last operator."
     character = text[position]
+    if re.search(r"=\s*(\[|\([^()]*,)$", text[: position + 1]):
+        return "R writes a list of values with `c()`, as in `c(1, 2)`."
     if character in "⁰¹²³⁴⁵⁶⁷⁸⁹":
         return "R does not read superscripts. Write a power with `^`."
     if character in "−–—∼˜×·":

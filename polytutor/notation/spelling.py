@@ -28,6 +28,13 @@ _REWRITES = [
     for pattern, replacement in [
         ("\x08(?=eta)", " b"),  # what Python makes of "\beta" in ordinary quotes
         (r"\\(cdot|times)", "*"),
+        (r"\\(?:wide)?hat(?:\{([^{}]*)\})?", r" \1"),
+        (r"(?<=[^\W\d])(?:_\{([0-9]+)\}|_([0-9]+))", r"\1\2"),
+        (r"\b(b|g|beta|gamma)\[([0-9])\]", r"\1\2"),
+        (r"\^\{([^{}]*)\}", r"^(\1)"),
+        (r"\|([^|]+)\|", r" abs(\1)"),
+        (r"\bnp\.(float|int)[0-9]+(?=\()", ""),  # as numpy prints the entries of a list
+        (r"^([+-]?)([0-9]+) ([1-9][0-9]?/[0-9]+)$", r"\1(\2+\3)"),  # a mixed number
         (r"\\(left|right|,)|\b(np|numpy|sp|sympy|math)\.(?=[a-z])", ""),
         (r"\\d?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
         (r"\\sqrt\{([^{}]*)\}", r" sqrt(\1)"),
@@ -37,7 +44,6 @@ _REWRITES = [
         (r"(?<=[0-9])[ _'](?=[0-9]{3}(?![0-9]))", ""),
     ]
 ]
-_SUBSCRIPT = re.compile(r"(?<=[^\W\d])_(?:\{([0-9]+)\}|([0-9]+))")
 _NUMBER_OR_WORD = re.compile(r"([0-9.]+(?:,[0-9.]+)*)([eE][+-]?[0-9]+)?|([^\W\d]\w*)")
 _LABEL = re.compile(r"([^=≈<>!,;]*[=≈]+)+|[^\W\d][\w ]*:|~|(about|approx\w*\.?|roughly)\s", re.I)
 
@@ -53,7 +59,12 @@ def tidy(text: str) -> str:
         text = re.sub("(?<![0-9])([0-9]+) ?([¼-¾⅐-⅞])|([¼-¾⅐-⅞])", _vulgar_fraction, text)
         text = re.sub("(?<![0-9.])0·(?=[0-9])", "0.", text)  # a raised decimal point
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
-    return text.strip()
+    return text.strip().removesuffix(";").rstrip()
+
+
+def undelimited(text: str) -> str:
+    """The text without the dollar signs that set off mathematics in Markdown."""
+    return re.sub(r"^\$(.+)\$$", r"\1", text.strip())
 
 
 def split_label(text: str) -> tuple[str, str]:
@@ -106,10 +117,10 @@ def _vulgar_fraction(match: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    text = tidy(text)
+    text = tidy(text).translate(_GREEK)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
-    return _SUBSCRIPT.sub(r"\1\2", text.translate(_GREEK))
+    return text
 
 
 def _without_separators(digits: str) -> str:

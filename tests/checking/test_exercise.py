@@ -1,8 +1,9 @@
 """Writing, posing and vetting exercises."""
 
+import numpy as np
 import pytest
 
-from polytutor.checking import Function, Number, vetting
+from polytutor.checking import Function, Number, Numbers, vetting
 from polytutor.checking.exercise import Exercise, Misconception, Option
 from polytutor.lessons import load_folder
 
@@ -98,3 +99,28 @@ def test_a_lesson_is_split_at_headings_code_and_exercises(tmp_path):
     ]
     with pytest.raises(ValueError, match="'e' must be defined once"):
         assert lesson.exercises
+
+
+@pytest.mark.parametrize(
+    ("z", "squares", "score"),
+    [
+        ([-2, -4], [4, 16], 1),
+        ([7, 9], [49, 81], 1),
+        ([0, 0], [0, 0], 0),
+        ([-1, -1], [1, 1], 0),
+    ],
+)
+def test_follow_through_is_earned_only_by_work(z, squares, score):
+    exercise = Exercise("two", "Two", "Center, then square.", ["Subtract 3."])
+
+    @exercise.part(Numbers)
+    def offsets():
+        return np.array([2, 4])
+
+    @exercise.part(Numbers)
+    def squared(offsets):
+        return offsets**2
+
+    question = exercise.pose()
+    marks = question.mark(question.capture({"offsets": z, "squared": squares}))
+    assert marks.score == score

@@ -74,7 +74,8 @@ class Arguments:
             return default
         values = self.numbers(name)
         if len(values) != 1 or not np.isfinite(values[0]):
-            raise Unreadable(f"In `{self.label}`, `{name}` must be a single number.")
+            advice = " Knots must be named: `knots = c(...)`." if name == "df" else ""
+            raise Unreadable(f"In `{self.label}`, `{name}` must be a single number.{advice}")
         return float(values[0])
 
     def whole(self, name: str, lowest: int, highest: int, default: int | None = None) -> int:

@@ -53,7 +53,8 @@ class Frame:
         if name not in self._keys:
             lowered = {known.lower(): known for known in self.names}
             close = difflib.get_close_matches(name.lower(), lowered, n=1)
-            hint = f" Did you mean `{lowered[close[0]]}`?" if close else ""
+            hint = " A formula cannot see Python's variables, so type their values into it."
+            hint = f" Did you mean `{lowered[close[0]]}`?" if close else hint
             raise ValueError(f"The data has no column `{name}`. It has {listed(self.names)}.{hint}")
 
     def quoted(self, formula: str) -> str:
