@@ -5,6 +5,7 @@ import re
 import reprlib
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 from numbers import Integral, Rational, Real
 from typing import Any
@@ -29,11 +30,17 @@ def read_number(value: Any, name: str) -> Exact:
     if value is ...:
         raise ValueError(f"{name} is still the blank `...`. Put a number there.")
     if isinstance(value, bool) or not isinstance(value, Real | Decimal):
-        advice = " Leave out the quotes." if isinstance(value, str) else ""
+        if isinstance(value, date | np.datetime64) or DATE_TEXT.fullmatch(str(value)):
+            raise ValueError(f"{name} must be a number, and {value} is a date. {DATE_ADVICE}")
+        advice = " Leave out the quotes." if _is_quoted_number(value) else ""
         raise ValueError(f"{name} must be a number, not {reprlib.repr(value)}.{advice}")
     if not isinstance(value, Rational) and not math.isfinite(value):
         raise ValueError(f"{name} is {value}. Remove missing and infinite values first.")
     return Exact(exact(value))
+
+
+def _is_quoted_number(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[-+]?[\d./]+(e[-+]?\d+)?", value.strip()))
 
 
 def is_many(values: Any) -> bool:
@@ -72,10 +79,9 @@ def read_floats(values: Any, name: str) -> np.ndarray:
         return (array.astype(str) if is_narrow else array).astype(float, copy=False)
     if array.dtype.kind in "mM":
         raise ValueError(f"{name} holds dates or times. {DATE_ADVICE}")
-    numbers = [
-        _read_float(value, f"{name}[{position}]" if array.ndim else name)
-        for position, value in enumerate(array.ravel().tolist())
-    ]
+    # One word in a column makes text of all its numbers, and it is the word that is at fault.
+    cells = sorted(enumerate(array.ravel().tolist()), key=lambda cell: _is_quoted_number(cell[1]))
+    numbers = [_read_float(value, f"{name}[{at}]" if array.ndim else name) for at, value in cells]
     return np.reshape(numbers, array.shape)
 
 

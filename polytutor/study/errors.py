@@ -1,6 +1,8 @@
 """Plain advice after the Python errors that beginners make, shown below the traceback."""
 
 import re
+from traceback import walk_tb
+from types import TracebackType
 from typing import Any
 
 from polytutor.checking.function import STAR_ADVICE
@@ -66,10 +68,24 @@ def advice_for(error: BaseException, code: str) -> str:
 
 
 def explain_errors() -> None:
-    """From now on, follow a cell's error with any advice that there is for it."""
+    """From now on, keep a cell's error short, and follow it with any advice that there is."""
     shell = current_shell()
     if shell and _explain not in shell.events.callbacks["post_run_cell"]:
         shell.events.register("post_run_cell", _explain)
+        shell.set_custom_exc((ValueError,), _show_briefly)
+
+
+def _show_briefly(shell: Any, kind: type, error: Exception, trace: Any, **options: Any) -> None:
+    """Show only the student's own lines above an error in which polytutor refuses their input."""
+    in_library = [
+        frame.f_globals.get("__name__", "").startswith("polytutor.") for frame, _ in walk_tb(trace)
+    ]
+    if in_library[-1]:
+        last: TracebackType = trace
+        for _ in range(in_library.index(True) - 1):
+            last = last.tb_next or last
+        last.tb_next = error.__cause__ = None  # which also hides the error's context
+    shell.showtraceback((kind, error, trace), **options)
 
 
 def _explain(result: Any) -> None:

@@ -109,3 +109,15 @@ def test_a_power_is_named_after_a_one_letter_axis():
     ax = pt.plots.power_range((-1, 3), 2, xlabel="z")
     assert ax.get_ylabel() == "z²"
     assert "lowest: 0, at z = 0" in [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+@pytest.mark.parametrize(
+    ("interval", "y", "words"),
+    [
+        (("2024-01-07", "2024-02-04"), [1, 2], "2024-01-07 is a date"),
+        ((0, 1), ["25.31", "closed"], r"\[1\] must be a number, not 'closed'\.$"),
+    ],
+)
+def test_dates_and_words_are_named_as_the_cause(interval, y, words):
+    with pytest.raises(ValueError, match=words):
+        pt.plots.curves({}, interval, points=([0, 1], y))

@@ -1,5 +1,7 @@
 """Python's errors, as beginners provoke them, are followed by advice."""
 
+import subprocess
+import sys
 import warnings
 
 import pytest
@@ -46,3 +48,19 @@ def test_a_cell_run_too_early_is_sent_to_the_set_up_cell():
 
 def test_other_errors_are_left_alone():
     assert advice("1 / 0") == ""
+
+
+def test_only_a_refusal_by_polytutor_loses_its_library_lines():
+    cells = [
+        "import json, polytutor as pt; wb = pt.workbook(1)",
+        "pt.fit_formula('y ~ bs(x, knots = knots)', {'x': [1, 2], 'y': [3, 4]})",
+        "json.loads('{')",
+    ]
+    # In a process of its own, since a shell once started stays for good.
+    script = "from IPython import InteractiveShell as S; s = S.instance(colors='nocolor')\n"
+    script += f"for cell in {cells!r}: s.run_cell(cell); print('=====')"
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
+    _, refusal, other, _ = run.stdout.split("=====")
+    assert "pt.fit_formula(" in refusal and "cannot see Python's variables" in refusal
+    assert ".py:" not in refusal
+    assert "decoder.py" in other
