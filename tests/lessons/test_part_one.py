@@ -27,7 +27,7 @@ from tests.lessons.answering import outcome
         ("effects", "step_formula", r'"\beta_1 + \beta_2(2x + 1)"', "correct"),
         ("effects", "cost_slope", '"0.4 thousand dollars per point"', "correct"),
         ("effects", "cost_slope", '"$400 per point"', "wrong-form"),
-        ("effects", "vertex", "-b1 / 2 * b2", "divisor-without-brackets"),
+        ("effects", "vertex", "-b1 / 2 * b2", "bracket-lost"),
         ("effects", "peak_mean", '"3.8 thousand dollars"', "correct"),
         ("centering", "offset_squares", "x - c**2", "bracket-lost"),
         ("centering", "van_upkeep", '"14.848 hundred dollars"', "correct"),

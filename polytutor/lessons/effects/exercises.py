@@ -413,7 +413,7 @@ turning_point = Exercise(
         r"Check the sign: $\beta_1$ changes sides, and $\beta_2$ is itself negative.",
     ),
     Misconception(
-        "divisor-without-brackets",
+        "bracket-lost",
         lambda b1, b2: -b1 / 2 * b2,
         "`a / 2 * b` divides by 2 and then *multiplies* by `b`. Bracket the whole divisor.",
     ),

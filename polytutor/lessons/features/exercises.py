@@ -115,7 +115,7 @@ mean_function = Exercise(
         "The $x^2$ term has the wrong sign. `b2` is negative already, so *add* `b2 * x**2`.",
     ),
     Misconception(
-        "cube-left-out",
+        "top-power-missing",
         lambda b0, b1, b2: lambda x: b0 + b1 * x + b2 * x**2,
         "That is the quadratic part alone. This model has a fourth term.",
     ),

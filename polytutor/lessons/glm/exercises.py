@@ -73,7 +73,7 @@ logit_to_chance = Exercise(
         r"The last term uses $2z$ where it needs $z \times z$.",
     ),
     Misconception(
-        "center-not-subtracted",
+        "x-into-centered-model",
         lambda b0, b1, b2, age: b0 + b1 * age / 10 + b2 * (age / 10) ** 2,
         "You counted the decades from birth. $z$ counts them from age 40.",
     ),

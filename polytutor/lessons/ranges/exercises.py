@@ -212,6 +212,11 @@ centered_columns = Exercise(
 )
 
 
+RAW_CUBE = Misconception(
+    "raw-cube-as-centered", lambda x: x**3, "That is $x^3$. Subtract the center first."
+)
+
+
 @centered_columns.part(Numbers, *CENTERING_VALUES)
 def z_column(x: np.ndarray, c: float) -> np.ndarray:
     """Subtract <<c>> from each age: $<<z_column>>$."""
@@ -231,9 +236,7 @@ def z_square_column(z_column: np.ndarray) -> np.ndarray:
         lambda z_column: abs(z_column) ** 3,
         "The cube of a negative number is negative.",
     ),
-    Misconception(
-        "raw-cube-as-centered", lambda x: x**3, "Those are the cubes of $x$. Cube $z$ instead."
-    ),
+    RAW_CUBE,
 )
 def z_cube_column(z_column: np.ndarray) -> np.ndarray:
     """Cubing keeps them: $<<z_cube_column>>$."""
@@ -303,9 +306,7 @@ raw_or_centered_cube = Exercise(
 
 @raw_or_centered_cube.part(
     Number,
-    Misconception(
-        "raw-cube-as-centered", lambda x: x**3, "That is $x^3$. Subtract the center first."
-    ),
+    RAW_CUBE,
     Misconception(
         "difference-of-cubes",
         lambda x, c: x**3 - c**3,
