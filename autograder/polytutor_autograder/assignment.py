@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from polytutor.checking.question import Question
 from polytutor.editions.cells import Notebook
 from polytutor.editions.graded import Item
+from polytutor_autograder.assigning.edits import checked_release
 from polytutor_autograder.course import FORMAT, check_format
-from polytutor_autograder.edits import checked_release
-from polytutor_autograder.engine.files import replace_file
+from polytutor_autograder.files import replace_file
 
 if TYPE_CHECKING:
     from polytutor_autograder.course import Course

@@ -1,16 +1,16 @@
 """Where each student stands on an assignment, for the export, the report and the feedback."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from polytutor.editions.graded import Item
 from polytutor_autograder.assignment import Assignment
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine.files import read_submission
+from polytutor_autograder.deadlines.lateness import with_late_penalties
 from polytutor_autograder.engine.findings import Findings, PartFinding
 from polytutor_autograder.engine.gradebook import Entry, Gradebook, Mark, open_gradebook
-from polytutor_autograder.engine.late import with_late_penalties
+from polytutor_autograder.submission import read_submission
 
 Status = Literal["graded", "needs-review", "could-not-grade", "missing"]
 
@@ -53,6 +53,7 @@ class Result:
     mark_outdated: bool = False
     """Whether an answer has changed since it was marked by hand."""
     flagged: bool = False
+    name: str = ""
 
 
 def results(course: Course, name: str) -> list[Result]:
@@ -71,14 +72,16 @@ def class_results(
     assignment: Assignment, book: Gradebook, handed_in: Mapping[str, str]
 ) -> list[Result]:
     """Do as `results`, given the `contents` of the submissions."""
-    entries, findings = standings(assignment, book)
-    return [
+    entries, findings = marks_and_findings(assignment, book)
+    names = book.students()
+    found = (
         result_of(assignment, book, s, entries.get(s), findings.get(s), handed_in.get(s))
-        for s in sorted({*book.students(), *handed_in})
-    ]
+        for s in sorted({*names, *handed_in})
+    )
+    return [replace(result, name=names.get(result.student, "")) for result in found]
 
 
-def standings(
+def marks_and_findings(
     assignment: Assignment, book: Gradebook
 ) -> tuple[dict[str, Entry], dict[str, Findings]]:
     """The class's marks and findings, with late penalties that allow for any marking since."""

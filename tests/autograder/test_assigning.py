@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polytutor.editions.personal import unpack
-from polytutor_autograder.assigning import assign
-from polytutor_autograder.choosing import choose, share_out
+from polytutor_autograder.assigning.release import assign
+from polytutor_autograder.assigning.selection import choose, share_out
 from polytutor_autograder.course import Course
 from tests.autograder.helpers import SEED, cell, command, hand_in, make_course, worked
 

@@ -4,8 +4,8 @@ import pytest
 
 from polytutor.checking.question import run_source
 from polytutor.editions.personal import entered_id
-from polytutor_autograder.copying import Work, flags
-from polytutor_autograder.identities import id_flags
+from polytutor_autograder.integrity.copying import AnswerSheet, flags
+from polytutor_autograder.integrity.ids import id_flags
 from polytutor_autograder.roster.person import Person
 from polytutor_autograder.simulation import simulate
 
@@ -19,7 +19,7 @@ def work_of(assignment, student):
         if item.slug not in ("t-plot", "t-written"):
             question = item.question_for(entered)
             answers |= question.capture(run_source(f"{question.setup}\n{sources[item.answer_id]}"))
-    return Work(entered, answers)
+    return AnswerSheet(entered, answers)
 
 
 def test_in_a_class_of_300_papers_differ_and_exactly_the_copiers_are_flagged(personal_course):
@@ -38,7 +38,7 @@ def test_a_class_that_shares_its_wrong_answers_with_nobodys_key_is_not_flagged(p
     assignment = personal_course.assignment("own")
     absent = assignment.questions_for("somebody who handed in nothing")
     answers = {p.name: p.key.form.capture(p.key.text) for q in absent for p in q.parts}
-    work = {f"s{number}": Work(f"s{number}", answers) for number in range(100)}
+    work = {f"s{number}": AnswerSheet(f"s{number}", answers) for number in range(100)}
     assert flags(assignment, work) == {}
 
 
@@ -46,7 +46,9 @@ def test_a_missing_id_is_flagged_only_where_marks_may_have_been_lost(personal_co
     assignment = personal_course.assignment("own")
     right = assignment.questions_for("ada")[0].parts[0].key.value
     answers = {"ada": {"t_square": right}, "bo": {"t_square": right}, "cy": {}}
-    found = flags(assignment, {student: Work("", given) for student, given in answers.items()})
+    found = flags(
+        assignment, {student: AnswerSheet("", given) for student, given in answers.items()}
+    )
     assert list(found) == ["bo"]
     assert "No id was entered" in found["bo"][0]
 

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from polytutor_autograder.course import Course
-from polytutor_autograder.lateness import penalty
+from polytutor_autograder.deadlines.lateness import penalty
 from tests.autograder.helpers import command
 
 
@@ -48,7 +48,7 @@ def test_moving_the_deadline_never_shortens_an_extension(graded_late, day, their
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["adda", "--days", 1], "knows no student 'adda'"),
+        (["adda", "--days", 1], "knows no student 'adda'. Did you mean ada"),
         (["ada"], "either --days"),
         (["ada", "--days", -1], "from 0 to"),
         (["ada", "--until", "2027-03-01 12:00 UTC"], "before the class's deadline"),

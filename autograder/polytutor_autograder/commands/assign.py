@@ -52,14 +52,14 @@ def assign(
     To move the deadline of an assignment, give only its name and --due.
     """
     from polytutor_autograder.course import Course
-    from polytutor_autograder.deadlines import deadline_text, read_deadline
+    from polytutor_autograder.deadlines.dates import deadline_text, read_deadline
 
     course = Course.find()
     deadline = None if due is None else read_deadline(due)
 
-    from polytutor_autograder import assigning
+    from polytutor_autograder.assigning import release
 
-    assignment, written = assigning.assign(
+    assignment, written = release.assign(
         course,
         name,
         lessons or (),

@@ -37,10 +37,10 @@ def export(
     ] = False,
 ) -> None:
     """Write the marks as a CSV file or into the LMS's own sheet, or zip the feedback."""
-    from polytutor_autograder.engine.files import replace_file
     from polytutor_autograder.exporting.files import marks_csv
     from polytutor_autograder.exporting.filling import choose_column, fill_sheet
     from polytutor_autograder.exporting.standings import class_standings
+    from polytutor_autograder.files import replace_file
     from polytutor_autograder.lms import read_listing
 
     assignment = Course.find().assignment(name)

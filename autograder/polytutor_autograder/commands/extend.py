@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,7 +29,7 @@ def extend(
 ) -> None:
     """Give one student a later deadline."""
     from polytutor_autograder.course import Course
-    from polytutor_autograder.deadlines import deadline_text, read_deadline
+    from polytutor_autograder.deadlines.dates import deadline_text, read_deadline
 
     course = Course.find()
     if (until is None) == (days is None):
@@ -49,7 +50,7 @@ def extend(
         raise ValueError(f"{until} is before the class's deadline, {deadline_text(due)}.")
     student = _student(course, student, new)
 
-    from polytutor_autograder import lateness
+    from polytutor_autograder.deadlines import lateness
 
     lateness.extend(assignment, student, deadline - due)
     print(f"For {student}, {name} is due {deadline_text(deadline)}.")
@@ -57,7 +58,7 @@ def extend(
 
 def _student(course: Course, given: str, new: bool) -> str:
     """Return the id that the student's work is filed under; a typo must not pass for one."""
-    from polytutor_autograder.identities import aliases, comparable
+    from polytutor_autograder.integrity.ids import aliases, comparable
     from polytutor_autograder.roster.people import known_people, safe_id
 
     known = known_people(course)
@@ -67,8 +68,11 @@ def _student(course: Course, given: str, new: bool) -> str:
     if len(matches) > 1:
         raise ValueError(f"{given!r} could be {' or '.join(matches)}. Give one of those ids.")
     if not matches and not new:
+        owners = {alias: person for person in known.values() for alias in aliases(person)}
+        near = difflib.get_close_matches(comparable(given), owners, n=1, cutoff=0.8)
+        guess = f"Did you mean {owners[near[0]].label}? " if near else ""
         raise ValueError(
-            f"The course knows no student {given!r}. Add the class with `polytutor-course roster`, "
-            "or add --new if this is the id that their work will be filed under."
+            f"The course knows no student {given!r}. {guess}Add the class with `polytutor-course "
+            "roster`, or add --new if this is the id that their work will be filed under."
         )
     return matches[0] if matches else safe_id(given)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from polytutor_autograder.commands.listing import counted, inert
+
 if TYPE_CHECKING:
     from polytutor_autograder.engine.batch import Summary
     from polytutor_autograder.engine.job import Outcome
@@ -62,8 +64,7 @@ def summary_lines(name: str, summary: Summary, seconds: float) -> Iterator[str]:
         yield f"Nothing has been handed in for {name}. Run: polytutor-course import {name} PATH"
         return
     unchanged = f"; {summary.unchanged} unchanged" if summary.unchanged else ""
-    plural = "" if len(summary.graded) == 1 else "s"
-    yield f"Graded {len(summary.graded)} submission{plural} in {seconds:.1f} s{unchanged}."
+    yield f"Graded {counted(len(summary.graded), 'submission')} in {seconds:.1f} s{unchanged}."
     results = summary.results
     if scores := [result.score for result in results if result.score is not None]:
         yield f"Mean mark: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}."
@@ -77,11 +78,11 @@ def summary_lines(name: str, summary: Summary, seconds: float) -> Iterator[str]:
 
 
 def _listed(heading: str, results: list[Result]) -> Iterator[str]:
+    from polytutor_autograder.roster.person import Person
+
     if results:
         yield f"\n{heading} ({len(results)}):"
     for result in results[:_MOST_LISTED]:
-        line = f"  {result.student}: {' '.join(result.notes)}"
-        # File names are the students' own, and must not steer the terminal.
-        yield "".join(letter if letter.isprintable() else "?" for letter in line)
+        yield inert(f"  {Person(result.student, result.name).label}: {' '.join(result.notes)}")
     if len(results) > _MOST_LISTED:
         yield f"  ... and {len(results) - _MOST_LISTED} more; the export lists them all."

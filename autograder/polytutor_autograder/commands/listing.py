@@ -14,10 +14,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def inert(line: str) -> str:
+    """A line in which a file's or student's name cannot send commands to the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in line)
+
+
 def echo_list(heading: str, lines: Iterable[str]) -> None:
     """Print the lines under a heading with their count, or nothing if there are none."""
-    # A file's or student's name must not send commands to the terminal.
-    shown = ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+    shown = [inert(line) for line in lines]
     if shown:
         typer.secho(f"\n{heading} ({len(shown):,}):", bold=True)
         typer.echo("\n".join(f"  {line}" for line in shown))

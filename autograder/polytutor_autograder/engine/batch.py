@@ -5,10 +5,8 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from polytutor_autograder import copying
 from polytutor_autograder.assignment import Assignment
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine.files import read_submission
 from polytutor_autograder.engine.gradebook import Gradebook, open_gradebook
 from polytutor_autograder.engine.job import Outcome
 from polytutor_autograder.engine.plan import Plan
@@ -17,7 +15,9 @@ from polytutor_autograder.engine.record import store_findings
 from polytutor_autograder.engine.store import saved_notebook, store, turn_at
 from polytutor_autograder.feedback.page import Page
 from polytutor_autograder.feedback.update import update_pages, write_page
+from polytutor_autograder.integrity import copying
 from polytutor_autograder.results import Result, class_results, contents
+from polytutor_autograder.submission import read_submission
 
 Progress = Callable[[Iterable[Outcome], int], Iterable[Outcome]]
 """Passes on the outcomes, given how many there will be, and shows how far they have come."""
@@ -132,7 +132,9 @@ def _store(
 
 def _flag_across_class(assignment: Assignment, book: Gradebook) -> None:
     findings = {student: found for student, found in book.findings().items() if found.exercises}
-    work = {student: copying.Work(f.entered_id, f.answers) for student, f in findings.items()}
+    work = {
+        student: copying.AnswerSheet(f.entered_id, f.answers) for student, f in findings.items()
+    }
     flags = copying.flags(assignment, work)
     with book.transaction():
         for student, old in findings.items():

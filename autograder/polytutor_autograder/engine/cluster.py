@@ -6,11 +6,11 @@ from collections.abc import Generator, Iterable
 from functools import partial
 from uuid import uuid4
 
-from polytutor_autograder.engine.files import Submission
 from polytutor_autograder.engine.job import Outcome, grade_submission
 from polytutor_autograder.engine.plan import Plan
 from polytutor_autograder.engine.pool import as_ready
 from polytutor_autograder.sandbox import Runner
+from polytutor_autograder.submission import Submission
 
 try:
     from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker

@@ -116,9 +116,10 @@ class Gradebook:
         with self.db:
             yield
 
-    def students(self) -> list[str]:
-        """Everyone on the roster."""
-        return [student for (student,) in self.db.execute("SELECT id FROM student")]
+    def students(self) -> dict[str, str]:
+        """Everyone on the roster, with their name if it has one."""
+        rows = self.db.execute("SELECT id, first_name, last_name FROM student")
+        return {student: " ".join(filter(None, names)) for student, *names in rows}
 
     def findings(self, student: str | None = None) -> dict[str, Findings]:
         """What grading found, for the class or for one student."""

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from polytutor_autograder.engine.choose import choose
-from polytutor_autograder.engine.files import RECEIPTS, Submission, Ungradable, checksum
+from polytutor_autograder.engine.find import find_work
 from polytutor_autograder.engine.findings import Findings
 from polytutor_autograder.engine.judge import Run, steps_of
 from polytutor_autograder.engine.plan import Plan
@@ -15,7 +14,9 @@ from polytutor_autograder.engine.script import write_script
 from polytutor_autograder.engine.statements import persevering
 from polytutor_autograder.feedback.notebook import autograded_notebook
 from polytutor_autograder.feedback.sections import work_html
+from polytutor_autograder.files import checksum
 from polytutor_autograder.sandbox import IsolationError, Runner
+from polytutor_autograder.submission import RECEIPTS, Submission, Ungradable
 
 _MOST_NOTES = 20
 
@@ -50,8 +51,8 @@ def grade_submission(plan: Plan, runner: Runner, submission: Submission) -> Outc
 
 
 def _graded(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
-    chosen = choose(plan, submission)
-    work, script = chosen.work, write_script(plan, chosen.work)
+    found = find_work(plan, submission)
+    work, script = found.work, write_script(plan, found.work)
     beside = {n: data for n, data in submission.files.items() if n not in (work.name, *RECEIPTS)}
     files = _merged(beside, plan.files)
     run = Run(work, script, runner.run(steps_of(work, script), files))
@@ -68,8 +69,8 @@ def _graded(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
         plan.digest,
         notebook=checksum(text),
         exercises=exercises,
-        notes=(*chosen.notes, *run.notes()[:_MOST_NOTES]),
-        flags=(*chosen.flags, *run.flags(exercises)),
+        notes=(*found.notes, *run.notes()[:_MOST_NOTES]),
+        flags=(*found.flags, *run.flags(exercises)),
         entered_id=work.entered_id,
         # Only personal numbers make it worth comparing answers across the class.
         answers=run.answers if plan.personal else {},

@@ -8,11 +8,11 @@ from functools import cached_property
 from polytutor.checking import Verdict
 from polytutor.checking.question import Question
 from polytutor.study.feedback import CARET_ADVICE
-from polytutor_autograder.engine.files import digest, printable
 from polytutor_autograder.engine.findings import ExerciseFinding, PartFinding
 from polytutor_autograder.engine.plan import Role
 from polytutor_autograder.engine.script import Script
 from polytutor_autograder.engine.work import Work
+from polytutor_autograder.files import digest, printable
 from polytutor_autograder.sandbox import Step, StepResult
 
 _NOT_AT_HOME = ("ImportError", "ModuleNotFoundError", "FileNotFoundError", "PermissionError")

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from polytutor.checking.question import Question
-from polytutor_autograder.engine.files import Ungradable
 from polytutor_autograder.engine.plan import Plan, Role, Slot
 from polytutor_autograder.engine.read import Cell
 from polytutor_autograder.engine.statements import bound_in
+from polytutor_autograder.submission import Ungradable
 
 MAX_TEXT = 1_000_000
 MAX_LINES = 20_000

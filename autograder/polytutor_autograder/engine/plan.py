@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from polytutor.editions.graded import ID_CELL, SETUP_CELL, Item
-from polytutor_autograder.engine.files import checksum, digest, read_submission
 from polytutor_autograder.engine.read import Cell, read_cell
+from polytutor_autograder.files import checksum, digest
 from polytutor_autograder.sandbox import Limits, Runner
+from polytutor_autograder.submission import read_submission
 
 if TYPE_CHECKING:
     from polytutor_autograder.assignment import Assignment

@@ -11,10 +11,10 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from multiprocessing.util import Finalize
 
-from polytutor_autograder.engine.files import Submission
 from polytutor_autograder.engine.job import Outcome, grade_submission
 from polytutor_autograder.engine.plan import Plan
 from polytutor_autograder.sandbox import Runner
+from polytutor_autograder.submission import Submission
 
 _MOST_BYTES_WAITING = 100_000_000
 _WAITING_PER_WORKER = 4

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from polytutor.editions.personal import ID_METADATA
-from polytutor_autograder.engine.files import Ungradable, printable
+from polytutor_autograder.files import printable
+from polytutor_autograder.submission import Ungradable
 
 MAX_CELLS = 1_000
 MAX_CONTAINERS = 4_000_000

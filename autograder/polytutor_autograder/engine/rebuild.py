@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from polytutor.checking.question import PRELUDE, Question
 from polytutor.editions.personal import ID_VARIABLE, entered_id, normal_id
@@ -122,11 +123,12 @@ def _blank_replaced(blocks: list[Block], names: set[str]) -> list[Block]:
     """Let a whole answer above the blank take its place, as it must where the ids were lost."""
     blank = next(b for b in blocks if b.fills and b.place.role is Role.ANSWER)
     above = [] if blank.own else blocks[: blocks.index(blank)]
-    given = [b for b in above if b.own and b.runs and names <= bound_in(b.cell.source)]
+    adjoining = takewhile(lambda block: not block.fills, reversed(above))
+    given = [b for b in adjoining if b.runs and names <= bound_in(b.cell.source)]
     if not given:
         return blocks
-    answer = replace(given[-1], place=blank.place, fills=True)
-    return [answer if block is given[-1] else block for block in blocks if block is not blank]
+    answer = replace(given[0], place=blank.place, fills=True)
+    return [answer if block is given[0] else block for block in blocks if block is not blank]
 
 
 def _filled_once(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -10,14 +10,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from polytutor_autograder.assignment import Assignment
-from polytutor_autograder.engine.files import TIMESTAMP, checksum, replace_file
+from polytutor_autograder.deadlines.lateness import with_late_penalties
 from polytutor_autograder.engine.findings import Findings
 from polytutor_autograder.engine.gradebook import Entry, Gradebook
 from polytutor_autograder.engine.job import Outcome
-from polytutor_autograder.engine.late import with_late_penalties
 from polytutor_autograder.engine.plan import Plan
 from polytutor_autograder.engine.record import record
+from polytutor_autograder.files import checksum, replace_file
 from polytutor_autograder.importing.ledger import read_timestamp
+from polytutor_autograder.submission import TIMESTAMP
 
 
 @contextmanager

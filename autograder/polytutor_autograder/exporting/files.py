@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from polytutor_autograder.exporting.standings import Standing
+from polytutor_autograder.files import replacing
 
 COLUMNS = ("student", "status", "score", "max_score", "notes")
 
@@ -48,11 +49,8 @@ def marks_csv(standings: Iterable[Standing]) -> bytes:
 @contextmanager
 def new_zip(path: Path) -> Iterator[zipfile.ZipFile]:
     """A zip that takes the place of `path` only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            yield archive
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with (
+        replacing(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
+        yield archive

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from polytutor_autograder.assignment import Assignment
-from polytutor_autograder.engine.files import TIMESTAMP
 from polytutor_autograder.importing.ledger import Attempt, read_ledger
 from polytutor_autograder.importing.timing import lateness
 from polytutor_autograder.results import Result, results
 from polytutor_autograder.roster.people import enrolled
 from polytutor_autograder.roster.person import Person
+from polytutor_autograder.submission import TIMESTAMP
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING, Any
 
 from polytutor.editions import cells
 from polytutor.study.feedback import OUTCOMES
-from polytutor_autograder.engine.files import printable
 from polytutor_autograder.engine.findings import ExerciseFinding, PartFinding
 from polytutor_autograder.engine.plan import Plan, Role
 from polytutor_autograder.engine.read import Cell
 from polytutor_autograder.engine.work import Block
 from polytutor_autograder.feedback.markup import clean, markdown_html, picture, preformatted
+from polytutor_autograder.files import printable
 
 if TYPE_CHECKING:
     from polytutor_autograder.engine.judge import Run

@@ -10,11 +10,11 @@ from polytutor.checking.question import Question
 from polytutor.editions.graded import Item
 from polytutor.study.feedback import OUTCOMES
 from polytutor_autograder.assignment import Assignment
-from polytutor_autograder.engine.files import digest
 from polytutor_autograder.engine.findings import Findings
 from polytutor_autograder.engine.gradebook import Entry, Gradebook
 from polytutor_autograder.feedback.markup import markdown_html
 from polytutor_autograder.feedback.sections import code_html
+from polytutor_autograder.files import digest
 from polytutor_autograder.results import ExerciseResult, result_of
 
 REVEALED = "solutions shown"

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from polytutor_autograder.assignment import Assignment
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine.files import printable, read_submission, replace_file
 from polytutor_autograder.engine.gradebook import Gradebook, open_gradebook
 from polytutor_autograder.engine.store import saved_notebook, turn_at
 from polytutor_autograder.feedback.page import REVEALED, Page
 from polytutor_autograder.feedback.sections import work_html
-from polytutor_autograder.results import standings
+from polytutor_autograder.files import printable, replace_file
+from polytutor_autograder.results import marks_and_findings
+from polytutor_autograder.submission import read_submission
 
 
 def update_feedback(
@@ -31,7 +32,7 @@ def update_pages(
 ) -> list[Path]:
     """Do as `update_feedback`, for a caller whose turn it already is."""
     course, name = assignment.course, assignment.name
-    entries, findings = standings(assignment, book)
+    entries, findings = marks_and_findings(assignment, book)
     paths = []
     for student in sorted(findings.keys() if students is None else findings.keys() & students):
         paths.append(path := _path(assignment, student))

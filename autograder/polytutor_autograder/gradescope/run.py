@@ -10,11 +10,12 @@ from typing import Any
 
 from polytutor.editions.graded import Item
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine.files import read_submission, replace_file
 from polytutor_autograder.engine.findings import ExerciseFinding, Findings
 from polytutor_autograder.engine.job import grade_submission
 from polytutor_autograder.engine.plan import Plan
+from polytutor_autograder.files import replace_file
 from polytutor_autograder.sandbox import IsolationError, isolation_problem
+from polytutor_autograder.submission import read_submission
 
 NOBODY = 65534
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from dateutil import parser
 
-from polytutor_autograder.deadlines import read_zone, to_utc
+from polytutor_autograder.deadlines.dates import read_zone, to_utc
 from polytutor_autograder.importing.ledger import Attempt
 from polytutor_autograder.lms.base import HandIn
 

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 from polytutor_autograder.assignment import Assignment
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine.files import MAX_BYTES, Ungradable
 from polytutor_autograder.engine.read import read_cell, read_notebook
 from polytutor_autograder.importing.download import Entry, Unpacker
 from polytutor_autograder.importing.filing import Shelf, content_digest
@@ -24,6 +23,7 @@ from polytutor_autograder.lms import read_download
 from polytutor_autograder.lms.base import File, HandIn, Listing, System
 from polytutor_autograder.roster.people import enrol
 from polytutor_autograder.roster.person import Person
+from polytutor_autograder.submission import MAX_BYTES, Ungradable
 
 
 @dataclass(frozen=True)

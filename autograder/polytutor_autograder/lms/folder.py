@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from polytutor_autograder.engine.files import TIMESTAMP
 from polytutor_autograder.importing.download import Entry, may_be_work
 from polytutor_autograder.importing.ledger import read_timestamp
 from polytutor_autograder.lms.base import Column, File, HandIn, Listing, Row, System, given
 from polytutor_autograder.roster.person import Person, split_name
 from polytutor_autograder.roster.table import Table, squash
+from polytutor_autograder.submission import TIMESTAMP
 
 # What a student may hand in instead of a notebook; any other loose file is the instructor's.
 _WORK = re.compile(

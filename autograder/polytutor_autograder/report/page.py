@@ -9,9 +9,9 @@ from markupsafe import Markup
 from polytutor.checking.slips import EXPLANATIONS
 from polytutor.editions.graded import Item
 from polytutor_autograder.assignment import Assignment
-from polytutor_autograder.engine.files import replace_file
 from polytutor_autograder.exporting.standings import class_standings
 from polytutor_autograder.feedback.markup import markdown_html
+from polytutor_autograder.files import replace_file
 from polytutor_autograder.report import summary
 
 

@@ -10,7 +10,7 @@ from itertools import count
 from nbgrader.api import Student
 
 from polytutor_autograder.course import FORMAT, Course, check_format
-from polytutor_autograder.engine.files import replace_file
+from polytutor_autograder.files import replace_file
 from polytutor_autograder.roster.person import Person, match
 
 IDS_FILE = "student_ids.json"

@@ -11,9 +11,9 @@ from polytutor.editions import cells
 from polytutor.editions.cells import Notebook
 from polytutor.editions.graded import ID_CELL
 from polytutor.editions.personal import ID_VARIABLE
-from polytutor_autograder.assigning import assign
+from polytutor_autograder.assigning.release import assign
 from polytutor_autograder.assignment import Assignment
-from polytutor_autograder.founding import init_course
+from polytutor_autograder.new_course import init_course
 from polytutor_autograder.roster.people import enrol
 from polytutor_autograder.roster.person import Person
 from polytutor_autograder.simulation.accidents import ACCIDENTS, HARMLESS, saved

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from polytutor_autograder.engine.choose import choose
-from polytutor_autograder.engine.files import Submission, Ungradable
+from polytutor_autograder.engine.find import find_work
 from polytutor_autograder.engine.findings import ExerciseFinding, Findings, PartFinding
 from polytutor_autograder.engine.plan import Plan
 from polytutor_autograder.engine.script import write_script
 from polytutor_autograder.feedback.markup import clean, markdown_html
+from polytutor_autograder.submission import Submission, Ungradable
 
 JSON = st.recursive(
     st.none() | st.integers() | st.text(max_size=5),
@@ -51,7 +51,7 @@ def test_any_notebook_is_refused_or_rebuilt_with_each_released_cell_once(plan, d
     cells = data.draw(st.lists(cell | cell | JSON, max_size=8))
     submission = Submission("ada", {"hw1.ipynb": json.dumps({"cells": cells}).encode()})
     try:
-        work = choose(plan, submission).work
+        work = find_work(plan, submission).work
     except Ungradable:
         return
     script = write_script(plan, work)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from polytutor_autograder.assigning import assign
+from polytutor_autograder.assigning.release import assign
 from polytutor_autograder.course import CONFIG_FILE, Course
 from polytutor_autograder.engine import job
 from polytutor_autograder.engine.batch import Options, grade

@@ -17,11 +17,11 @@ from nbgrader.coursedir import CourseDirectory
 
 from polytutor.editions.cells import file_text
 from polytutor.editions.graded import graded_notebook
-from polytutor_autograder import lateness
+from polytutor_autograder.assigning.selection import choose, draw_items
 from polytutor_autograder.assignment import Assignment
-from polytutor_autograder.choosing import choose, draw_items
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine.files import replace_file
+from polytutor_autograder.deadlines import lateness
+from polytutor_autograder.files import replace_file
 
 _NAME = re.compile(r"\w([\w.-]{0,62}\w)?")
 

@@ -9,5 +9,5 @@ from typing import Any
 
 def configure(c: Any) -> None:
     """Have `autograde` and `generate_feedback` hand polytutor's assignments to the engine."""
-    c.Autograde.exporter_class = "polytutor_autograder.engine.exporters.Autograding"
-    c.GenerateFeedback.exporter_class = "polytutor_autograder.engine.exporters.Feedback"
+    c.Autograde.exporter_class = "polytutor_autograder.plugins.exporters.Autograding"
+    c.GenerateFeedback.exporter_class = "polytutor_autograder.plugins.exporters.Feedback"

@@ -1,15 +1,12 @@
 """Due dates, extensions and late penalties, all kept in nbgrader's own fields."""
 
-from __future__ import annotations
-
 import math
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from nbgrader.api import SubmittedAssignment
-
-    from polytutor_autograder.assignment import Assignment
+from polytutor_autograder.assignment import Assignment
+from polytutor_autograder.engine.gradebook import Entry, Gradebook, open_gradebook
 
 MINUTES_A_DAY = 24 * 60
 
@@ -56,9 +53,8 @@ def set_terms(assignment: Assignment, due: datetime | None) -> None:
             if submission.extension and record.duedate:
                 submission.extension = max(submission.duedate - new, timedelta()) or None
         record.duedate = new
-        for submission in record.submissions:
-            _apply_penalty(assignment, submission)
         gradebook.db.commit()
+    _update_penalties(assignment)
 
 
 def extend(assignment: Assignment, student: str, extension: timedelta) -> None:
@@ -69,15 +65,26 @@ def extend(assignment: Assignment, student: str, extension: timedelta) -> None:
         with gradebook.db.no_autoflush:  # Or SQLAlchemy warns of nbgrader's half-built rows.
             submission = gradebook.update_or_create_submission(assignment.name, student)
         submission.extension = extension or None
-        _apply_penalty(assignment, submission)
         gradebook.db.commit()
+    _update_penalties(assignment)
 
 
-def _apply_penalty(assignment: Assignment, submission: SubmittedAssignment) -> None:
-    late = submission.total_seconds_late
-    for notebook in submission.notebooks:
-        notebook.late_submission_penalty = (
-            penalty(assignment, submission.student_id, notebook.score, notebook.max_score, late)
-            if late
-            else None
-        )
+def with_late_penalties(
+    assignment: Assignment, book: Gradebook, entries: Mapping[str, Entry]
+) -> dict[str, Entry]:
+    """Store each penalty that is out of date, and return the entries as they now stand."""
+    settled = dict(entries)
+    for student, entry in entries.items():
+        taken = penalty(assignment, student, entry.earned, book.max_score, entry.seconds_late)
+        if taken != entry.late_penalty:
+            book.db.execute(
+                "UPDATE submitted_notebook SET late_submission_penalty = ? WHERE id = ?",
+                [taken, entry.id],
+            )
+            settled[student] = replace(entry, late_penalty=taken)
+    return settled
+
+
+def _update_penalties(assignment: Assignment) -> None:
+    with open_gradebook(assignment.course, assignment.name) as book, book.transaction():
+        with_late_penalties(assignment, book, book.entries())

@@ -23,7 +23,7 @@ from polytutor.checking.question import Part
 from polytutor.editions.graded import Item
 from polytutor.editions.personal import pick
 from polytutor_autograder.assignment import Assignment
-from polytutor_autograder.identities import id_flags
+from polytutor_autograder.integrity.ids import id_flags
 
 FALSE_ALARM = 0.01
 COPIED = 0.95
@@ -33,14 +33,14 @@ Fits = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class Work:
+class AnswerSheet:
     """The id found in a submission ("" if none), and its captured answers by variable."""
 
     entered_id: str
     answers: Mapping[str, Any]
 
 
-def flags(assignment: Assignment, work: Mapping[str, Work]) -> dict[str, list[str]]:
+def flags(assignment: Assignment, work: Mapping[str, AnswerSheet]) -> dict[str, list[str]]:
     """Return what to tell the instructor about each student who is flagged."""
     if not assignment.personal:
         return {}
@@ -63,7 +63,7 @@ def flags(assignment: Assignment, work: Mapping[str, Work]) -> dict[str, list[st
     return dict(found)
 
 
-def copy_flags(items: Sequence[Item], work: Mapping[str, Work]) -> Iterator[tuple[str, str]]:
+def copy_flags(items: Sequence[Item], work: Mapping[str, AnswerSheet]) -> Iterator[tuple[str, str]]:
     """Yield each student whose wrong answers fit one classmate's numbers beyond chance."""
     students = list(work)
     ids = [work[student].entered_id or student for student in students]
@@ -98,7 +98,7 @@ def _factor(share: float) -> float:
 def _misfits(
     items: Sequence[Item],
     draws: Sequence[NDArray[np.int_]],
-    class_work: Sequence[Work],
+    class_work: Sequence[AnswerSheet],
     least: float,
 ) -> Iterator[tuple[int, dict[int, Fits]]]:
     """Yield each student's row, and the exercises where other draws suit them better."""

@@ -4,18 +4,18 @@ import re
 from dataclasses import dataclass
 
 from polytutor.editions.graded import LEAD_IN
-from polytutor_autograder.engine.files import RECEIPTS, Submission, Ungradable
 from polytutor_autograder.engine.plan import Plan, Role, squeezed
 from polytutor_autograder.engine.read import Notebook, read_notebook
 from polytutor_autograder.engine.rebuild import rebuild
 from polytutor_autograder.engine.work import Work
+from polytutor_autograder.submission import RECEIPTS, Submission, Ungradable
 
 MAX_NOTEBOOKS = 20
 _PRACTICE = re.compile(r"\bpt\.(workbook|exam)\(")
 
 
 @dataclass(frozen=True)
-class Chosen:
+class Found:
     """The work to grade, and what should be said about how it was found."""
 
     work: Work
@@ -23,7 +23,7 @@ class Chosen:
     flags: tuple[str, ...]
 
 
-def choose(plan: Plan, submission: Submission) -> Chosen:
+def find_work(plan: Plan, submission: Submission) -> Found:
     """The notebook with the most answers; of equals, the one named like the latest download."""
     names = [name for name in submission.files if name not in RECEIPTS]
     likely = [name for name in names if _may_be_notebook(name, submission.files[name])]
@@ -57,7 +57,7 @@ def choose(plan: Plan, submission: Submission) -> Chosen:
         notes.append(f"Graded {best.name}, not {' or '.join(work.name for work in others)}.")
     if any(work.attempted and work.own_text != best.own_text for work in others):
         flags.append("Several notebooks with different answers were handed in.")
-    return Chosen(best, tuple(notes), tuple(flags))
+    return Found(best, tuple(notes), tuple(flags))
 
 
 def _may_be_notebook(name: str, data: bytes) -> bool:

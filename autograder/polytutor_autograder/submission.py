@@ -1,11 +1,12 @@
-"""Reading a submission's folder without trusting it, and writing files whole or not at all."""
+"""Reading a submission's folder without trusting it."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+
+from polytutor_autograder.files import checksum, digest, printable
 
 MAX_BYTES = 50_000_000
 MAX_ENTRIES = 1_000
@@ -39,21 +40,6 @@ class Submission:
     def receipts(self) -> dict[str, bytes]:
         """The files that the exchange added."""
         return {name: self.files[name] for name in RECEIPTS if name in self.files}
-
-
-def checksum(data: bytes) -> str:
-    """A short fingerprint of a file's contents."""
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
-def digest(*values: object) -> str:
-    """A short fingerprint of plain values."""
-    return checksum(ascii(values).encode())
-
-
-def printable(text: str) -> str:
-    """The text without lone surrogates, which JSON and file names allow but UTF-8 does not."""
-    return text.encode(errors="replace").decode()
 
 
 def read_submission(student: str, folder: Path) -> Submission:
@@ -101,13 +87,3 @@ def _read(entry: os.DirEntry[str], room: int) -> bytes:
     if entry.stat().st_size > room:
         raise Ungradable(f"a submission may hold {MAX_BYTES // 10**6} MB in all")
     return Path(entry).read_bytes()
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    """Write a file in one step, even over a read-only one, so that a kill never leaves half."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(data)
-    if os.name == "nt" and path.exists():
-        path.chmod(0o644)
-    draft.replace(path)

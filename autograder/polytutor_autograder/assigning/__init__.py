@@ -1,0 +1,1 @@
+"""From the lessons that an instructor names to a released notebook and its frozen keys."""

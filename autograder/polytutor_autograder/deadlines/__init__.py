@@ -1,0 +1,1 @@
+"""When work is due, and what lateness costs."""

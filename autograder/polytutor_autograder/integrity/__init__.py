@@ -1,0 +1,1 @@
+"""What on a personal paper asks for a look: a borrowed id, or a classmate's answers."""
