@@ -1,6 +1,6 @@
 """An expression as it was written and as it multiplies out, read from a captured answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -82,6 +82,11 @@ def text_of(captured: JSON, variable: str) -> str:
     return number_text(numbers.item())
 
 
+def in_order(monomials: Iterable[Monomial]) -> list[Monomial]:
+    """The monomials by degree, and alphabetically within one degree."""
+    return sorted(monomials, key=lambda monomial: (len(monomial), monomial))
+
+
 def terms_text(terms: Mapping[Monomial, float] | Terms) -> str:
     """A polynomial as it would be typed, the constant first.
 
@@ -89,7 +94,7 @@ def terms_text(terms: Mapping[Monomial, float] | Terms) -> str:
     '0.5 + (1/3)*x - x^2'
     """
     pieces = []
-    for monomial in sorted(terms, key=lambda monomial: (len(monomial), monomial)):
+    for monomial in in_order(terms):
         size = number_text(abs(to_float(terms[monomial])))
         powers = {name: monomial.count(name) for name in monomial}
         factors = [name if power == 1 else f"{name}^{power}" for name, power in powers.items()]

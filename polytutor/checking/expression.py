@@ -12,6 +12,7 @@ import numpy as np
 from polytutor.checking.algebraic import (
     ENOUGH_SAMPLES,
     Algebraic,
+    in_order,
     read_algebraic,
     terms_text,
     text_of,
@@ -22,7 +23,7 @@ from polytutor.checking.slips import find_factor, slip
 from polytutor.checking.snapshot import JSON, snapshot
 from polytutor.checking.verdict import CORRECT, Picture, Verdict
 from polytutor.notation import Unreadable
-from polytutor.notation.arithmetic import Terms, evaluate, fold, multiplied_out, to_float
+from polytutor.notation.arithmetic import evaluate, fold, multiplied_out, to_float
 from polytutor.notation.spelling import parse_maths, symbols_in
 from polytutor.notation.tree import Node
 
@@ -140,7 +141,7 @@ class Expression(Key):
         if ours and theirs and len(symbols) == 1 and reading.symbols == symbols:
             if ours.keys() == theirs.keys() and _PRECISION.agree(given[::-1], right):
                 return slip("reversed-order")
-            monomial = _monomials(ours, theirs)[_PRECISION.worst(given, right)[1]]
+            monomial = in_order(ours | theirs)[_PRECISION.worst(given, right)[1]]
             term = f"term in `{terms_text({monomial: 1})}`" if monomial else "constant term"
             return Verdict("wrong", f"Once multiplied out, the {term} is off. Rework it.")
         if len(symbols) == 1 and len(reading.symbols) == 1 and reading.symbols != symbols:
@@ -186,10 +187,6 @@ def _is_made_of(word: str, symbols: list[str]) -> bool:
         return False
 
 
-def _monomials(given: Terms, right: Terms) -> list[tuple[str, ...]]:
-    return sorted(given.keys() | right.keys(), key=lambda monomial: (len(monomial), monomial))
-
-
 def _aligned(
     given: Algebraic, right: Algebraic, where: Mapping[str, Node]
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -199,7 +196,7 @@ def _aligned(
     except Unreadable:
         ours = theirs = None  # too many terms after substituting
     if ours is not None and theirs is not None:
-        monomials = _monomials(ours, theirs)
+        monomials = in_order(ours | theirs)
         rows = [[to_float(terms.get(m, 0)) for m in monomials] for terms in (ours, theirs)]
         return np.array(rows[0]), np.array(rows[1])
     values, targets = given.sampled(where), right.sampled(where)

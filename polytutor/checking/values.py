@@ -11,8 +11,7 @@ from polytutor.notation import Unreadable
 from polytutor.notation.amounts import PLAIN, read_amount
 from polytutor.notation.arithmetic import to_float
 from polytutor.notation.decimals import number_text
-from polytutor.notation.limits import MAX_LENGTH, MAX_VALUES
-from polytutor.notation.lists import TOO_MANY
+from polytutor.notation.limits import MAX_LENGTH, MAX_VALUES, TOO_LONG, TOO_MANY
 from polytutor.notation.spelling import symbols_in
 
 
@@ -118,7 +117,7 @@ class _Reader:
     def visit_text(self, text: str) -> None:
         self.characters += 0 if PLAIN.fullmatch(text) else len(text)
         if self.characters > MAX_LENGTH:
-            raise Unreadable(f"That is too long to read: keep it within {MAX_LENGTH:,} characters.")
+            raise Unreadable(TOO_LONG)
         amount = read_amount(text, self.unit)
         if amount.converted:
             self.faces[len(self.numbers)] = amount.face

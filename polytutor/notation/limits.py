@@ -10,6 +10,9 @@ MAX_STEPS = 3000  # products and sums of terms in multiplying an expression out
 MAX_VALUES = 20_000  # numbers in one list or table
 MAX_TEXT = 500_000  # characters in a list of plain numbers, or in a written answer
 
+TOO_LONG = f"That is too long to read: keep it within {MAX_LENGTH:,} characters."
+TOO_MANY = f"That is too many numbers: the limit is {MAX_VALUES:,}."
+
 
 class Unreadable(ValueError):
     """An answer or a formula that cannot be read; the message says what to type."""
@@ -22,7 +25,7 @@ class Unreadable(ValueError):
 def check_size(text: str) -> None:
     """Refuse text that is too long or too deeply bracketed, before any work is done on it."""
     if len(text) > MAX_LENGTH:
-        raise Unreadable(f"That is too long to read: keep it within {MAX_LENGTH:,} characters.")
+        raise Unreadable(TOO_LONG)
     depth = 0
     for character in text:
         depth += (character in "([{") - (character in ")]}")

@@ -2,13 +2,12 @@
 
 import re
 
-from polytutor.notation.limits import MAX_TEXT, MAX_VALUES, Unreadable, check_size
-from polytutor.notation.spelling import THOUSANDS, tidy, undelimited
+from polytutor.notation.limits import MAX_TEXT, MAX_VALUES, TOO_MANY, Unreadable, check_size
+from polytutor.notation.spelling import DENIAL, THOUSANDS, tidy, undelimited
 
 _NAME = re.compile(r"[^=,;]{0,40}?(=|<-|∈|\bin\b)\s*(?=(c|np\.array|array)?[\[({])")
 _WRAPPER = re.compile(r"(?:c|np\.array|array|Interval)?(?:\((.*)\)|\[(.*)\])", re.S)
 _BETWEEN_NUMBERS = re.compile(r"(?<=[0-9.)%])\s+(?=[-+]?\$?[0-9.])")
-TOO_MANY = f"That is too many numbers: the limit is {MAX_VALUES:,}."
 
 
 def split_list(text: str) -> list[str] | list[list[str]]:
@@ -36,6 +35,8 @@ def split_range(text: str) -> tuple[list[str], str]:
     ((['0', '16'], 'closed'), (['0', '16'], 'open'))
     """
     check_size(text)
+    if DENIAL.search(text):
+        raise Unreadable("That says what the range is not. Give its two ends.")
     # An en dash between two digits is how print sets a range, while a hyphen may be a minus.
     text = re.sub(r"^([-−]?[^-−–]*[0-9%]) ?– ?(?=\$?[0-9])", r"\1 to ", undelimited(text))
     text = re.sub(r"\\([lg])eq?(?![a-z])", lambda sign: "<=" if sign[1] == "l" else ">=", text)

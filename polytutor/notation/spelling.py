@@ -10,6 +10,7 @@ from polytutor.notation.parser import parse
 from polytutor.notation.tree import Name, Node, walk
 
 FUNCTIONS = ("sqrt", "exp", "log", "ln", "abs")
+DENIAL = re.compile(r"\b(not|never|except|outside)\b", re.I)
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
 
 _GREEK = {
@@ -74,7 +75,7 @@ def split_label(text: str) -> tuple[str, str]:
     ('f(3) - f(2) =', '0.35')
     """
     label = _LABEL.match(text)
-    if not label or re.search(r"=.*\b(or|and)\b", label[0]):
+    if not label or re.search(r"=.*\b(or|and)\b", label[0]) or DENIAL.search(label[0]):
         return "", text
     return label[0], text[label.end() :].strip()
 
