@@ -31,7 +31,8 @@ _ALLOWED = {
         clock_getres""",
 }
 _CLONE_THREAD, _CLONE_FILES = 0x10000, 0x400
-_F_DUPFD_CLOEXEC = 1030
+# Some builds of Python, such as conda-forge's, have no names for these.
+_F_DUPFD_CLOEXEC, _MADV_FREE = 1030, 8
 
 
 def _rules(signals_are_scoped: bool) -> Iterator[tuple[str, *tuple[Arg, ...]]]:
@@ -44,7 +45,7 @@ def _rules(signals_are_scoped: bool) -> Iterator[tuple[str, *tuple[Arg, ...]]]:
             yield name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode)
     # Shared pages can outlive their mapping, and so escape the limits on memory and disk.
     yield "mmap", Arg(3, MASKED_EQ, mmap.MAP_SHARED, 0)
-    for advice in (mmap.MADV_DONTNEED, mmap.MADV_FREE, mmap.MADV_HUGEPAGE):
+    for advice in (mmap.MADV_DONTNEED, _MADV_FREE, mmap.MADV_HUGEPAGE):
         yield "madvise", Arg(2, EQ, advice)
     # Threads, sharing the one limited table of descriptors; never processes.
     yield "clone", Arg(0, MASKED_EQ, _CLONE_THREAD | _CLONE_FILES, _CLONE_THREAD | _CLONE_FILES)
