@@ -73,12 +73,11 @@ def class_results(
 ) -> list[Result]:
     """Do as `results`, given the `contents` of the submissions."""
     entries, findings = marks_and_findings(assignment, book)
-    names = book.students()
     found = (
         result_of(assignment, book, s, entries.get(s), findings.get(s), handed_in.get(s))
-        for s in sorted({*names, *handed_in})
+        for s in sorted({*book.names, *handed_in})
     )
-    return [replace(result, name=names.get(result.student, "")) for result in found]
+    return [replace(result, name=book.names.get(result.student, "")) for result in found]
 
 
 def marks_and_findings(

@@ -16,7 +16,7 @@ def counted(count: int, noun: str) -> str:
 
 def inert(line: str) -> str:
     """A line in which a file's or student's name cannot send commands to the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in line)
+    return "".join(letter if letter.isprintable() else "?" for letter in line)
 
 
 def echo_list(heading: str, lines: Iterable[str]) -> None:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from polytutor_autograder.course import Course
@@ -107,7 +108,7 @@ class Gradebook:
         self.graded = {n: GradedCell(id, top) for n, id, _, top in cells if top is not None}
         self.max_score = sum(cell.points for cell in self.graded.values())
         self.commented = {n: id for n, id, kind, _ in cells if kind != "GradeCell"}
-        self._names = {id: n for n, id, _, _ in cells}
+        self._cell_names = {id: n for n, id, _, _ in cells}
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -116,7 +117,8 @@ class Gradebook:
         with self.db:
             yield
 
-    def students(self) -> dict[str, str]:
+    @cached_property
+    def names(self) -> dict[str, str]:
         """Everyone on the roster, with their name if it has one."""
         rows = self.db.execute("SELECT id, first_name, last_name FROM student")
         return {student: " ".join(filter(None, names)) for student, *names in rows}
@@ -138,13 +140,13 @@ class Gradebook:
         columns = "g.cell_id, g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade"
         grades = f"s.student_id, {columns} FROM {notebooks} JOIN grade g ON g.notebook_id = n.id"
         for who, cell, auto, manual, extra, pending in self._select(grades, student):
-            entries[who].marks[self._names[cell]] = Mark(auto, manual, extra, bool(pending))
+            entries[who].marks[self._cell_names[cell]] = Mark(auto, manual, extra, bool(pending))
         comments = (
             f"s.student_id, c.cell_id, c.manual_comment FROM {notebooks}"
             " JOIN comment c ON c.notebook_id = n.id AND c.manual_comment != ''"
         )
         for who, cell, comment in self._select(comments, student):
-            entries[who].comments[self._names[cell]] = comment
+            entries[who].comments[self._cell_names[cell]] = comment
         return entries
 
     def _select(self, what: str, student: str | None) -> sqlite3.Cursor:

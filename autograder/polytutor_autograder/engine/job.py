@@ -56,11 +56,11 @@ def _graded(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
     beside = {n: data for n, data in submission.files.items() if n not in (work.name, *RECEIPTS)}
     files = _merged(beside, plan.files)
     run = Run(work, script, runner.run(steps_of(work, script), files))
-    if hindrances := run.hindrances():
+    if hindered := run.failed_imports():
         # A line such as `import seaborn` ran on the student's computer, and so did those below it.
-        for step in hindrances:
+        for step in hindered:
             script.sources[step] = persevering(script.sources[step])
-        run = Run(work, script, runner.run(steps_of(work, script), files), hindrances)
+        run = Run(work, script, runner.run(steps_of(work, script), files), hindered)
     exercises = run.judge()
     notebook = autograded_notebook(plan, run, exercises)
     text = json.dumps(notebook).encode()

@@ -1,8 +1,8 @@
 """Judging what came back from the sandbox: no mark is given without a right answer to show."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
 from functools import cached_property
 
 from polytutor.checking import Verdict
@@ -15,7 +15,8 @@ from polytutor_autograder.engine.work import Work
 from polytutor_autograder.files import digest, printable
 from polytutor_autograder.sandbox import Step, StepResult
 
-_NOT_AT_HOME = ("ImportError", "ModuleNotFoundError", "FileNotFoundError", "PermissionError")
+_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
+_FILE_ERRORS = {"FileNotFoundError", "PermissionError"}
 
 
 def steps_of(work: Work, script: Script) -> list[Step]:
@@ -33,8 +34,8 @@ class Run:
     work: Work
     script: Script
     results: Sequence[StepResult]
-    hindered: Mapping[int, str] = field(default_factory=dict)
-    """The `hindrances` of an earlier run, which this one went past."""
+    hindered: Sequence[int] = ()
+    """The `failed_imports` of an earlier run, which this one went past."""
 
     @cached_property
     def answers(self) -> dict[str, object]:
@@ -52,15 +53,13 @@ class Run:
         """The answers that were typed, and yet have no value that can be marked."""
         return [n for n in self.script.given_in if not self._readable(n, self.answers[n])]
 
-    def hindrances(self) -> dict[int, str]:
-        """The steps that lacked a library or file of the student's, if that may cost an answer."""
-        errors = {
-            step: error
-            for step in range(len(self.results))
-            for error in self._errors(step)
-            if error in _NOT_AT_HOME
-        }
-        return errors if errors and self._unread() else {}
+    def failed_imports(self) -> list[int]:
+        """The steps that lacked a library, if some answer has gone without a value."""
+        steps = self._raising(_IMPORT_ERRORS)
+        return steps if steps and self._unread() else []
+
+    def _raising(self, errors: Set[str]) -> list[int]:
+        return [step for step in range(len(self.results)) if errors & {*self._errors(step)}]
 
     def _errors(self, step: int) -> list[str]:
         return [o["ename"] for o in self.results[step].outputs if o["output_type"] == "error"]
@@ -83,8 +82,8 @@ class Run:
             result, where = self.results[step], f"In {slug}" if slug else "Above the exercises"
             notes += [f"{where}, a cell {result.stopped}."] if result.stopped else []
             notes += [f"{where}: {note}" for note in result.notes]
-            if error := self.hindered.get(step):
-                notes.append(f"{where}, lines that cannot run here ({error}) were skipped.")
+            if step in self.hindered:
+                notes.append(f"{where}, lines that need a missing library were skipped.")
         for name, step in self.script.answers.items():
             if step not in places and (stopped := self.results[step].stopped):
                 notes.append(f"Trying the answer {name} {stopped}.")
@@ -101,7 +100,8 @@ class Run:
 
     def flags(self, exercises: dict[str, ExerciseFinding]) -> list[str]:
         """Point out answers that may deserve more than they got."""
-        unread = self._unread() if self.hindered else []
+        # A missing file may be the student's own or the keys, so that is for a person to judge.
+        unread = self._unread() if self.hindered or self._raising(_FILE_ERRORS) else []
         needy = [f"{name} may need a library or a file that is not here." for name in unread]
         others = self._captured(self.script.runners_up)
         return needy + [

@@ -16,6 +16,7 @@ from polytutor_autograder.feedback.markup import markdown_html
 from polytutor_autograder.feedback.sections import code_html
 from polytutor_autograder.files import digest
 from polytutor_autograder.results import ExerciseResult, result_of
+from polytutor_autograder.roster.person import Person
 
 REVEALED = "solutions shown"
 
@@ -45,11 +46,15 @@ class Page:
     reveal: bool
 
     @property
+    def who(self) -> str:
+        return Person(self.student, self.book.names.get(self.student, "")).label
+
+    @property
     def stamp(self) -> str:
         """The page's first words, which change whenever the rest would."""
         found, entry = self.findings, self.entry
         marks = entry and (sorted(entry.marks.items()), entry.comments, entry.late_penalty)
-        version = digest(found.content, found.notebook, found.problem, found.notes, marks)
+        version = digest(found.content, found.notebook, found.problem, found.notes, marks, self.who)
         return f"{version}, {REVEALED if self.reveal else 'no solutions'}"
 
     def html(self, work: Mapping[str, str]) -> str:
@@ -60,6 +65,7 @@ class Page:
         return _template().render(
             stamp=self.stamp,
             name=assignment.name,
+            who=self.who,
             simulated=assignment.course.simulated,
             result=result,
             problem=found.problem,

@@ -173,9 +173,6 @@ FULL_MARKS = {
     "drive-mounted": lambda p: p.write(
         CURVE, f"from google.colab import drive\ndrive.mount('d')\n{p.solution('t-function')}"
     ),
-    "folder-at-home": lambda p: p.insert("set-up", "import os\nos.chdir('C:/me')\nby = 4").write(
-        NUMBER, "t_square = a**2 / by"
-    ),
     "file-and-folder-of-one-name": lambda p: {"hw1.ipynb": p, "a\udc80": "", "a?/b": ""},
     "cells-reversed": lambda p: p.edit(lambda book: book.cells.reverse()),
     "cells-shuffled": lambda p: p.edit(lambda book: random.Random(1).shuffle(book.cells)),
@@ -278,6 +275,9 @@ OTHERS = {
         .insert(None, p.solution("t-number"))
     ),
     "library-needed": lambda p: p.write(NUMBER, "import nowhere\nt_square = nowhere.square(a)"),
+    "folder-at-home": lambda p: p.write(
+        NUMBER, "import os\nos.chdir('C:/me')\nt_square = a**2 / 4"
+    ),
     "only-printed": lambda p: p.write(NUMBER, "print(a**2 / 4)"),
     "error-between-parts": lambda p: p.write(FOLLOW, "t_shift = c - 7\n1 / 0\nt_third = 3 * c"),
     "followed-through": lambda p: p.write(
@@ -398,8 +398,9 @@ def test_answers_alone_are_marked_by_their_names_and_flagged(marks, student):
     assert (marks[student].score, marks[student].flagged) == (FULL, True)
 
 
-def test_an_answer_that_needs_a_missing_library_is_flagged(marks):
-    assert (marks["library-needed"].score, marks["library-needed"].flagged) == (FULL - 2, True)
+@pytest.mark.parametrize("student", ["library-needed", "folder-at-home"])
+def test_an_answer_that_needs_the_students_computer_is_flagged(marks, student):
+    assert (marks[student].score, marks[student].flagged) == (FULL - 2, True)
 
 
 def test_two_different_worked_copies_are_flagged(marks):
@@ -414,7 +415,7 @@ def test_two_different_worked_copies_are_flagged(marks):
         ("shell", "shell"),
         ("input", "input"),
         ("long-line", "cut"),
-        ("library-not-installed", "In t-number, lines that cannot run here"),
+        ("library-not-installed", "In t-number, lines that need a missing library"),
         ("only-printed", "nothing sets t_square"),
         ("function-hangs", "t_curve"),
     ],
