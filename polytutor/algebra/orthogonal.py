@@ -174,7 +174,7 @@ def cholesky_pass(products: Any) -> tuple[Floats, float]:
 def _householder_pass(rows: Floats) -> Floats:
     """An orthonormaliser for rows that are nearly dependent."""
     triangle = np.asarray(np.linalg.qr(rows.T, mode="r"))
-    lengths = np.hypot.reduce(abs(triangle), axis=0)
+    lengths: Floats = np.asarray(np.hypot.reduce(abs(triangle), axis=0))
     kept = abs(triangle.diagonal()) > ALIASED * lengths[: len(triangle)]
     count = np.append(kept, False).argmin()
     signs = np.sign(triangle.diagonal()[:count, None])

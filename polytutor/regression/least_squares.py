@@ -38,7 +38,8 @@ def least_squares(weighted_rows: Floats, data: Observations) -> Solution:
     """The best fit to the data; the rows are already multiplied by the root weights."""
     target, parts = data.target, blocks(len(data.y))
     upper = orthonormaliser(weighted_rows)
-    effects = sum(weighted_rows[:, block] @ target[block] for block in parts) @ upper
+    overlaps = np.add.reduce([weighted_rows[:, block] @ target[block] for block in parts])
+    effects = overlaps @ upper
     coefficients = upper @ effects
     negligible = 1e-13 * length(effects)
     # Fitting the residuals again takes out the rounding errors of the step before.

@@ -253,7 +253,7 @@ def _projection(orthonormal: Floats, target: Floats) -> tuple[Floats, Floats]:
     """The target's coordinates and what they leave of it, found twice over for accuracy."""
     effects, residuals = np.zeros(len(orthonormal)), target.copy()
     for _ in range(2):
-        found = sum(orthonormal[:, block] @ residuals[block] for block in blocks(len(target)))
+        found = np.add.reduce([orthonormal[:, b] @ residuals[b] for b in blocks(len(target))])
         for block in blocks(len(target)):
             residuals[block] -= found @ orthonormal[:, block]
         effects += found

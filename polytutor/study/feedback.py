@@ -16,6 +16,8 @@ OUTCOMES = {
     "blank": ("○", "Not attempted"),
     "unmarked": ("✎", "Answered"),
 }
+# Graded work gets no further try.
+FINAL_OUTCOMES = OUTCOMES | {"wrong": ("✗", "Incorrect")}
 
 CARET_ADVICE = "In Python a power is written `x**2`. The caret in `x^2` means something else (XOR)."
 

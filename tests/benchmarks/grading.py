@@ -1,6 +1,6 @@
 """Grading a simulated class through the command line, beside unconfigured nbgrader.
 
-The whole takes about six minutes; `--quick` uses classes a tenth of the size, where start-up
+The whole takes about ten minutes; `--quick` uses classes a tenth of the size, where start-up
 weighs far more. Needs Linux, for the sandbox.
 """
 
@@ -115,6 +115,13 @@ def scaling(folder, small):
     print(f"Ten times the submissions take {two[0] / few[0]:.1f} times as long.\n")
 
 
+def with_figures(folder, students):
+    group = Class(folder, ["effects"], 2, students)
+    one, two = (group.ours(students, jobs)[0] for jobs in (1, 2))
+    print(f"With two figures each, {students} submissions take {duration(one)} with one worker")
+    print(f"and {duration(two)} with two: {one / two:.2f} times as fast.\n")
+
+
 @contextmanager
 def one_core():
     cores = os.sched_getaffinity(0)
@@ -128,6 +135,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         beside_nbgrader(folder, students, sample)
         scaling(folder, students)
+        with_figures(folder, 2 * students)
 
 
 if __name__ == "__main__":

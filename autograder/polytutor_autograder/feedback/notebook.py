@@ -14,7 +14,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from polytutor.editions import cells
-from polytutor.study.feedback import OUTCOMES
+from polytutor.study.feedback import FINAL_OUTCOMES
 from polytutor_autograder.engine.findings import ExerciseFinding, PartFinding
 from polytutor_autograder.engine.plan import Plan, Role
 from polytutor_autograder.engine.read import Cell
@@ -129,7 +129,7 @@ def _display(data: Json) -> Json:
 
 @lru_cache(maxsize=4096)
 def _verdict_html(part: PartFinding) -> str:
-    sign, outcome = OUTCOMES[part.status]
+    sign, outcome = FINAL_OUTCOMES[part.status]
     words = [f"<b>{sign} <code>{escape(part.name)}</code>: {outcome}.</b>"]
     if part.read_as:
         words.append(f"Read as <code>{escape(part.read_as)}</code>.")

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, Template
 
 from polytutor.checking.question import Question
 from polytutor.editions.graded import Item
-from polytutor.study.feedback import OUTCOMES
+from polytutor.study.feedback import FINAL_OUTCOMES
 from polytutor_autograder.assignment import Assignment
 from polytutor_autograder.engine.findings import Findings
 from polytutor_autograder.engine.gradebook import Entry, Gradebook
@@ -108,7 +108,7 @@ def _outcome(result: ExerciseResult) -> str:
     if result.status == "unmarked":
         return "✎ To be marked by your instructor"
     partly = result.status != "wrong-form" and 0 < result.score < result.max_score
-    words = "◐ Partly right" if partly else " ".join(OUTCOMES[result.status])
+    words = "◐ Partly right" if partly else " ".join(FINAL_OUTCOMES[result.status])
     return f"{words}: {', '.join(result.mistakes)}" if result.mistakes else words
 
 

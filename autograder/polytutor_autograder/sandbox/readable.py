@@ -3,6 +3,7 @@
 import site
 import sys
 import sysconfig
+import zoneinfo
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from .support import IsolationError
 
 _SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
-    *("/usr/share/fonts", "/usr/local/share/fonts", "/usr/share/zoneinfo", "/etc/mime.types"),
+    *("/usr/share/fonts", "/usr/local/share/fonts", "/etc/mime.types"),
     *("/dev/null", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
 
@@ -27,7 +28,7 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
         sysconfig.get_path("stdlib"),
         *site.getsitepackages(),
         *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)),
-        Path(sys.prefix, "share", "zoneinfo"),
+        *zoneinfo.TZPATH,
         *(package_folder(name).parent for name in LIBRARIES),
         package_folder("polytutor"),
     ]
