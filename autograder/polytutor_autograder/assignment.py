@@ -13,6 +13,7 @@ from polytutor.editions.cells import Notebook
 from polytutor.editions.graded import Item
 from polytutor_autograder.assigning.edits import checked_release
 from polytutor_autograder.course import FORMAT, check_format
+from polytutor_autograder.engine.gradebook import connect
 from polytutor_autograder.files import replace_file
 
 if TYPE_CHECKING:
@@ -72,9 +73,11 @@ class Assignment:
     @property
     def due(self) -> datetime | None:
         """The deadline in UTC, as the gradebook has it now."""
-        with self.course.gradebook() as gradebook:
-            due = next((a.duedate for a in gradebook.assignments if a.name == self.name), None)
-        return due and due.replace(tzinfo=UTC)
+        with connect(self.course) as db:
+            [due] = db.execute(
+                "SELECT (SELECT duedate FROM assignment WHERE name = ?)", [self.name]
+            ).fetchone()
+        return due and datetime.fromisoformat(due).replace(tzinfo=UTC)
 
     @cached_property
     def master(self) -> Notebook:

@@ -3,6 +3,7 @@
 import itertools
 import multiprocessing
 import time
+from subprocess import DEVNULL
 
 import nbformat
 from nbclient import NotebookClient
@@ -36,7 +37,7 @@ def in_runner(runner, steps):
 
 def in_kernel(steps):
     cells = [nbformat.v4.new_code_cell(step.source) for step in steps]
-    NotebookClient(nbformat.v4.new_notebook(cells=cells)).execute()
+    NotebookClient(nbformat.v4.new_notebook(cells=cells)).execute(stderr=DEVNULL)
 
 
 def per_second(steps, barrier, rates):

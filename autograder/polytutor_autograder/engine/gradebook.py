@@ -178,17 +178,31 @@ def _check_notebooks(name: str, notebooks: list[str]) -> None:
 @contextmanager
 def open_gradebook(course: Course, name: str) -> Iterator[Gradebook]:
     """Open the course's gradebook at one assignment."""
+    path = _path(course)
+    if not path.is_file():
+        raise ValueError(f"{path} is missing. Run: nbgrader generate_assignment {name} --force")
+    with connect(course) as db:
+        db.executescript(_ADDITIONS)
+        yield Gradebook(db, name)
+
+
+@contextmanager
+def connect(course: Course) -> Iterator[sqlite3.Connection]:
+    """Open the gradebook's database, without the wait for nbgrader unless it has to be made."""
+    path = _path(course)
+    if not path.is_file():
+        course.gradebook().close()
+    try:
+        with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as db:
+            yield db
+    except sqlite3.DatabaseError as error:
+        raise ValueError(f"The gradebook {path} cannot be used: {error}.") from error
+
+
+def _path(course: Course) -> Path:
     if not course.db_url.startswith(_SQLITE):
         raise ValueError(
             "polytutor needs nbgrader's default gradebook, an SQLite file. "
             "Take CourseDirectory.db_url out of nbgrader_config.py."
         )
-    path = Path(course.db_url.removeprefix(_SQLITE))
-    if not path.is_file():
-        raise ValueError(f"{path} is missing. Run: nbgrader generate_assignment {name} --force")
-    try:
-        with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as db:
-            db.executescript(_ADDITIONS)
-            yield Gradebook(db, name)
-    except sqlite3.DatabaseError as error:
-        raise ValueError(f"The gradebook {path} cannot be used: {error}.") from error
+    return Path(course.db_url.removeprefix(_SQLITE))

@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 
-from nbgrader.api import Student
-
 from polytutor_autograder.course import FORMAT, Course, check_format
+from polytutor_autograder.engine.gradebook import connect
 from polytutor_autograder.files import replace_file
 from polytutor_autograder.roster.person import Person, match
 
@@ -37,9 +36,8 @@ def enrolled(course: Course) -> dict[str, Person]:
         check_format(data.get("format"), path)
         extras = data["students"]
     people = {}
-    with course.gradebook() as gradebook:
-        columns = Student.id, Student.first_name, Student.last_name
-        rows = gradebook.db.query(*columns, Student.email, Student.lms_user_id).all()
+    with connect(course) as db:
+        rows = [*db.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student")]
     for student, first, last, email, lms in rows:
         extra = extras.get(student, {})
         ids = {**extra.get("ids", {}), "email": email, "lms": lms}
@@ -99,15 +97,19 @@ def _free_id(wanted: str, taken: Collection[str]) -> str:
 
 
 def _save_names(course: Course, people: Iterable[Person]) -> None:
-    with course.gradebook() as gradebook:
-        students = {student.id: student for student in gradebook.students}
-        for person in people:
-            student = students.get(person.student) or Student(id=person.student)
-            student.first_name = person.first_name or None
-            student.last_name = person.last_name or None
-            student.email, student.lms_user_id = person.ids.get("email"), person.ids.get("lms")
-            gradebook.db.add(student)
-        gradebook.db.commit()
+    rows = (
+        (p.student, p.first_name or None, p.last_name or None, p.ids.get("email"), p.ids.get("lms"))
+        for p in people
+    )
+    with connect(course) as db, db:
+        db.execute("BEGIN IMMEDIATE")
+        db.executemany(
+            "INSERT INTO student (id, first_name, last_name, email, lms_user_id)"
+            " VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+            " SET first_name = excluded.first_name, last_name = excluded.last_name,"
+            " email = excluded.email, lms_user_id = excluded.lms_user_id",
+            rows,
+        )
 
 
 def _save_ids(course: Course, people: Iterable[Person]) -> None:
