@@ -11,6 +11,7 @@ from polytutor.study.feedback import CARET_ADVICE
 from polytutor_autograder.engine.findings import ExerciseFinding, PartFinding
 from polytutor_autograder.engine.plan import Role
 from polytutor_autograder.engine.script import Script
+from polytutor_autograder.engine.statements import statements
 from polytutor_autograder.engine.work import Work
 from polytutor_autograder.files import digest, printable
 from polytutor_autograder.sandbox import Step, StepResult
@@ -88,7 +89,8 @@ class Run:
             if step not in places and (stopped := self.results[step].stopped):
                 notes.append(f"Trying the answer {name} {stopped}.")
         notes += [f"The answer to {slug} was found outside it." for slug in self.script.fetched]
-        worked = {b.slug for b in self.work.blocks if b.own and b.place.role is Role.ANSWER}
+        answers = [b for b in self.work.blocks if b.own and b.place.role is Role.ANSWER]
+        worked = {b.slug for b in answers if not all(s.blank for s in statements(b.cell.source))}
         for slug, question in self.work.questions.items():
             names = [part.name for part in question.parts]
             if slug in worked and all(self._never_set(name) for name in names):

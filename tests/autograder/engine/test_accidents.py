@@ -278,6 +278,7 @@ OTHERS = {
     "folder-at-home": lambda p: p.write(
         NUMBER, "import os\nos.chdir('C:/me')\nt_square = a**2 / 4"
     ),
+    "blank-retyped": lambda p: p.write(NUMBER, "t_square=...  # later"),
     "only-printed": lambda p: p.write(NUMBER, "print(a**2 / 4)"),
     "error-between-parts": lambda p: p.write(FOLLOW, "t_shift = c - 7\n1 / 0\nt_third = 3 * c"),
     "followed-through": lambda p: p.write(
@@ -422,6 +423,10 @@ def test_two_different_worked_copies_are_flagged(marks):
 )
 def test_what_was_passed_over_is_noted(marks, student, words):
     assert words in " ".join(marks[student].notes)
+
+
+def test_a_blank_is_not_taken_for_working(marks):
+    assert "working" not in " ".join(marks["blank-retyped"].notes)
 
 
 def test_a_long_line_is_cut(graded):
