@@ -20,6 +20,7 @@ def split_list(text: str) -> list[str] | list[list[str]]:
         check_size(text)  # only a list of plain numbers may be long
     if max(map(text.count, ",;[")) > MAX_VALUES or len(text.split()) > 2 * MAX_VALUES:
         raise Unreadable(TOO_MANY)
+    check_size(max(text.replace(",", " ").replace(";", " ").split(), key=len, default=""))
     text = _unwrapped(_unnamed(tidy(undelimited(text)))).replace(" or ", " and ")
     if text.startswith("{") and text.endswith("}"):
         raise Unreadable("Curly brackets make a set, which has no order. Use square ones.")
