@@ -77,7 +77,7 @@ with tempfile.NamedTemporaryFile() as file:
         subprocess.run(["cat", keys])
     keys.write_text("root again")
 """
-    environment = os.environ | {"LC_ALL": "C"}
+    environment = os.environ | {"LC_ALL": "C.UTF-8"}
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=environment)
     if os.geteuid() == 0:
         assert (done.returncode, b"Permission denied" in done.stderr) == (0, True)
