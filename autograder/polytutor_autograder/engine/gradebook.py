@@ -193,7 +193,7 @@ def connect(course: Course) -> Iterator[sqlite3.Connection]:
     if not path.is_file():
         course.gradebook().close()
     try:
-        with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as db:
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as db:
             yield db
     except sqlite3.DatabaseError as error:
         raise ValueError(f"The gradebook {path} cannot be used: {error}.") from error
