@@ -140,6 +140,16 @@ class Course:
             return f"{_SQLITE}{self.root / url.removeprefix(_SQLITE)}"
         return url
 
+    @property
+    def db_path(self) -> Path:
+        """The gradebook's file; a course that keeps it in another kind of database is refused."""
+        if not self.db_url.startswith(_SQLITE):
+            raise ValueError(
+                "polytutor needs nbgrader's default gradebook, an SQLite file. "
+                "Take CourseDirectory.db_url out of nbgrader_config.py."
+            )
+        return Path(self.db_url.removeprefix(_SQLITE))
+
     def gradebook(self) -> Gradebook:
         """Open nbgrader's gradebook, for use in a `with` block."""
         from nbgrader.api import Gradebook

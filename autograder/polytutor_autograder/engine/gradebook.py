@@ -12,13 +12,11 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
 
 from polytutor_autograder.course import Course
 from polytutor_autograder.engine.findings import Findings
 
 _BUSY_SECONDS = 60
-_SQLITE = "sqlite:///"
 # SQLAlchemy stores an interval in SQLite as a moment after this one.
 _EPOCH = datetime(1970, 1, 1)
 
@@ -178,7 +176,7 @@ def _check_notebooks(name: str, notebooks: list[str]) -> None:
 @contextmanager
 def open_gradebook(course: Course, name: str) -> Iterator[Gradebook]:
     """Open the course's gradebook at one assignment."""
-    path = _path(course)
+    path = course.db_path
     if not path.is_file():
         raise ValueError(f"{path} is missing. Run: nbgrader generate_assignment {name} --force")
     with connect(course) as db:
@@ -189,7 +187,7 @@ def open_gradebook(course: Course, name: str) -> Iterator[Gradebook]:
 @contextmanager
 def connect(course: Course) -> Iterator[sqlite3.Connection]:
     """Open the gradebook's database, without the wait for nbgrader unless it has to be made."""
-    path = _path(course)
+    path = course.db_path
     if not path.is_file():
         course.gradebook().close()
     try:
@@ -197,12 +195,3 @@ def connect(course: Course) -> Iterator[sqlite3.Connection]:
             yield db
     except sqlite3.DatabaseError as error:
         raise ValueError(f"The gradebook {path} cannot be used: {error}.") from error
-
-
-def _path(course: Course) -> Path:
-    if not course.db_url.startswith(_SQLITE):
-        raise ValueError(
-            "polytutor needs nbgrader's default gradebook, an SQLite file. "
-            "Take CourseDirectory.db_url out of nbgrader_config.py."
-        )
-    return Path(course.db_url.removeprefix(_SQLITE))
