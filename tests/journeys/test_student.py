@@ -1,5 +1,7 @@
 """A student's first minutes, in Chromium."""
 
+import re
+
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -10,29 +12,30 @@ def run_all(page):
     expect(page.locator(".jp-StatusBar-Widget, #jp-main-statusbar").first).to_contain_text("Idle")
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.get_by_text("Run All Cells", exact=True).click()
+    # Until the last cell has run, outputs arrive and move the page.
+    last = cell_with(page, "wb.progress()")
+    expect(last.locator(".jp-InputPrompt")).to_contain_text(re.compile(r"\d"))
 
 
 def cell_with(page, text):
-    """The code cell that holds the text; JupyterLab draws only the cells that are in view."""
-    cell = page.locator(".jp-CodeCell:visible").filter(has_text=text).first
-    page.locator(".jp-Notebook:visible").hover()
-    page.mouse.wheel(0, -100_000)
-    for _ in range(200):
-        if cell.count():
-            break
-        page.mouse.wheel(0, 400)
-        page.wait_for_timeout(150)
-    cell.scroll_into_view_if_needed()
-    return cell
+    return page.locator(".jp-CodeCell:visible").filter(has_text=text).first
 
 
 def answer(page, cell, source):
-    cell.locator(".cm-content").fill(source)
+    editor = cell.locator(".cm-content")
+    # The editor restores its own selection soon after it gains focus, which undoes that of `fill`.
+    editor.click()
+    expect(cell.locator(".cm-editor")).to_contain_class("cm-focused")
+    page.keyboard.press("ControlOrMeta+A")
+    page.keyboard.insert_text(source)
+    expect(editor).to_have_text(source)
     page.keyboard.press("Control+Enter")
     return cell.locator(".jp-OutputArea")
 
 
 def test_a_lesson_opens_gives_feedback_and_a_slider_moves_its_figure(lab, page):
+    # JupyterLab draws only the cells that are in view, so the window holds the whole lesson.
+    page.set_viewport_size({"width": 1000, "height": 16_000})
     page.goto(lab)
     expect(page.get_by_role("heading", name="Features: how a straight-line")).to_be_visible()
 
