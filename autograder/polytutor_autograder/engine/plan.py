@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from polytutor_autograder.submission import read_submission
 
 if TYPE_CHECKING:
     from polytutor_autograder.assignment import Assignment
+
+_SPLINE = re.compile(r"\b[bn]s\(")
 
 
 class Role(Enum):
@@ -87,7 +90,10 @@ class Plan:
 
     def runner(self) -> Runner:
         """A new sandbox to run submissions in."""
-        return Runner(self.limits, self.sandbox, course=self.root)
+        # Each library that is loaded makes every fork dearer, and only splines need this one.
+        examples = (item.bank[0] for item in self.items)
+        splines = any(_SPLINE.search(each.setup + each.solution) for each in examples)
+        return Runner(self.limits, self.sandbox, self.root, ["scipy.interpolate"] * splines)
 
     @property
     def personal(self) -> bool:

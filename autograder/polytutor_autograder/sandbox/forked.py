@@ -22,11 +22,14 @@ class ForkServer:
     none can find another in the memory that it inherits.
     """
 
-    def __init__(self, root: Path, limits: Limits, hidden: Iterable[Path]) -> None:
+    def __init__(
+        self, root: Path, limits: Limits, hidden: Iterable[Path], libraries: Iterable[str]
+    ) -> None:
         self._root, self._limits = root, limits
         self._settings = {
             "root": str(root),
             "readable": [str(path) for path in readable_paths(hidden)],
+            "libraries": list(libraries),
             "memory": int(limits.memory_mb * MB),
             "file_size": int(limits.file_mb * MB),
             "grader": os.getpid(),

@@ -47,10 +47,15 @@ class Runner:
 
     `course` is the folder that submissions must not read: IsolationError says if that cannot be
     arranged, or if this system offers no isolation. With `sandbox=False` nothing is hidden.
+    `libraries` names modules to load once for all submissions, beyond the usual ones.
     """
 
     def __init__(
-        self, limits: Limits | None = None, sandbox: bool = True, course: Path | None = None
+        self,
+        limits: Limits | None = None,
+        sandbox: bool = True,
+        course: Path | None = None,
+        libraries: Sequence[str] = (),
     ) -> None:
         if sandbox and (problem := isolation_problem()):
             raise IsolationError(
@@ -61,16 +66,17 @@ class Runner:
         self._lock = threading.Lock()
         self._root = Path(tempfile.mkdtemp(prefix="polytutor-")).resolve()
         try:
-            self._host = self._make_host(sandbox, [self._root, *([course] if course else [])])
+            hidden = [self._root, *([course] if course else [])]
+            self._host = self._make_host(sandbox, hidden, libraries)
         except BaseException:
             self._root.rmdir()
             raise
 
-    def _make_host(self, sandbox: bool, hidden: list[Path]) -> Host:
+    def _make_host(self, sandbox: bool, hidden: list[Path], libraries: Sequence[str]) -> Host:
         if sandbox:
             from .forked import ForkServer
 
-            return ForkServer(self._root, self.limits, hidden)
+            return ForkServer(self._root, self.limits, hidden, libraries)
         from .fresh import FreshProcesses
 
         return FreshProcesses(self._root, self.limits)

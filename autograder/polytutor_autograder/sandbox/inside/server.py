@@ -17,11 +17,13 @@ from .confinement import Confinement
 from .shell import Shell
 
 
-def main(root: str, readable: list[str], memory: int, file_size: int, grader: int) -> NoReturn:
+def main(
+    root: str, readable: list[str], libraries: list[str], memory: int, file_size: int, grader: int
+) -> NoReturn:
     requests = socket.socket(fileno=os.dup(0))
     gc.disable()
     shell = Shell.start()
-    warming.warm(shell)
+    warming.warm(shell, libraries)
     warming.use_huge_pages()
     confinement = Confinement(Path(root), [Path(path) for path in readable], memory, file_size)
     # Frozen objects are never visited by the collector, so their pages stay shared after a fork.

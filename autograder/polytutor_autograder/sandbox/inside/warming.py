@@ -32,6 +32,8 @@ import scipy.linalg, scipy.special, polytutor.study.paper
     "table = pd.DataFrame({'t': t, 'g': list('abcabcabc')}); print(table.describe()); table",
     "f = pt.Polynomial([2, 0.6, -0.05]); f.change(2, 3), f.turning_points(); f.centered_at(3)",
     "pt.fit(t, np.sin(t), degree=2).summary()",
+    "pt.fit_formula('y ~ poly(t, 2) + g', table.assign(y=np.sin(t))).summary()",
+    "[len(pt.datasets.load(name)) for name in pt.datasets.NAMES]",
     "plt.plot(t, t, label='a'); plt.scatter(t, t); plt.xlabel('x'); plt.title('y'); plt.legend()",
     "%matplotlib inline\n1 / 0",
 )
@@ -50,8 +52,8 @@ _FORMS = [Form(kind) for kind in ("number", "numbers", "expression")] + [
 ]
 
 
-def import_libraries() -> None:
-    for name in _LIBRARIES:
+def import_libraries(*extra: str) -> None:
+    for name in (*_LIBRARIES, *extra):
         importlib.import_module(name)
     del os.environ["MPLCONFIGDIR"]
     # As in a notebook; pandas would otherwise fit tables to a terminal.
@@ -59,8 +61,8 @@ def import_libraries() -> None:
     np.random.seed(0)  # noqa: NPY002 (this is the generator that students' code draws from)
 
 
-def warm(shell: Shell) -> None:
-    import_libraries()
+def warm(shell: Shell, libraries: list[str]) -> None:
+    import_libraries(*libraries)
     for package in _PACKAGES:
         _import_tree(f"polytutor.{package}")
     namespace, streams = dict(shell.user_ns), (sys.stdout, sys.stderr)
