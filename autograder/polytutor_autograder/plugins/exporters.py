@@ -3,7 +3,8 @@
 A preprocessor would come too late: by then nbgrader has copied the student's other files to where
 Formgrader serves them, and has skipped or failed on any notebook that is misnamed or damaged. The
 exporter is made before all that, so it takes our assignments off the converter's list and does
-them itself. The course's other assignments stay on the list, and nbgrader does them as usual.
+them itself. The course's other assignments stay on the list, and nbgrader does them in its own
+way, in kernels that are kept out of the course.
 """
 
 from collections.abc import Iterator
@@ -14,14 +15,19 @@ from typing import Any
 
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.converters.base import BaseConverter, NbGraderException
+from nbgrader.preprocessors import Execute
+from traitlets import Bool
 
 from polytutor_autograder.course import SETTINGS_FILE, Course
 from polytutor_autograder.engine.batch import Options, grade
 from polytutor_autograder.feedback.update import update_feedback
+from polytutor_autograder.sandbox import isolation_problem
 
 
 class Autograding(NotebookExporter):
     """Grades for `nbgrader autograde`."""
+
+    fence = Bool(True, help="Keep other assignments' code out of the course.").tag(config=True)
 
     def __init__(self, parent: BaseConverter, **options: Any) -> None:
         super().__init__(parent=parent, **options)
@@ -32,6 +38,16 @@ class Autograding(NotebookExporter):
                 for result in grade(course, name, how).results:
                     log = parent.log.info if result.status == "graded" else parent.log.warning
                     log("%s, %s: %s %r", name, result.student, result.status, list(result.notes))
+
+    def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
+        """Add a step for the other assignments; nbgrader has no setting for its kernel manager."""
+        step = super().register_preprocessor(preprocessor, enabled)
+        if isinstance(step, Execute) and self.fence and not isolation_problem():
+            from polytutor_autograder.plugins.kernels import fenced_kernels
+
+            if course := _course_of(self.parent):
+                step.kernel_manager_class = fenced_kernels(course)
+        return step
 
 
 class Feedback(HTMLExporter):
@@ -45,12 +61,17 @@ class Feedback(HTMLExporter):
                 parent.log.info("%s: the feedback of %d students is up to date", name, len(pages))
 
 
+def _course_of(converter: BaseConverter) -> Course | None:
+    root = converter.coursedir.root
+    return Course(root) if Path(root, SETTINGS_FILE).is_file() else None
+
+
 def _taken_from(converter: BaseConverter) -> Iterator[tuple[Course, str, list[str]]]:
     """Our assignments and students among those asked for, which the converter then passes over."""
-    asked = converter.coursedir
-    if not Path(asked.root, SETTINGS_FILE).is_file():
+    if not (course := _course_of(converter)):
         return
-    course, excluded = Course(asked.root), asked.student_id_exclude.split(",")
+    asked = converter.coursedir
+    excluded = asked.student_id_exclude.split(",")
     for name in course.assigned:
         # Compared as files, since `hw1/`, and on some disks `HW1`, find the same folders.
         steps = (course.submitted, course.autograded)

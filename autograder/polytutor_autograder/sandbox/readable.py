@@ -44,6 +44,11 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
     return outermost
 
 
+def lessons_folder() -> Path:
+    """Where the built-in lessons are, with their solutions."""
+    return (package_folder("polytutor") / "lessons").resolve()
+
+
 def without(path: Path, secrets: list[Path]) -> Iterator[Path]:
     """The fewest paths that cover everything under `path` but the secrets."""
     if path in secrets:
@@ -51,7 +56,12 @@ def without(path: Path, secrets: list[Path]) -> Iterator[Path]:
     if not any(secret.is_relative_to(path) for secret in secrets):
         yield path
         return
-    for entry in path.iterdir():
+    try:
+        entries = set(path.iterdir())
+    except (PermissionError, FileNotFoundError):
+        # A shared server often lets its users pass through /home, but not list it.
+        entries = {each for secret in secrets for each in secret.parents if each.parent == path}
+    for entry in entries - {path}:
         # A link is read where it points, and that place has to be allowed in its own right.
         if not entry.is_symlink():
             yield from without(entry, secrets)

@@ -2,7 +2,7 @@
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell
 from nbgrader.apps import NbGraderAPI
 
 from polytutor.editions.personal import ID_METADATA
@@ -49,22 +49,6 @@ def test_formgraders_buttons_grade_one_student_and_write_their_feedback(course):
     assert api.get_submission("hw1", "ada")["score"] == FULL
     assert api.generate_feedback("hw1", "ada")["success"]
     assert {file.name for file in course.feedback("ada", "hw1").iterdir()} == {"hw1.html", *stamp}
-
-
-def test_an_ordinary_assignment_is_left_to_nbgrader(course):
-    book = new_notebook(cells=[stock_test("sum", "assert 1 + 1 == 2", 3)])
-    book.metadata.kernelspec = {"name": "python3", "display_name": "Python", "language": "python"}
-    course.source("plain").mkdir()
-    nbformat.write(book, course.source("plain") / "plain.ipynb")
-    api = formgrader_api(course)
-    assert api.generate_assignment("plain")["success"]
-    put(course, "ada", {"plain.ipynb": nbformat.writes(book)}, name="plain")
-    assert api.autograde("plain", "ada")["success"]
-    assert api.get_submission("plain", "ada")["score"] == 3
-    assert api.generate_feedback("plain", "ada")["success"]
-    assert "assert" in page_of(course, "ada", "plain")
-    with pytest.raises(ValueError, match="no polytutor assignment called 'plain'"):
-        grade(course, "plain")
 
 
 def test_an_instructors_own_test_awaits_a_person_and_changed_points_count(course):

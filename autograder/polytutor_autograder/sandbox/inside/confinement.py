@@ -5,7 +5,6 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import psutil
@@ -14,9 +13,9 @@ from py_landlock import AccessFs
 from py_landlock.abi import MIN_SCOPE_ABI, get_supported_fs, get_supported_scope
 from py_landlock.prctl import set_no_new_privs
 
-from ..launch import package_folder
-from ..readable import without
+from ..readable import lessons_folder, without
 from . import syscalls
+from .rules import in_turn, restrict, rule
 from .work import HEADROOM
 
 MAX_OPEN_FILES = 64
@@ -51,8 +50,8 @@ class Confinement:
         self._handled = landlock.RulesetAttr(rights, 0, get_supported_scope(abi))
         self._scratch_rights = int(rights & (_READ | _WRITE))
         self._rules = [
-            _rule(os.devnull, AccessFs.WRITE_FILE),
-            *(_rule(path, _READ if path.is_dir() else AccessFs.READ_FILE) for path in readable),
+            rule(os.devnull, AccessFs.WRITE_FILE),
+            *(rule(path, _READ if path.is_dir() else AccessFs.READ_FILE) for path in readable),
         ]
         program = syscalls.compile_filter(signals_are_scoped=abi >= MIN_SCOPE_ABI)
         self._filter = _FilterProgram(len(program) // 8, program)
@@ -79,8 +78,8 @@ class Confinement:
     def enter(self, folder: str) -> None:
         """Confine this process, which must have a single thread, to its scratch folder."""
         # scikit-learn reads its own process's list of libraries.
-        own = _rule(folder, self._scratch_rights), _rule("/proc/self/maps", AccessFs.READ_FILE)
-        _restrict(self._handled, [*self._rules, *own])
+        own = rule(folder, self._scratch_rights), rule("/proc/self/maps", AccessFs.READ_FILE)
+        restrict(self._handled, [*self._rules, *own])
         for limit, value in self._limits.items():
             resource.setrlimit(limit, (value, value))
         # Python ignores this signal, and a file that is too large should stop the cell.
@@ -99,29 +98,10 @@ def _hide_lessons(paths: list[Path], refer: int) -> None:
     Landlock can only allow, so this takes a rule for each neighbour of the lessons' folder: in a
     wheel install, hundreds. That is why it is done once, in a layer of its own.
     """
-    secrets = [(package_folder("polytutor") / "lessons").resolve()]
-
-    def rules() -> Iterator[landlock.PathBeneathAttr]:
-        for part in (part for path in paths for part in without(path, secrets)):
-            # Any layer forbids moving a file between folders unless it says otherwise.
-            rule = _rule(part, AccessFs.READ_FILE | (refer if part.is_dir() else 0))
-            yield rule
-            os.close(rule.parent_fd)
-
-    _restrict(landlock.RulesetAttr(AccessFs.READ_FILE | refer, 0, 0), rules())
-
-
-def _rule(path: Path | str, rights: int) -> landlock.PathBeneathAttr:
-    return landlock.PathBeneathAttr(rights, os.open(path, os.O_PATH))
-
-
-def _restrict(handled: landlock.RulesetAttr, rules: Iterable[landlock.PathBeneathAttr]) -> None:
-    """Deny this process the handled rights, except where a rule allows them."""
-    ruleset = landlock.create_ruleset(handled)
-    for rule in rules:
-        landlock.add_rule(ruleset, rule)
-    landlock.restrict_self(ruleset, None)
-    os.close(ruleset)
+    parts = (part for path in paths for part in without(path, [lessons_folder()]))
+    # Any layer forbids moving a file between folders unless it says otherwise.
+    rights = ((part, AccessFs.READ_FILE | (refer if part.is_dir() else 0)) for part in parts)
+    restrict(landlock.RulesetAttr(AccessFs.READ_FILE | refer, 0, 0), in_turn(rights))
 
 
 def _check(result: int) -> None:
