@@ -121,13 +121,14 @@ class Question:
 
     def mark(self, captured: Mapping[str, Any]) -> Marks:
         """Judge each part; one worked correctly from an earlier wrong answer earns its marks."""
-        verdicts, astray = {}, set()
+        verdicts, astray, fillers = {}, set(), set[str]()
         rounded = {part.name for part in self.parts if part.key.form.decimals is not None}
         for part in self.parts:
             verdict = part.key.judge_captured(captured.get(part.name), part.mistakes)
             if verdict.status in ("wrong", "wrong-form"):
                 sources = [name for name in part.uses if name in astray]
-                if (sources or rounded.intersection(part.uses)) and self._follows(part, captured):
+                inherits = fillers.isdisjoint(part.uses) and (sources or rounded & {*part.uses})
+                if inherits and self._follows(part, captured):
                     message = (
                         f"This follows correctly from your `{'` and `'.join(sources)}`, "
                         "so it earns its marks. Put that right, and this one will change with it."
@@ -138,6 +139,8 @@ class Question:
                         verdict, status="correct", message=message, mistake=None, picture=None
                     )
                 astray.add(part.name)
+                if verdict.status == "wrong" and _is_filler(part, captured):
+                    fillers.add(part.name)
             verdicts[part.name] = verdict
         score = sum((p.points * verdicts[p.name].credit for p in self.parts), Fraction(0))
         return Marks(verdicts, score)
@@ -172,6 +175,14 @@ class Question:
         """The question that `to_data` wrote."""
         parts = tuple(map(Part.from_data, data["parts"]))
         return replace(cls(**data), hints=tuple(data["hints"]), parts=parts)
+
+
+def _is_filler(part: Part, captured: Mapping[str, Any]) -> bool:
+    """Whether a wrong answer is a zero that none of the exercise's own mistakes would give."""
+    answer = captured.get(part.name)
+    if not isinstance(part.key, Numeric) or np.any(part.key.value_of(answer)):
+        return False
+    return all(each.key.judge_captured(answer).status != "correct" for each in part.mistakes)
 
 
 def _all_alike(later: np.ndarray, earlier: Any) -> bool:

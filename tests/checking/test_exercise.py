@@ -124,3 +124,21 @@ def test_follow_through_is_earned_only_by_work(z, squares, score):
     question = exercise.pose()
     marks = question.mark(question.capture({"offsets": z, "squared": squares}))
     assert marks.score == score
+
+
+@pytest.mark.parametrize(
+    ("misconceptions", "score"), [([], 0), ([Misconception("none", lambda: 0, "No.")], 1)]
+)
+def test_a_zero_leads_to_marks_only_if_a_known_mistake_gives_it(misconceptions, score):
+    exercise = Exercise("two", "Two", "Find the log odds, then the chance.", ["Invert."])
+
+    @exercise.part(Number, *misconceptions)
+    def log_odds():
+        return 2
+
+    @exercise.part(Number)
+    def chance(log_odds):
+        return 1 / (1 + np.exp(-log_odds))
+
+    question = exercise.pose()
+    assert question.mark(question.capture({"log_odds": 0, "chance": 0.5})).score == score
