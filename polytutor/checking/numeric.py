@@ -148,7 +148,7 @@ class Numbers(Numeric):
     def read(cls, form: Form, captured: JSON) -> Values:
         advice = "Give a table of numbers." if form.several else "Give a list of numbers, in order."
         if isinstance(captured, str):
-            captured = split_list(captured)
+            captured = split_list(captured, table=form.several)
         values = read_values(captured, form.unit, advice)
         if values.numbers.ndim == 2 and not form.several:
             raise Unreadable(f"That is a table with several columns. {advice}")

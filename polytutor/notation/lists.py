@@ -2,6 +2,7 @@
 
 import re
 
+from polytutor.notation.amounts import PLAIN
 from polytutor.notation.limits import MAX_TEXT, MAX_VALUES, TOO_MANY, Unreadable, check_size
 from polytutor.notation.spelling import DENIAL, THOUSANDS, tidy, undelimited
 
@@ -10,8 +11,10 @@ _WRAPPER = re.compile(r"(?:c|np\.array|array|Interval)?(?:\((.*)\)|\[(.*)\])", r
 _BETWEEN_NUMBERS = re.compile(r"(?<=[0-9.)%])\s+(?=[-+]?\$?[0-9.])")
 
 
-def split_list(text: str) -> list[str] | list[list[str]]:
+def split_list(text: str, table: bool = False) -> list[str] | list[list[str]]:
     """The entries of a typed list, or the rows of a typed table.
+
+    Only where a `table` is wanted do lines, semicolons and round brackets mark rows.
 
     >>> split_list("c(16, 4, 0)"), split_list("-4 -2 0"), split_list("[[1, 2], [1, 3]]")
     (['16', '4', '0'], ['-4', '-2', '0'], [['1', '2'], ['1', '3']])
@@ -24,8 +27,11 @@ def split_list(text: str) -> list[str] | list[list[str]]:
     text = _unwrapped(_unnamed(tidy(undelimited(text)))).replace(" or ", " and ")
     if text.startswith("{") and text.endswith("}"):
         raise Unreadable("Curly brackets make a set, which has no order. Use square ones.")
-    if text.startswith("[") and text.endswith("]"):
-        return [_entries(row) for row in re.split(r"\][\s,;]*\[", text[1:-1])]
+    if text[:1] + text[-1:] in (("[]", "()") if table else ("[]",)):
+        between = rf"\{text[-1]}[\s,;]*\{text[0]}"
+        return [_entries(row) for row in re.split(between, text[1:-1])]
+    if table and len(rows := text.split("\n" if "\n" in text else ";")) > 1:
+        return [_entries(row) for row in rows if row.strip()]
     return _entries(text)
 
 
@@ -53,7 +59,10 @@ def split_range(text: str) -> tuple[list[str], str]:
         return _entries(text[1:-1]), style
     text = re.sub(r"^(.*?\b)?(from|between)\b", "", _unwrapped(text), count=1, flags=re.I)
     ends = re.split(r"(?<![a-z])(?:to|through)(?![a-z])|\.{2,3}", text, flags=re.I)
-    return [end.strip() for end in ends] if len(ends) > 1 else _entries(text), "closed"
+    ends = [end.strip() for end in ends] if len(ends) > 1 else _entries(text)
+    if len(ends) == 2 and PLAIN.fullmatch(ends[0]) and re.search(r"(%|per ?cent)\.?$", ends[1]):
+        ends[0] += "%"  # in "1 to 20%", one sign serves both ends
+    return ends, "closed"
 
 
 def _unnamed(text: str) -> str:
@@ -79,7 +88,14 @@ def _entries(text: str) -> list[str]:
     if ";" in text:
         pieces = text.split(";")
     elif ", " in text:
-        pieces = [entry for piece in re.split(", (?:, )?", text) for entry in _by_commas(piece)]
+        groups = [_by_commas(piece) for piece in re.split(", (?:, )?", text)]
+        sizes = [len(group) for group in groups]
+        # One comma with no space after it is a slip of typing, but "3,35, 0,3" may be decimals.
+        if max(sizes) == 2 and sizes.count(2) > 1:
+            raise Unreadable(
+                "It is not clear which commas are decimal marks. Put `;` between the numbers."
+            )
+        pieces = [entry for group in groups for entry in group]
     elif _BETWEEN_NUMBERS.search(text):
         pieces = _BETWEEN_NUMBERS.split(text)
     else:

@@ -27,7 +27,11 @@ _SHORT_FOR = {"alpha": "a", "beta": "b", "gamma": "g"}
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        ("\x08(?=eta)", " b"),  # what Python makes of "\beta" in ordinary quotes
+        # What Python makes of \beta, \frac, \times and \right in ordinary quotes.
+        ("\x08(?=eta)", " b"),
+        (r"(^|\f)rac(?=\{)", r"\\frac"),  # at the start, its form feed was trimmed as a space
+        (r"\times", "*"),
+        (r"\right", ""),
         (r"\\(cdot|times)", "*"),
         (r"\\(?:wide)?hat(?:\{([^{}]*)\})?", r" \1"),
         (r"(?<=[^\W\d])(?:_\{([0-9]+)\}|_([0-9]+))", r"\1\2"),

@@ -8,6 +8,8 @@ import polytutor as pt
 from polytutor.checking import Choice, Expression, Formula, Number, Numbers, Range
 
 TIMES = Numbers([20, 50], unit="minutes")
+CHANCES = Range(0.01, 0.198, unit="probability")
+TABLE = Numbers([[1, 5, 25], [1, 8, 64]])
 STEP = Expression("b1 + b2*(2*x + 1)")
 SPLINE = Formula("cost ~ ns(mileage, knots = c(30, 40))")
 PICK = Choice("B", options=["rises", "falls"])
@@ -33,6 +35,24 @@ PICK = Choice("B", options=["rises", "falls"])
         (Range(-8, 27), "$[-8, 27]$", "correct"),
         (Range(-8, 27), r"-8 \le z \leq 27", "correct"),
         (Range(-8, 27), "from -8 up to 27 (inclusive)", "correct"),
+        (CHANCES, "1.0 to 19.8%", "correct"),
+        (CHANCES, "1.0–19.8 %", "correct"),
+        (CHANCES, "between 1 and 19.8 percent", "correct"),
+        (CHANCES, "0.01 to 0.198%", "wrong"),
+        (TABLE, "1 5 25\n\n1 8 64\n", "correct"),
+        (TABLE, "1; 5; 25\r\n1; 8; 64", "correct"),
+        (TABLE, "[1 5 25; 1 8 64]", "correct"),
+        (TABLE, "[(1, 5, 25), (1, 8, 64)]", "correct"),
+        (TABLE, "1 1\n5 8\n25 64", "wrong"),
+        (TABLE, "1; 5; 25; 1; 8; 64", "wrong"),
+        (Numbers([1, 5, 25, 64]), "1 5\n25 64", "correct"),
+        (Numbers([3.35, 3, -0.05]), "3,35, 3, -0,05", "unreadable"),
+        (Numbers([3.35, 3, -0.05]), "3,35; 3; -0,05", "correct"),
+        (Numbers([1, 4, 9]), "1,4, 9", "correct"),
+        (Numbers([1728, 2744]), "1,728, 2,744", "correct"),
+        (Number(0.35), "\frac{7}{20}", "correct"),
+        (Expression("-b1/(2*b2)"), "-\frac{\beta_1}{2\times\beta_2}", "correct"),
+        (STEP, "b_1 + b_2\\left(2x + 1\right)", "correct"),
         (STEP, "b[1] + b[2]*(2*x + 1)", "correct"),
         (STEP, r"\hat\beta_1 + \hat{\beta}_2(2x + 1)", "correct"),
         (Expression("-b1/(2*b2)"), r"-\frac{b_{1}}{2b_{2}}", "correct"),
