@@ -46,7 +46,7 @@ class Column:
 
     name: str
     cells: Sequence[str]
-    missing: Collection[str]
+    missing: Collection[str | float]  # text matches by spelling, and a number by value
 
     @cached_property
     def typed(self) -> list[str]:
@@ -98,7 +98,9 @@ class Column:
             "nan" if cell in empty else cell if type(cell) is Numeral else _plain(cell, decimal)
             for cell in self.cells
         ]
-        return _array(plain)
+        values = _array(plain)
+        is_code = np.isin(values, [code for code in self.missing if not isinstance(code, str)])
+        return np.where(is_code, np.nan, values) if is_code.any() else values
 
     def words(self) -> list[bool | None] | list[str | None]:
         """The column as text, or as True and False."""

@@ -4,7 +4,7 @@ import os
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -41,8 +41,9 @@ def read_table(
     """The table in a CSV, TSV or xlsx file; `attrs["left_out"]` holds the lines around it."""
     if decimal not in (None, *OTHER_MARK):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    marks = [missing] if isinstance(missing, str | int | float) else missing
-    file, absent = sheets.existing(path), set(map(str, marks))
+    marks = [missing] if isinstance(missing, str) or not isinstance(missing, Iterable) else missing
+    absent = {form for mark in marks for form in (mark, str(mark))}
+    file = sheets.existing(path)
     if zipfile.is_zipfile(file):
         saved = sheets.workbook_sheet(file, sheet, header_line)
     elif sheet is not None:
@@ -88,7 +89,7 @@ def _if_clean(file: Path, text: str, read: Callable[[str], Sheet]) -> pd.DataFra
 
 
 def _table(
-    file: str, saved: Sheet, decimal: str | None, missing: set[str]
+    file: str, saved: Sheet, decimal: str | None, missing: set[str | float]
 ) -> tuple[pd.DataFrame, list[str]]:
     """The table, and what its reader should be warned of."""
     rows = _trimmed(saved)
@@ -202,7 +203,7 @@ def _check_widths(file: str, rows: Rows, header: list[str], separator: str) -> N
             )
 
 
-def _columns(file: str, rows: Rows, header: list[str], missing: set[str]) -> list[Column]:
+def _columns(file: str, rows: Rows, header: list[str], missing: set[str | float]) -> list[Column]:
     width = max(len(header), *map(len, rows.values()))
     check_cells(Path(file), width * len(rows))
     columns: dict[str, Column] = {}

@@ -150,6 +150,14 @@ def test_text_among_numbers_is_reported_and_can_be_declared_missing(read):
     assert np.isnan(read("x,y\n1,-999\n2,3\n", missing=-999)["y"][0])
 
 
+@pytest.mark.parametrize("code", [-999, -999.0, np.int64(-999), ["lost", -999]])
+@pytest.mark.parametrize("cell", ["-999", "-999,0", "-999,00", "−999", "-9,99E+02"])
+def test_a_number_declared_missing_matches_however_it_is_written(read, cell, code):
+    table = read(f"x;y\n1;{cell}\n2;-999,5\n", missing=code)
+    np.testing.assert_equal(table["y"], [np.nan, -999.5])
+    assert str(table["x"]) == "[1, 2]"
+
+
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
