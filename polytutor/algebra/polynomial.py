@@ -63,7 +63,7 @@ class Polynomial:
     def __init__(
         self, coefficients: Iterable[Any], variable: Any = None, *, center: Any = None
     ) -> None:
-        given = read_sequence(coefficients, "coefficients")
+        given = read_sequence(_constant_first(coefficients), "coefficients")
         values = [read_coefficient(value, f"coefficients[{k}]") for k, value in enumerate(given)]
         while len(values) > 1 and values[-1] == 0:
             values.pop()
@@ -280,3 +280,12 @@ class Polynomial:
                 "Write both in one, with .uncentered() or .centered_at()."
             )
         return (other if self.center is None else self), other
+
+
+def _constant_first(coefficients: Any) -> Any:
+    """Numpy's polynomials iterate as lists do, but backwards or in a rescaled x or other basis."""
+    if isinstance(coefficients, np.poly1d):
+        return coefficients.coeffs[::-1]
+    if type(coefficients).__module__.startswith("numpy.polynomial"):
+        return coefficients.convert(kind=np.polynomial.Polynomial).coef
+    return coefficients

@@ -122,6 +122,13 @@ def test_from_sympy_finds_the_variable():
     assert Polynomial.from_sympy(x**2.0) == Polynomial([0, 0, 1])
 
 
+def test_a_numpy_polynomial_keeps_its_curve():
+    assert Polynomial(np.poly1d([-0.05, 0.6, 2])) == COST
+    assert Polynomial(np.polynomial.Polynomial([2, 0.6, -0.05])) == COST
+    assert Polynomial(np.polynomial.Polynomial([0, 0, 1], domain=[2, 4])).coefficients == (9, -6, 1)
+    assert Polynomial(np.polynomial.Chebyshev([0, 0, 1])).coefficients == (-1, 0, 2)
+
+
 def test_sympy_and_pickle_take_a_polynomial():
     assert sp.diff(COST, x) == sp.Rational(3, 5) - x / 10
     assert pickle.loads(pickle.dumps(COST.centered_at(3))).uncentered() == COST
