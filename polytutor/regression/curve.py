@@ -215,4 +215,6 @@ class CurveFit(Fit):
             if self.variable not in columns and (len(columns) != 1 or self.variable != "x"):
                 raise ValueError(f"The new data has no column {self.variable!r}, only {columns}.")
             new = new[self.variable if self.variable in columns else columns[0]]
+        elif hasattr(new, "iloc") and self.variable in new.index:  # one row of a table
+            new = new[self.variable]
         return numbers(new, "The new x"), not np.iterable(new)

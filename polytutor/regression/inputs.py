@@ -139,7 +139,7 @@ def _number(cell: Any, name: str, row: int) -> float:
         # Numpy would drop an imaginary part with only a warning.
         return float(cell.item() if isinstance(cell, np.generic) else cell)
     except (TypeError, ValueError, OverflowError):
-        raise ValueError(f"{name} has {cell!s:.60} {where}, not a real number.") from None
+        raise ValueError(f"{name} has {cell!r:.60} {where}, not a real number.") from None
 
 
 def refuse_rows(faulty: NDArray[np.bool_] | np.bool_, fault: str, remedy: str) -> None:

@@ -49,6 +49,7 @@ def test_every_container_gives_the_same_line(container, exact):
         ([1, 2, 3, 4j], "not a real number"),
         (pd.date_range("2020-01-01", periods=4), "x holds dates"),
         (pd.Series(pd.date_range("2020-01-01", periods=4, tz="UTC")), "x holds dates"),
+        (pd.period_range("2020", periods=4, freq="M"), r"x has Period\('2020-01'"),
         (np.ones((4, 2)), r"shape is \(4, 2\)"),
         ([[1, 2], [3]], "uneven rows"),
         ("hours", "x must be a list"),

@@ -48,6 +48,14 @@ def test_dates_as_text_are_neither_numbers_nor_categories():
     assert len(pt.fit_formula("`Price (€)` ~ factor(Sold)", FLATS).names) == 4
 
 
+def test_a_row_of_the_table_is_one_point_and_not_a_list_of_x():
+    table = pd.DataFrame({"score": [1, 3, 2, 5], "hours": [1, 2, 3, 4]})  # the line is 1.1 hours
+    fit = pt.fit(table["hours"], table["score"])
+    assert fit.predict(table.iloc[2]) == pytest.approx(3.3)
+    assert fit.change(table.iloc[0], table.iloc[2]) == pytest.approx(2.2)
+    assert_allclose(fit.predict(table["hours"]), [1.1, 2.2, 3.3, 4.4])
+
+
 def test_a_fit_is_a_function_and_takes_a_list_of_rows():
     fit = pt.fit_formula(LINE, FLATS)
     assert fit(2) == pytest.approx(2.2)
