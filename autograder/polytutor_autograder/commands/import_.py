@@ -25,7 +25,8 @@ def import_(
         str | None, typer.Option(help="The time zone of the LMS's times, such as Europe/Paris.")
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Count this work even where newer work is filed.")
+        bool,
+        typer.Option("--force", help="Count this work even if it is older, or seems misplaced."),
     ] = False,
 ) -> None:
     """File the students' work from an LMS zip or a folder."""
@@ -49,11 +50,11 @@ def import_(
         "Handed in no notebook",
         (filed.person.label for filed in done.students if not filed.has_notebook),
     )
-    _echo_lateness(done, course, name)
+    _echo_lateness(done, course, name, zoned=bool(zone))
     typer.echo(f"\nNext: polytutor-course grade {name}")
 
 
-def _echo_lateness(done: Imported, course: Course, name: str) -> None:
+def _echo_lateness(done: Imported, course: Course, name: str, zoned: bool) -> None:
     from polytutor_autograder.importing.timing import lateness
 
     due = course.assignment(name).due
@@ -64,7 +65,13 @@ def _echo_lateness(done: Imported, course: Course, name: str) -> None:
         (f"{filed.person.label}: {note}" for filed, note in notes),
     )
     if any(filed.latest.clock for filed, _ in notes):
-        typer.echo("To settle these, import again with the LMS's time zone: --zone ZONE")
+        advice = "import again with the LMS's time zone: --zone ZONE"
+        if zoned:
+            advice = (
+                "import again with the sheet downloaded in English, or write each time as "
+                f"2026-10-01 14:22:05 UTC in submitted/STUDENT/{name}/timestamp.txt"
+            )
+        typer.echo(f"To settle these, {advice}")
     elif due and untimed and done.system.time_advice:
         students = counted(len(untimed), "student")
         typer.echo(f"\nLateness is unknown for {students}. {done.system.time_advice}")

@@ -33,10 +33,19 @@ def class_standings(assignment: Assignment) -> list[Standing]:
             result = _with_lateness(result, attempts[-1], assignment, due)
         if len(attempts) > 1:
             note = f"The latest of {len(attempts)} attempts."
-            result = replace(result, notes=(*result.notes, note))
+            result = _with_blank_flagged(replace(result, notes=(*result.notes, note)), name)
         person = people.get(result.student) or Person(result.student)
         standings.append(Standing(person, result, attempts))
     return standings
+
+
+def _with_blank_flagged(result: Result, name: str) -> Result:
+    """A resubmission's result, to be reviewed if it is likelier the wrong file than a true 0."""
+    work = result.exercises.values()
+    if not work or any(one.status != "blank" or one.by_hand for one in work):
+        return result
+    note = f"The latest attempt has no answers: see attempts/{result.student}/{name} for others."
+    return replace(result, status="needs-review", flagged=True, notes=(note, *result.notes))
 
 
 def _with_lateness(

@@ -69,14 +69,18 @@ def known_otherwise(ledger: Ledger, keys: Collection[str]) -> set[str]:
 
     Whoever one of `keys` stands for is not one of these students, however alike their names.
     """
-    folded = {key.casefold() for key in keys}
+    folded = set(map(_fold, keys))
     systems = {key.partition(" ")[0] for key in keys if key}
     return {
         student
         for student, attempts in ledger.items()
-        if (theirs := {a.key.casefold() for a in attempts if a.key.partition(" ")[0] in systems})
+        if (theirs := {_fold(a.key) for a in attempts if a.key.partition(" ")[0] in systems})
         and folded.isdisjoint(theirs)
     }
+
+
+def _fold(key: str) -> str:
+    return re.sub(r" 0+(?=\d+$)", " ", key.casefold())  # spreadsheets drop leading zeros
 
 
 def read_timestamp(file: Path, shown: PurePath) -> datetime:

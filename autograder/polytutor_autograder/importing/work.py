@@ -1,15 +1,17 @@
 """Filing a download from an LMS, or a plain folder, under submitted/."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from polytutor_autograder.assignment import Assignment
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine.read import read_cell, read_notebook
+from polytutor_autograder.engine.read import Notebook, read_cell, read_notebook
 from polytutor_autograder.importing.download import Entry, Unpacker
 from polytutor_autograder.importing.filing import Shelf, content_digest
 from polytutor_autograder.importing.ledger import (
@@ -21,9 +23,11 @@ from polytutor_autograder.importing.ledger import (
 from polytutor_autograder.importing.timing import hand_in_time
 from polytutor_autograder.lms import read_download
 from polytutor_autograder.lms.base import File, HandIn, Listing, System
-from polytutor_autograder.roster.people import enrol
-from polytutor_autograder.roster.person import Person
+from polytutor_autograder.roster.people import enrol, known_people
+from polytutor_autograder.roster.person import Person, namesakes
 from polytutor_autograder.submission import MAX_BYTES, Ungradable
+
+_SAMPLE = 25  # notebooks, which is enough to tell what assignment a download is for
 
 
 @dataclass(frozen=True)
@@ -63,18 +67,26 @@ def import_work(
     with TemporaryDirectory(prefix="polytutor-") as scratch:
         unpacker = Unpacker(Path(scratch))
         system, by_key = _read(assignment, path, unpacker)
+        if not force:
+            _check_assignment(name, path, by_key.values())
+        if roster:
+            _check_sheet(roster, path, system, by_key)
         ledger = read_ledger(course, name)
         rows = roster.rows if roster else []
         barred = known_otherwise(ledger, [row.key for row in rows])
         enrol(course, [row.person for row in rows], roster=True, barred=barred)
         newcomers = [hand_ins[-1].person for hand_ins in by_key.values()]
-        people = enrol(course, newcomers, roster=False, barred=known_otherwise(ledger, by_key))
+        barred = known_otherwise(ledger, by_key)
+        if not force:
+            _check_namesakes(course, system, newcomers, barred)
+        people = enrol(course, newcomers, roster=False, barred=barred)
         shelves = [Shelf.of(course, p.student, name, ledger.get(p.student, ())) for p in people]
         times = {row.key: row.time for row in rows}
         before, students = dict(ledger), []
         try:
             for person, shelf, (key, hand_ins) in zip(people, shelves, by_key.items(), strict=True):
-                attempts = [_attempt(system, one, times.get(key, ""), zone) for one in hand_ins]
+                listed = times.get(key, "")
+                attempts = [_attempt(system, one, listed, zone, shelf) for one in hand_ins]
                 students.append(_file(person, shelf, hand_ins, attempts, force, unpacker.unused))
                 ledger[person.student] = shelf.attempts
         finally:
@@ -90,6 +102,50 @@ def _check_place(course: Course, name: str, path: Path) -> None:
             f"{path} holds the course or is among its submissions. "
             "Give the downloaded zip, or a folder with only the students' work in it."
         )
+
+
+def _check_assignment(name: str, path: Path, students: Iterable[Sequence[HandIn]]) -> None:
+    """Refuse another assignment's download, which would pass for a class's resubmissions."""
+    files = (file for hand_ins in students for file in hand_ins[-1].files)
+    named = Counter(notebook.assignment or name for notebook in islice(_notebooks(files), _SAMPLE))
+    for other, count in named.items():
+        if other != name and 2 * count > named.total():
+            raise ValueError(
+                f"The notebooks in {path.name} are for the assignment {other[:80]!r}, not {name}. "
+                f"Check the name and the download, or pass --force to file them under {name}."
+            )
+
+
+def _notebooks(files: Iterable[File]) -> Iterator[Notebook]:
+    for entry in (file.entry for file in files):
+        if entry.is_notebook and entry.file.stat().st_size < MAX_BYTES:
+            with suppress(Ungradable):
+                yield read_notebook("", entry.file.read_bytes())
+
+
+def _check_sheet(roster: Listing, path: Path, system: System, keys: Collection[str]) -> None:
+    """Refuse another assignment's Moodle worksheet, which would enrol the class a second time."""
+    listed = {row.key for row in roster.rows if row.key.startswith(system.name)}
+    if system.numbers_anew and listed and listed.isdisjoint(keys):
+        raise ValueError(
+            f"Nobody in {path.name} has their number in {roster.table.path.name}. {system.name} "
+            "numbers students anew for each assignment: download the sheet for this one."
+        )
+
+
+def _check_namesakes(
+    course: Course, system: System, newcomers: Sequence[Person], barred: Collection[str]
+) -> None:
+    """Refuse to part students from their extensions where the system's sheet can place them."""
+    known = [p for p in known_people(course).values() if p.student not in barred]
+    for newcomer, alike in namesakes(newcomers, known):
+        if newcomer.generated and any(person.ids for person in alike):
+            raise ValueError(
+                f"The work of {newcomer.label} could belong to "
+                f"{' or '.join(person.label for person in alike)}. Add --roster with "
+                f"{system.name}'s grade sheet for this assignment, which tells them apart, "
+                "or --force to file it under a new student."
+            )
 
 
 def _read(
@@ -148,11 +204,16 @@ def _is_blank_copy(files: Sequence[File], assignment: Assignment) -> bool:
     return all(cell.source.strip() in released for one in notebooks for cell in one.cells)
 
 
-def _attempt(system: System, hand_in: HandIn, listed: str, zone: tzinfo | None) -> Attempt:
-    utc, clock = hand_in_time(hand_in, listed, zone)
+def _attempt(
+    system: System, hand_in: HandIn, listed: str, zone: tzinfo | None, shelf: Shelf
+) -> Attempt:
     entries: list[Entry] = [file.entry for file in hand_in.files]
+    digest = content_digest(entry.file for entry in entries)
+    # An earlier import may have had the sheet with the time, and lacked only the zone.
+    clocks = {attempt.digest: attempt.clock for attempt in shelf.attempts}
+    utc, clock = hand_in_time(hand_in, listed or clocks.get(digest) or "", zone)
     return Attempt(
-        digest=content_digest(entry.file for entry in entries),
+        digest=digest,
         system=system.name,
         key=hand_in.key,
         sequence=hand_in.sequence,

@@ -71,6 +71,7 @@ class System:
     hand_ins: Callable[[Sequence[Entry], str], list[HandIn]]  # given the assignment's name
     listing: Callable[[Table], Listing | None]
     time_advice: str = ""  # how to supply hand-in times, if the download says nothing of lateness
+    numbers_anew: bool = False  # a student's key holds for one assignment only
 
 
 def given(**ids: str) -> dict[str, str]:

@@ -127,4 +127,5 @@ SYSTEM = System(
     hand_ins,
     listing,
     time_advice="The times are in the grading worksheet: add --roster WORKSHEET --zone ZONE.",
+    numbers_anew=True,
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from polytutor_autograder.roster.table import squash
@@ -83,6 +83,22 @@ def match(newcomers: Sequence[Person], known: Iterable[Person]) -> dict[int, Per
                 suitors[candidates.pop()].append(at)
         matches |= {ats[0]: free.pop(student) for student, ats in suitors.items() if len(ats) == 1}
     return matches
+
+
+def namesakes(
+    newcomers: Sequence[Person], known: Sequence[Person]
+) -> Iterator[tuple[Person, list[Person]]]:
+    """Each newcomer without a match, and the unmatched known people who have their name."""
+    matches = match(newcomers, known)
+    taken = {person.student for person in matches.values()}
+    holders = defaultdict(list)
+    for person in known:
+        for spelling in _spellings(person) if person.student not in taken else ():
+            holders[spelling].append(person)
+    for at, newcomer in enumerate(newcomers):
+        if at not in matches:
+            alike = {p.student: p for spelling in _spellings(newcomer) for p in holders[spelling]}
+            yield newcomer, [p for p in alike.values() if _no_id_differs(newcomer, p)]
 
 
 def share_an_id(one: Person, other: Person) -> bool:

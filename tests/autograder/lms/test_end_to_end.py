@@ -136,3 +136,20 @@ def test_blackboard(work):
     said, text, plain = filled(work, sheet, "utf-16-le")
     assert marks_in(text, sheet, 6, "\t") == ["3", "1.5", "1", "2", "Needs Grading", ""]
     assert "Provisional" not in said
+
+
+def test_a_username_whose_zeros_a_spreadsheet_dropped_gets_its_mark(work):
+    files = blackboard_attempt("Sam Smith", "00123", "2026-09-30-10-00-00", {"x.ipynb": work.two})
+    command("import", "hw1", write_zip(work.folder / "gradebook.zip", files))
+    sheet = BLACKBOARD_SHEET.format(points="3").replace("ssmith2", "123")
+    _, text, _ = filled(work, sheet)
+    assert marks_in(text, sheet, 6, "\t")[2:4] == ["Needs Grading", "2"]
+
+
+def test_a_blank_resubmission_is_no_final_zero(work):
+    first = {"a_101_9001_hw1.ipynb": work.three, "b_102_9002_hw1.ipynb": work.none}
+    command("import", "hw1", write_zip(work.folder / "1.zip", first))
+    command("import", "hw1", write_zip(work.folder / "2.zip", {"a_101_9050_hw1.ipynb": work.none}))
+    said, _, plain = filled(work, CANVAS_SHEET.format(points="3"))
+    assert (plain["101"][:2], plain["102"][:2]) == (["needs-review", "0"], ["graded", "0"])
+    assert "attempts/101/hw1" in said

@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 from polytutor_autograder.importing import download
 from polytutor_autograder.importing.work import import_work
 from polytutor_autograder.roster.people import known_people, safe_id
+from polytutor_autograder.roster.reading import read_roster
 from tests.autograder.helpers import command, worked
 from tests.autograder.lms.downloads import (
+    MOODLE_SHEET,
     PDF,
     blackboard_attempt,
     snapshot,
@@ -244,6 +246,59 @@ def test_a_moodle_student_keeps_their_id_though_each_assignment_numbers_them_ane
     path = write_zip(tmp_path / "hw2.zip", {"Jo Doe_52_assignsubmission_file/x.ipynb": B})
     import_work(course, "hw2", path)
     assert list(known_people(course)) == course.submitters("hw2") == ["jo-doe-7"]
+
+
+def worksheet(tmp_path, text=MOODLE_SHEET):
+    path = tmp_path / "worksheet.csv"
+    path.write_text(text.format(points="10"), encoding="utf-8")
+    return path
+
+
+def test_a_zone_alone_settles_the_times_of_an_earlier_import(course, tmp_path):
+    path = write_zip(tmp_path / "z.zip", {"José García_101_assignsubmission_file/x.ipynb": A})
+    command("import", "hw1", path, "--roster", worksheet(tmp_path))
+    command("import", "hw1", path, "--zone", "America/New_York")
+    assert filed(course)["josé-garcía-101"]["timestamp.txt"] == b"2026-10-01 18:22:00 UTC"
+
+
+def test_a_time_that_cannot_be_read_is_not_blamed_on_the_zone(course, tmp_path):
+    command("assign", "hw1", "--due", "2026-10-01 12:00 Paris")
+    sheet = worksheet(tmp_path, MOODLE_SHEET.replace("Thursday, 1 October", "jeudi 1 octobre"))
+    path = write_zip(tmp_path / "z.zip", {"José García_101_assignsubmission_file/x.ipynb": A})
+    said = command("import", "hw1", path, "--roster", sheet, "--zone", "Paris")
+    assert "in English" in said and "--zone" not in said
+
+
+def test_another_assignments_download_is_refused_but_one_wrong_notebook_is_not(course):
+    command("assign", "hw2", "t-number")
+    ours, other = (nbformat.writes(worked(course.assignment(n))).encode() for n in ("hw1", "hw2"))
+    files = {"ana.ipynb": ours, "bo.ipynb": other, "cy.ipynb": other}
+    before = snapshot(course.root)
+    with pytest.raises(ValueError, match="for the assignment 'hw2', not hw1"):
+        bring(course, files)
+    assert snapshot(course.root) == before
+    assert bring(course, files | {"cy.ipynb": ours}).outcomes == {"new": 3}
+    assert bring(course, files, force=True).outcomes == {"unchanged": 2, "resubmitted": 1}
+
+
+def test_another_assignments_worksheet_is_refused(course, tmp_path):
+    files = {"José García_201_assignsubmission_file/x.ipynb": A}
+    bring(course, files)
+    before = snapshot(course.root)
+    with pytest.raises(ValueError, match="anew for each assignment"):
+        bring(course, files, roster=read_roster(worksheet(tmp_path)))
+    assert snapshot(course.root) == before
+
+
+def test_a_namesake_on_the_roster_is_not_made_a_new_student(course, tmp_path):
+    command("roster", worksheet(tmp_path))
+    files = {"Sam Smith_204_assignsubmission_file/x.ipynb": A}
+    with pytest.raises(ValueError, match=r"sam-smith-103.*sam-smith-104.*--roster"):
+        bring(course, files)
+    renumbered = worksheet(tmp_path, MOODLE_SHEET.replace("Participant 1", "Participant 2"))
+    bring(course, files, roster=read_roster(renumbered))
+    assert notebooks(course) == {"sam-smith-104": A}
+    assert len(known_people(course)) == 6
 
 
 def link(name):
