@@ -184,6 +184,16 @@ class Course:
         step = self._nbgrader(f"{step}_directory", step)
         return self.root / layout.format(nbgrader_step=step, student_id=student, assignment_id=name)
 
+    def check_private(self, path: Path) -> None:
+        """Refuse to put keys or marks in a folder whose files students get."""
+        for name in self.assigned:
+            for folder in (self.source(name), self.release(name)):
+                if path.resolve().is_relative_to(folder.resolve()):
+                    raise ValueError(
+                        f"{path.name} would be in {folder}, whose files students get. "
+                        "Run this from the course's own folder, or give -o a place outside."
+                    )
+
     def submitters(self, name: str) -> list[str]:
         """Return the students who have a folder for this assignment under submitted/."""
         pattern = self.submitted("\0", name)

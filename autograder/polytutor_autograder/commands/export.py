@@ -46,6 +46,7 @@ def export(
     assignment = Course.find().assignment(name)
     output = output or Path(f"{name}-grades{into.suffix if into else '.csv'}")
     _check_options(output, into, bool(column or final_only or not scale))
+    assignment.course.check_private(output)
     standings = class_standings(assignment)
     if output.suffix.lower() == ".zip":
         from polytutor_autograder.exporting.feedback import zip_feedback

@@ -17,6 +17,7 @@ def gradescope(
 
     assignment = Course.find().assignment(name)
     output = output or Path(f"{name}-gradescope.zip")
+    assignment.course.check_private(output)
     write_bundle(assignment, output)
     automatic = sum(item.points for item in assignment.items if not item.written)
     typer.echo(f"Wrote {output}. It holds the keys: keep it from students.")

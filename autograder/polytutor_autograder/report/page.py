@@ -18,6 +18,7 @@ from polytutor_autograder.report import summary
 def write_report(assignment: Assignment, path: Path | None = None, reveal: bool = False) -> Path:
     """Write the report, by default to reports/ in the course, and return where it is."""
     path = path or assignment.course.root / "reports" / f"{assignment.name}.html"
+    assignment.course.check_private(path)
     if path.is_dir():
         raise ValueError(f"{path} is a folder. Give a file's name, such as {path / 'report.html'}.")
     replace_file(path, report_html(assignment, reveal).encode(errors="replace"))

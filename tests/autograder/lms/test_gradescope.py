@@ -83,3 +83,12 @@ with tempfile.NamedTemporaryFile() as file:
         assert (done.returncode, b"Permission denied" in done.stderr) == (0, True)
     else:
         assert b"Nothing was run" in done.stderr
+
+
+@pytest.mark.parametrize("folder", ["source/hw1", "release/hw1"])
+@pytest.mark.parametrize("writer", [["gradescope"], ["export"], ["report", "-o", "class.html"]])
+def test_keys_and_marks_are_not_written_among_released_files(course, monkeypatch, folder, writer):
+    monkeypatch.chdir(course.root / folder)
+    with pytest.raises(ValueError, match="whose files students get"):
+        command(*writer, "hw1")
+    assert [file.name for file in Path().iterdir()] == ["hw1.ipynb"]
