@@ -124,6 +124,8 @@ def listing(table: Table) -> Listing | None:
         if not last:
             first, last = (first, name) if first and first not in name else split_name(name)
         student = next(iter(ids.values()), "") if kinds else name or f"{first} {last}".strip()
+        if not kinds and at["name"] == table.column("student") and not first and last == name:
+            last = ""  # one word under "Student" may be an id, as in our own export
         filled = sum(bool(cell.strip()) for cell in table.sheet.rows[index])
         is_remark = bool(kinds) and filled == 1 and " " in student
         if squash(student) and not is_remark:

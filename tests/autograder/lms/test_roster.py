@@ -92,6 +92,12 @@ def test_a_roster_and_a_download_meet_in_either_order(course, tmp_path, roster_f
     assert people[student].ids == {"id": "jg", "email": "jg@example.org", "lms": "101"}
 
 
+def test_ids_under_the_heading_student_are_not_taken_for_new_names(course, tmp_path):
+    command("roster", saved(tmp_path, CLEAN))
+    assert "2 students listed, 0 new" in command("roster", saved(tmp_path, "Student\njg\n007\n"))
+    assert known_people(course)["jg"].name == "José García"
+
+
 def test_a_doubtful_match_is_no_match():
     sams = [Person("s1", "Sam", "Smith", {"id": "s1"}), Person("s2", "Sam", "Smith", {"id": "s2"})]
     assert match([Person("x", "Sam", "Smith")], sams) == {}
