@@ -16,6 +16,7 @@ PLAIN = re.compile(
 _SCALES = {"hundred": 100, "k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _SYNONYMS = {"$": "dollar", "usd": "dollar", "%": "percent", "percentage": "percent"}
 _SYNONYMS |= {"min": "minute", "h": "hour", "hr": "hour", "yr": "year", "hp": "horsepower"}
+_SYNONYMS |= {"cm": "centimeter", "centimetre": "centimeter", "ms": "millisecond", "pt": "point"}
 _PROPORTIONS = {"probability", "proportion", "share", "fraction"}
 _UNIT_WORD = re.compile(r"[$%]|[^\W\d_]+")
 
@@ -65,7 +66,8 @@ def read_amount(text: str, unit: str | None = None) -> Amount:
 
 
 def _words(text: str) -> list[str]:
-    words = (word.removesuffix("s") or word for word in _UNIT_WORD.findall(text.lower()))
+    typed = _UNIT_WORD.findall(text.lower())
+    words = (word if word in _SYNONYMS else word.removesuffix("s") or word for word in typed)
     return [_SYNONYMS.get(word, word) for word in words]
 
 

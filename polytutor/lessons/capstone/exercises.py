@@ -52,7 +52,7 @@ OVERLAP_SLIPS = (
 )
 
 
-@where_groups_overlap.part(Range, *OVERLAP_SLIPS)
+@where_groups_overlap.part(Range, *OVERLAP_SLIPS, unit="horsepower")
 def overlap_ends(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     """The larger minimum is <<overlap_ends[0]>>, and the smaller maximum is <<overlap_ends[1]>>."""
     return max(first.min(), second.min()), min(first.max(), second.max())
@@ -163,6 +163,7 @@ def gasoline_curve(b: list[float], g: list[float], z: sp.Symbol) -> sp.Expr:
         lambda g, power: np.polyval(g[::-1], (100 - power) / 10),
         "Check the sign of $z$. It is negative below 100 horsepower, and positive above.",
     ),
+    unit="mpg",
 )
 def gasoline_gap(g: list[float], power: int) -> float:
     """The baseline cancels, leaving $<<poly(g, "z")>>$, which is <<gasoline_gap>> at
@@ -247,6 +248,7 @@ def separate_formula(response: str, predictor: str) -> str:
         lambda regions: 3 * regions - 3,
         "That is the saving from one curve for all. Parallel curves keep their shifts.",
     ),
+    unit="coefficients",
 )
 def coefficients_saved(regions: int) -> int:
     """Separate curves have <<3 * regions>> coefficients, and parallel ones <<regions + 2>>."""
@@ -406,6 +408,7 @@ def trial_errors(trial: pd.DataFrame) -> list[float]:
         "which draw on every week.",
     ),
     decimals=2,
+    unit="centimeters",
 )
 def feed_gain(trial: pd.DataFrame, week: int) -> float:
     """At week <<week>> the two quadratics are <<feed_gain | round(2)>> centimeters apart."""
@@ -436,6 +439,7 @@ def feed_gain(trial: pd.DataFrame, week: int) -> float:
         "That is two standard errors, the margin for 95% limits. Give just one.",
     ),
     decimals=2,
+    unit="centimeters",
 )
 def feed_gain_se(trial: pd.DataFrame, week: int) -> float:
     """The gain's standard error is <<feed_gain_se | round(2)>> centimeters. Go twice that far each

@@ -54,7 +54,7 @@ center_the_ages = Exercise(
 )
 
 
-@center_the_ages.part(Numbers, *CENTERING_VALUES)
+@center_the_ages.part(Numbers, *CENTERING_VALUES, unit="years")
 def age_offsets(x: np.ndarray, c: float) -> np.ndarray:
     """Subtract <<c>> from each age: <<age_offsets>>."""
     return x - c

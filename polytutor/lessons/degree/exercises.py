@@ -137,6 +137,7 @@ split_the_error = Exercise(
         lambda predictions, true_mean: (predictions.mean() - true_mean) ** 2,
         "That is the bias squared, which you will need later. The bias itself is in points.",
     ),
+    unit="points",
 )
 def fit_bias(predictions: np.ndarray, true_mean: float) -> float:
     """The predictions average <<predictions.mean()>>, so the bias is <<fit_bias>>."""

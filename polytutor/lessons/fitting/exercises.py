@@ -197,6 +197,7 @@ score_a_guess = Exercise(
         lambda b, x, y: abs(y - polyval(x, b)),
         "These are distances. A residual keeps its sign, to say on which side of the curve it is.",
     ),
+    unit="points",
 )
 def guess_residuals(b: list[float], x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The fitted means are <<y - guess_residuals>>, so the residuals are <<guess_residuals>>."""
@@ -293,6 +294,7 @@ def least_squares_b(x: np.ndarray, y: np.ndarray) -> np.ndarray:
         "The coefficients went in back to front: `np.polyval` wants the highest power first.",
     ),
     decimals=1,
+    unit="points",
 )
 def fitted_score(least_squares_b: np.ndarray, at: float) -> float:
     """A student with <<at>> hours has the row 1, <<at>>, <<at**2>>, and so a fitted mean of
@@ -566,6 +568,7 @@ test_the_slope = Exercise(
         "That is the mean score at <<c>> hours. The slope is the next coefficient.",
     ),
     decimals=2,
+    unit="points per hour",
 )
 def local_slope(x: np.ndarray, y: np.ndarray, c: float) -> float:
     """Centered at <<c>>, the linear coefficient is the slope there: <<local_slope | round(2)>>

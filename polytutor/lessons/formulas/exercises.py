@@ -115,6 +115,7 @@ count_the_columns = Exercise(
         lambda formula: 1 + formula.count("I("),
         "Have you counted the intercept, which R adds unasked?",
     ),
+    unit="columns",
 )
 def column_count(formula: str) -> int:
     """Each bare power collapses to `x`. That leaves the intercept, `x` and one column for each

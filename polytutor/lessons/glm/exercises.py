@@ -381,6 +381,7 @@ read_the_poisson = Exercise(
         "The third coefficient multiplies the *square* of the experience.",
     ),
     decimals=0,
+    unit="claims",
 )
 def expected_claims(b0: float, b1: float, b2: float, b_city: float, x: int, insured: int) -> float:
     """The log rate is <<b0 + b1 * x + b2 * x**2 + b_city>>. Exponentiating, and multiplying by

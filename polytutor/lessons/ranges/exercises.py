@@ -94,6 +94,7 @@ centered_ranges = Exercise(
         lambda low, high, c: (c - high, c - low),
         "That is the range of $c - x$. Ages above the center should have positive $z$.",
     ),
+    unit="years",
 )
 def z_range(low: float, high: float, c: float) -> Pair:
     """Subtract <<c>> from both ends: $z$ runs from $<<low - c>>$ to $<<high - c>>$."""
@@ -217,7 +218,7 @@ RAW_CUBE = Misconception(
 )
 
 
-@centered_columns.part(Numbers, *CENTERING_VALUES)
+@centered_columns.part(Numbers, *CENTERING_VALUES, unit="years")
 def z_column(x: np.ndarray, c: float) -> np.ndarray:
     """Subtract <<c>> from each age: $<<z_column>>$."""
     return x - c

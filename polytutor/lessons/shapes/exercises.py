@@ -70,6 +70,7 @@ find_the_intercept = Exercise(
         lambda g, c: g[0] - g[1] * c - g[2] * c**2,
         "A negative number squared is positive. In Python, write `(-<<c>>)**2`, with brackets.",
     ),
+    unit="points",
 )
 def raw_intercept(g: list[float], c: float) -> float:
     """At $x = 0$, $z = << -c>>$, and the mean is
@@ -229,6 +230,7 @@ find_both_turns = Exercise(
         "or make an array first with `np.array`.",
     ),
     points=2,
+    unit="minutes",
 )
 def turning_minutes(betas: list[float]) -> list[float]:
     r"""The slope is zero at

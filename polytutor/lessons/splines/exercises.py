@@ -59,6 +59,7 @@ step_by_hand = Exercise(
         "That is the bin's total. Divide by the number of its readings.",
     ),
     decimals=1,
+    unit="g",
 )
 def step_height(x: np.ndarray, y: np.ndarray) -> float:
     """Time 24 falls in $(20, 30]$, whose readings are <<y[x > 20]>>, with mean
@@ -86,6 +87,7 @@ def step_height(x: np.ndarray, y: np.ndarray) -> float:
         "the first bin alone.",
     ),
     decimals=1,
+    unit="g",
 )
 def step_coefficient(x: np.ndarray, y: np.ndarray, step_height: float) -> float:
     """The intercept is the first bin's mean, <<y[x <= 10].mean() | round(2)>>. Subtracting it
@@ -212,6 +214,7 @@ read_the_hinges = Exercise(
         lambda b: sum(b[1:]),
         "Time <<at>> has not reached the last knot, so that hinge is still 0.",
     ),
+    unit="g per millisecond",
 )
 def spline_slope(b: list[float]) -> float:
     """Two knots have been passed, so the slope is $<<b[1]>> <<signed(b[2])>> <<signed(b[3])>>
@@ -241,6 +244,7 @@ def spline_slope(b: list[float]) -> float:
         lambda b, knots, at: np.dot(b[1:4], [at, at - knots[0], at - knots[1]]),
         "The intercept is missing. It is part of every fitted mean.",
     ),
+    unit="g",
 )
 def spline_mean(b: list[float], knots: list[int], at: int) -> float:
     """The mean is $<<b[0]>> + <<b[1]>>(<<at>>) <<signed(b[2])>>(<<at - knots[0]>>)
@@ -450,6 +454,7 @@ def natural_formula(response: str, predictor: str, knot_text: str) -> str:
         lambda knot_text: len(knot_text.split(",")),
         "There is one coefficient per knot only if you count the two boundary knots as well.",
     ),
+    unit="coefficients",
 )
 def natural_count(knot_text: str) -> int:
     """A cubic has 4 coefficients, each knot adds 1, and the straight ends save 2, which leaves

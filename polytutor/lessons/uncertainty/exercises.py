@@ -88,6 +88,7 @@ def line_variance(var_b0: float, var_b1: float, cov_b: float, x: sp.Symbol) -> s
         lambda var_b0, var_b1, cov_b: var_b0 - cov_b**2 / var_b1,
         "That is the least variance. The question asks at what age it occurs.",
     ),
+    unit="years",
 )
 def surest_age(line_variance: sp.Expr, x: sp.Symbol) -> float:
     """Its slope is zero at $x = <<-2 * cov_b>> / <<2 * var_b1>> = <<surest_age>>$. For a straight
@@ -158,7 +159,9 @@ STANDARD_ERROR_SLIPS = (
 )
 
 
-@standard_error_anywhere.part(Number, *STANDARD_ERROR_SLIPS, decimals=2)
+@standard_error_anywhere.part(
+    Number, *STANDARD_ERROR_SLIPS, decimals=2, unit="thousands of dollars"
+)
 def se_at_z(z: float, C: np.ndarray) -> float:
     r"""With $\ell = (1, <<z>>, <<z**2>>)$, $\ell^\top C\,\ell = <<(se_at_z**2) | round(5)>>$, whose
     root is <<se_at_z | round(2)>> thousand dollars."""
@@ -304,6 +307,7 @@ mean_or_man = Exercise(
         "$s$ is the scatter of single men. The mean is known far better than that.",
     ),
     decimals=1,
+    unit="thousands of dollars",
 )
 def mean_limits(mean: float, se: float) -> tuple[float, float]:
     r"""For the mean, $<<mean>> \pm 2(<<se>>)$ runs from <<mean_limits[0]>> to
@@ -334,6 +338,7 @@ def mean_limits(mean: float, se: float) -> tuple[float, float]:
         "You used 1.96. The question asks for 2.",
     ),
     decimals=1,
+    unit="thousands of dollars",
 )
 def man_limits(mean: float, se: float, s: float) -> tuple[float, float]:
     r"""For one man the margin is $2\sqrt{<<se>>^2 + <<s>>^2}$, which gives
@@ -445,6 +450,7 @@ def oldest_leverage(se: float, s: float) -> float:
         lambda oldest_leverage, typo: (1 - oldest_leverage) * typo,
         "That is the share left in his residual. The curve takes the rest.",
     ),
+    unit="thousands of dollars",
 )
 def curve_shift(oldest_leverage: float, typo: float) -> float:
     r"""The curve rose by $<<oldest_leverage>> \times <<typo>> = <<curve_shift>>$ thousand dollars,
@@ -501,6 +507,7 @@ backtest_a_forecast = Exercise(
         "You put in the year. This curve takes decades since 1900.",
     ),
     decimals=1,
+    unit="millions of people",
 )
 def census_forecast(x: np.ndarray, y: np.ndarray, degree: int, last: int, target: int) -> float:
     """Fitted up to <<1900 + 10 * last>>, the curve forecasts <<census_forecast | round(1)>> million
@@ -527,6 +534,7 @@ def census_forecast(x: np.ndarray, y: np.ndarray, degree: int, last: int, target
         "You used the latest census. Find the count at $x = <<target>>$.",
     ),
     decimals=1,
+    unit="millions of people",
 )
 def census_miss(x: np.ndarray, y: np.ndarray, target: int, census_forecast: float) -> float:
     """The count was <<y[x == target][0]>> million, a miss of <<census_miss | round(1)>>."""
