@@ -36,6 +36,8 @@ class Assignment:
     # What was asked for, so that asking again can be recognised.
     request: dict[str, object] = field(repr=False)
     late_percent: float = 0
+    # Where the deadline was set, if that is a place, by whose clocks an extension's days count.
+    zone: str = ""
 
     @classmethod
     def load(cls, course: Course, name: str) -> Assignment:
@@ -61,6 +63,7 @@ class Assignment:
             "format": FORMAT,
             "request": self.request,
             "late_percent": self.late_percent,
+            "zone": self.zone,
             "items": items,
             "sources": self.sources,
         }

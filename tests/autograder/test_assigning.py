@@ -119,7 +119,9 @@ def test_asking_again_changes_only_the_deadline_though_the_lesson_was_edited(cou
     assert "unchanged" in command("assign", "hw1", "kinds")
     assert "2027-03-06 04:59 UTC" in command("assign", "hw1", "--due", DUE)
     assert "Due Saturday 6 March" in command("assign", "hw1", "kinds")
-    assert files(course) == before
+    frozen = course.frozen("hw1").relative_to(course.root)
+    zoned = before[frozen].replace(b'"zone": ""', b'"zone": "America/New_York"')
+    assert files(course) == before | {frozen: zoned}
     assert course.assignment("hw1").due == datetime(2027, 3, 6, 4, 59, tzinfo=UTC)
 
 

@@ -31,6 +31,8 @@ from polytutor_autograder.deadlines.dates import deadline_text, read_deadline
         ("03/25/2027 23:59 pdt", "2027-03-26 06:59"),
         ("04.04.2027 09:00 Berlin", "2027-04-04 07:00"),
         ("2027/03/04 00:00 AoE", "2027-03-04 12:00"),
+        ("due Tues 2 March 2027 by 11:59pm Eastern Standard Time", "2027-03-03 04:59"),
+        ("Thurs 1 July 2027 5pm Pacific Daylight Time", "2027-07-02 00:00"),
         ("2027-11-07 01:30 EDT", "2027-11-07 05:30"),
         ("2027-11-07 01:30 EST", "2027-11-07 06:30"),
     ],

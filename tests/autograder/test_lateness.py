@@ -46,6 +46,22 @@ def test_moving_the_deadline_never_shortens_an_extension(graded_late, day, their
 
 
 @pytest.mark.parametrize(
+    ("due", "theirs"),
+    [
+        # New York's clocks go back on 7 November 2027, and forward on 14 March.
+        ("2027-11-05 23:59 ET", datetime(2027, 11, 9, 4, 59)),
+        ("2027-11-05 23:59 EDT", datetime(2027, 11, 9, 4, 59)),
+        ("2027-11-05 23:59 -0400", datetime(2027, 11, 9, 3, 59)),
+        ("2027-03-12 23:59 New York", datetime(2027, 3, 16, 3, 59)),
+    ],
+)
+def test_an_extension_in_days_keeps_the_time_of_day(graded_late, due, theirs):
+    command("assign", "hw1", "--due", due)
+    command("extend", "hw1", "ada", "--days", 3)
+    assert standing(graded_late)[0] == theirs
+
+
+@pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["adda", "--days", 1], "knows no student 'adda'. Did you mean ada"),

@@ -21,6 +21,7 @@ from polytutor_autograder.assigning.selection import choose, draw_items
 from polytutor_autograder.assignment import Assignment
 from polytutor_autograder.course import Course
 from polytutor_autograder.deadlines import lateness
+from polytutor_autograder.deadlines.dates import place_of
 from polytutor_autograder.files import replace_file
 
 _NAME = re.compile(r"\w([\w.-]{0,62}\w)?")
@@ -58,15 +59,16 @@ def assign(
         items = draw_items(chosen, f"{course.seed} {name}", personal)
         notebook = graded_notebook(name, items)
         sources = {cell["id"]: cell["source"] for cell in notebook["cells"]}
-        assignment = Assignment(
-            course, name, items, sources, request, existing.late_percent if existing else 0
-        )
+        terms = (existing.late_percent, existing.zone) if existing else ()
+        assignment = Assignment(course, name, items, sources, request, *terms)
         _publish(assignment, file_text(notebook).encode())
     written = assignment is not existing
     if late_percent is not None:
         assignment = replace(assignment, late_percent=late_percent)
-        assignment.save()
+    if due:
+        assignment = replace(assignment, zone=place_of(due))
     if due or late_percent is not None:
+        assignment.save()
         lateness.set_terms(assignment, due)
     return assignment, written
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 
@@ -43,7 +44,9 @@ def extend(
     if days is None:
         deadline = read_deadline(str(until))
     elif 0 <= days <= LONGEST.days:
-        deadline = due + timedelta(days=days)
+        # Whole days keep the time of day when the clocks change in between.
+        local = due.astimezone(ZoneInfo(assignment.zone)) if assignment.zone else due
+        deadline = local + timedelta(days=days) if days else local
     else:
         raise ValueError(f"--days takes a number from 0 to {LONGEST.days}, not {days:g}.")
     if deadline < due:

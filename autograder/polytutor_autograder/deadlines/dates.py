@@ -48,6 +48,7 @@ _AMBIGUOUS = {
     "AST": "America/Halifax or Asia/Riyadh",
 }
 _US_ZONES = {"et": "eastern", "ct": "central", "mt": "mountain", "pt": "pacific"}
+_US_TIME = re.compile(rf"({'|'.join(_US_ZONES.values())}) (standard|daylight) time", re.IGNORECASE)
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?\d)(?::?([0-5]\d))?", re.IGNORECASE)
 _TIME = re.compile(
     r"(?<![\d:+-])(?:\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?|\d\d? ?[ap]m\b)", re.IGNORECASE
@@ -63,6 +64,8 @@ def read_zone(text: str) -> tzinfo:
     ('America/New_York', 'UTC-04:00')
     """
     text = text.replace("−", "-").strip(" (),[]")
+    if spelt := _US_TIME.fullmatch(text):
+        text = f"{spelt[1][0]}{spelt[2][0]}T".upper()
     if text.upper() in ("UTC", "GMT", "Z"):
         return UTC
     if offset := _OFFSET.fullmatch(text):
@@ -120,13 +123,21 @@ def to_utc(clock: datetime, zone: tzinfo) -> datetime:
     return first.astimezone(UTC)
 
 
+def place_of(moment: datetime) -> str:
+    """The name of a zone that keeps this time's clocks, or nothing if it has only an offset."""
+    if isinstance(moment.tzinfo, ZoneInfo):
+        return moment.tzinfo.key
+    return _ABBREVIATIONS.get(str(moment.tzinfo), (0, ""))[1]
+
+
 def read_deadline(text: str) -> datetime:
     """Read a date, a time and a zone, and return that time in that zone.
 
     >>> read_deadline("Fri 5 March 2027 at 11:59 pm EST").astimezone(UTC).isoformat()
     '2027-03-06T04:59:00+00:00'
     """
-    plain = " ".join(text.replace("−", "-").split())
+    plain = " ".join(re.sub(r"(?i)\b(due|by)\b", "", text).replace("−", "-").split())
+    plain = re.sub(r"(?i)\b(tue|thu|wed)(s|rs?)\b", r"\1", plain)
     plain = re.sub(r"(?i)([ap])\.m\b\.?", r"\1m", re.sub(r"(?i)\b(12 ?)?noon\b", "12:00", plain))
     plain = re.sub(r"(?i)(?<![\d.])(\d\d?)\.(\d\d ?[ap]m)", r"\1:\2", plain)
     if re.search(r"(?i)midnight|(?<![\d:])(24:00|12(:00)? ?am)", plain):
