@@ -21,6 +21,7 @@ SAMPLE_ROWS = 200  # the separator and the header are judged from the top of the
 SEPARATORS = "\t;|,"  # a tie goes to the one least likely to stand inside a cell
 
 _PUNCTUATION_COMMA = re.compile(r"(?<=[^\d\s]), ")
+_SPACED_THOUSANDS = re.compile(r"[-+−]?\d{1,3}( \d{3})+([.,]\d+)?")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t;|,]*(?:\r\n|\r|\n)', re.IGNORECASE)
 
 
@@ -124,6 +125,8 @@ def _separator(text: str) -> str:
     """The separator that leaves the most cells free of the other separators."""
     unquoted = re.sub(r'"[^"]*"', "quoted", text[:100_000])
     lines = unquoted.splitlines()[:SAMPLE_ROWS]
+    if _is_spaced(lines):
+        return " "
 
     def is_whole(cell: str) -> bool:
         marks = _PUNCTUATION_COMMA.sub("", cell.strip())
@@ -134,6 +137,16 @@ def _separator(text: str) -> str:
         return sum(1 if is_whole(cell) else -1 for cell in cells if cell.strip())
 
     return max((mark for mark in SEPARATORS if mark in unquoted), key=score, default=",")
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether spaces alone part several columns of numbers, each under a name of one word."""
+    names, *rows = [line.split() for line in lines if line.strip()] or [[]]
+    if any(mark in line for line in lines for mark in "\t;|") or "," in "".join(names):
+        return False
+    if all(_SPACED_THOUSANDS.fullmatch(" ".join(row)) for row in rows):
+        return False
+    return all(len(row) == len(names) and sum(map(looks_numeric, row)) > 1 for row in rows)
 
 
 def _text_rows(

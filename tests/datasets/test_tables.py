@@ -40,6 +40,10 @@ SAME = {
     "decimal commas": EUROPEAN,
     "tabs": CLEAN.replace(",", "\t"),
     "tabs and decimal commas": EUROPEAN.replace(";", "\t"),
+    "spaces alone": CLEAN.replace(",", " "),
+    "aligned with spaces": "".join(
+        "{:>6}{:>8}  {:<7}\n".format(*line.split(";")) for line in EUROPEAN.splitlines()
+    ),
     "bars": CLEAN.replace(",", "|"),
     "bom": "\ufeff" + CLEAN,
     "excel's unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
@@ -258,3 +262,8 @@ def test_a_sheet_of_notes_is_passed_over_and_dates_keep_no_midnight(tmp_path):
 def test_a_csv_from_excel_for_windows_is_told_its_option(read):
     with pytest.raises(ValueError, match="pass encoding='windows-1252'"):
         read(EUROPEAN.encode("cp1252"))
+
+
+def test_spaces_inside_one_column_are_no_separator(read):
+    assert read("annual income\n1 200\n35 000\n") == {"annual income": [1200, 35000]}
+    assert read("full name\nAda Lovelace\n") == {"full name": ["Ada Lovelace"]}
