@@ -1,6 +1,6 @@
 """Grading a simulated class through the command line, beside unconfigured nbgrader.
 
-The whole takes about ten minutes; `--quick` uses classes a tenth of the size, where start-up
+The whole takes about half an hour; `--quick` uses classes a tenth of the size, where start-up
 weighs far more. Needs Linux, for the sandbox.
 """
 
@@ -12,7 +12,9 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
+from polytutor.lessons import SLUGS
 from polytutor_autograder.course import CONFIG_FILE, Course
 from polytutor_autograder.results import results
 from polytutor_autograder.simulation import simulate, simulated_course
@@ -22,9 +24,11 @@ OURS = [sys.executable, "-c", "from polytutor_autograder.cli import main; main()
 STOCK = [sys.executable, "-m", "nbgrader"]
 ASSIGNMENTS = {
     "`effects`": (["effects"], 0),
-    "`features` and `effects`, with a plot to draw": (["features", "effects"], 0),
     "`effects`, with two figures of the student's": (["effects"], 2),
+    "All of Part I, with one plot to draw": (SLUGS[:6], 0),
+    "All of Part II, with seven plots to draw": (SLUGS[6:], 0),
 }
+ROUNDS = 3
 # Linux counts a process's memory from before its exec, so a small one starts each command.
 MEASURE = """
 import resource, subprocess, sys
@@ -97,29 +101,31 @@ def beside_nbgrader(folder, students, sample):
     print_table(["Assignment", "Exercises", "nbgrader", "polytutor", "Faster by"], rows)
 
 
-def scaling(folder, small):
-    large = 10 * small
-    group = Class(folder, ["effects"], 0, large)
-    few, two, one = (
-        group.ours(*size, export=True) for size in [(small, 2), (large, 2), (large, 1)]
-    )
-    # While one worker starts a submission, the system tidies up the last one on the spare core.
-    with one_core():
-        confined = group.ours(large, 1, export=True)
-    runs = {(small, 2): few, (large, 2): two, (large, 1): one, (large, "1, on one core"): confined}
-    rows = [[*size, duration(seconds), f"{mb:.0f} MB"] for size, (seconds, mb) in runs.items()]
-    print("`grade` and `export` of `effects`.\n")
-    print_table(["Submissions", "Workers", "Time", "Largest process"], rows)
-    print(f"Two workers are {one[0] / two[0]:.2f} times as fast as one,", end=" ")
-    print(f"and {confined[0] / two[0]:.2f} times as fast as one on one core.")
-    print(f"Ten times the submissions take {two[0] / few[0]:.1f} times as long.\n")
+def by_class_size(folder, small):
+    group = Class(folder, ["effects"], 0, 10 * small)
+    runs = {size: group.ours(size, jobs=2, export=True) for size in (small, 10 * small)}
+    rows = [[size, duration(seconds), f"{mb:.0f} MB"] for size, (seconds, mb) in runs.items()]
+    print("`grade` and `export` of `effects`, with two workers.\n")
+    print_table(["Submissions", "Time", "Largest process"], rows)
+    growth = runs[10 * small][0] / runs[small][0]
+    print(f"Ten times the submissions take {growth:.1f} times as long.\n")
 
 
-def with_figures(folder, students):
-    group = Class(folder, ["effects"], 2, students)
-    one, two = (group.ours(students, jobs)[0] for jobs in (1, 2))
-    print(f"With two figures each, {students} submissions take {duration(one)} with one worker")
-    print(f"and {duration(two)} with two: {one / two:.2f} times as fast.\n")
+def by_workers(folder, sizes):
+    rows = []
+    for (title, (lessons, figures)), students in zip(ASSIGNMENTS.items(), sizes, strict=False):
+        group, rounds = Class(folder, lessons, figures, students), []
+        for _ in range(ROUNDS):
+            one, two = (group.ours(students, jobs)[0] for jobs in (1, 2))
+            # While one worker judges a submission, the system frees its process on the spare core.
+            with one_core():
+                rounds.append((one, two, group.ours(students, jobs=1)[0]))
+        one, two, confined = map(median, zip(*rounds, strict=True))
+        times = map(duration, (one, confined, two))
+        rows.append([title, students, *times, f"{one / two:.2f}×", f"{confined / two:.2f}×"])
+    print(f"Two workers beside one; the median of {ROUNDS} rounds.\n")
+    columns = ["One worker", "One, on one core", "Two", "Two against one", "Against one core"]
+    print_table(["Assignment", "Submissions", *columns], rows)
 
 
 @contextmanager
@@ -134,8 +140,8 @@ def main():
     students, sample = (30, 3) if "--quick" in sys.argv else (300, 10)
     with tempfile.TemporaryDirectory() as folder:
         beside_nbgrader(folder, students, sample)
-        scaling(folder, students)
-        with_figures(folder, 2 * students)
+        by_class_size(folder, students)
+        by_workers(folder, [10 * students, 3 * students, 3 * students])
 
 
 if __name__ == "__main__":
