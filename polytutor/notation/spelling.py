@@ -79,7 +79,9 @@ def split_label(text: str) -> tuple[str, str]:
     ('f(3) - f(2) =', '0.35')
     """
     label = _LABEL.match(text)
-    if not label or re.search(r"=.*\b(or|and)\b", label[0]) or DENIAL.search(label[0]):
+    if not label or DENIAL.search(label[0]):
+        return "", text
+    if re.search(r"\b(or|and)\b", label[0].partition("=")[2]):
         return "", text
     return label[0], text[label.end() :].strip()
 
