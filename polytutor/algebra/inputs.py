@@ -3,6 +3,7 @@
 import math
 import re
 import reprlib
+import sys
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from datetime import date
@@ -122,3 +123,16 @@ def read_degree(degree: Any, name: str = "degree", lowest: int = 1) -> int:
             f"not {reprlib.repr(degree)}."
         )
     return int(degree)
+
+
+def numpy_coefficients(value: Any) -> np.ndarray | None:
+    """The coefficients of x's powers, constant first, if the value is one of numpy's polynomials.
+
+    These iterate as lists do, but backwards, or in a rescaled x or another basis.
+    """
+    if isinstance(value, np.poly1d):
+        return value.coeffs[::-1]
+    series = sys.modules.get("numpy.polynomial._polybase")  # numpy loads it only when asked
+    if series and isinstance(value, series.ABCPolyBase):
+        return value.convert(kind=np.polynomial.Polynomial, domain=[-1, 1], window=[-1, 1]).coef
+    return None

@@ -14,6 +14,7 @@ from polytutor.algebra.exact import APPROXIMATELY, Exact, is_rounded
 from polytutor.algebra.features import whole_if_possible
 from polytutor.algebra.inputs import (
     is_many,
+    numpy_coefficients,
     read_column,
     read_degree,
     read_floats,
@@ -63,7 +64,8 @@ class Polynomial:
     def __init__(
         self, coefficients: Iterable[Any], variable: Any = None, *, center: Any = None
     ) -> None:
-        given = read_sequence(_constant_first(coefficients), "coefficients")
+        converted = numpy_coefficients(coefficients)
+        given = read_sequence(coefficients if converted is None else converted, "coefficients")
         values = [read_coefficient(value, f"coefficients[{k}]") for k, value in enumerate(given)]
         while len(values) > 1 and values[-1] == 0:
             values.pop()
@@ -280,12 +282,3 @@ class Polynomial:
                 "Write both in one, with .uncentered() or .centered_at()."
             )
         return (other if self.center is None else self), other
-
-
-def _constant_first(coefficients: Any) -> Any:
-    """Numpy's polynomials iterate as lists do, but backwards or in a rescaled x or other basis."""
-    if isinstance(coefficients, np.poly1d):
-        return coefficients.coeffs[::-1]
-    if type(coefficients).__module__.startswith("numpy.polynomial"):
-        return coefficients.convert(kind=np.polynomial.Polynomial).coef
-    return coefficients

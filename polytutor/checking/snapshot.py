@@ -23,6 +23,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from polytutor.algebra.inputs import numpy_coefficients
 from polytutor.checking.guard import attempt
 from polytutor.checking.symbolic import sympy_text
 from polytutor.notation import Unreadable
@@ -168,11 +169,8 @@ class _Camera:
         if is_a(value, "pandas", "Interval"):
             style = "closed" if value.closed == "both" else "open"
             return {style: self.each((value.left, value.right), level)}
-        if isinstance(value, np.poly1d):
-            return {"coefficients": self.take(value.coeffs[::-1], level)}
-        if is_a(value, "numpy.polynomial._polybase", "ABCPolyBase"):
-            raw = value.convert(kind=np.polynomial.Polynomial, domain=[-1, 1], window=[-1, 1])
-            return {"coefficients": self.take(raw.coef, level)}
+        if (coefficients := numpy_coefficients(value)) is not None:
+            return {"coefficients": self.take(coefficients, level)}
         if is_a(value, "polytutor.algebra.polynomial", "Polynomial"):
             value = value.to_sympy()
         if is_a(value, "sympy", "Basic", "MatrixBase"):
