@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from polytutor.errors import InputError
 from polytutor.lessons.lesson import Lesson, load_folder
 
 __all__ = ["SLUGS", "Lesson", "file_name", "load", "load_folder"]
@@ -30,7 +31,7 @@ def load(name: str | int) -> Lesson:
     if slug.isdecimal() and 1 <= int(slug) <= len(SLUGS):
         slug = SLUGS[int(slug) - 1]
     if slug not in SLUGS:
-        raise ValueError(f"There is no lesson {name!r}. The lessons are: {', '.join(SLUGS)}.")
+        raise InputError(f"There is no lesson {name!r}. The lessons are: {', '.join(SLUGS)}.")
     return _built_in(slug)
 
 

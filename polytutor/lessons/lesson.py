@@ -9,24 +9,30 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from polytutor.errors import InputError
+
 if TYPE_CHECKING:
     from polytutor.checking.exercise import Exercise
 
 # Any other fence is matched too, so that a comment in it is not taken for a heading.
 _BREAK = re.compile(
-    r"^```python\n(?P<code>.*?)\n```$|^```.*?\n```$"
-    r"|^<!-- *exercise: *(?P<exercise>[\w-]+) *-->$|^#{1,2} (?P<heading>[^\n]+)",
+    r"^```python\n(?P<code>.*?)\n```$|^```.*?\n```$|^#{1,2} (?P<heading>[^\n]+)"
+    r"|^<!-- *exercise: *(?P<exercise>[\w-]+)(?:, *spoils +(?P<spoils>[\w-]+))? *-->$"
+    r"(?:\s*^<!-- *afterword *-->$(?P<afterword>(?:(?!^<!-- *exercise:).)*?)^<!-- *end *-->$)?"
+    r"|^(?P<stray><!-- *afterword *-->)",
     re.MULTILINE | re.DOTALL,
 )
 
 
 @dataclass(frozen=True)
-class Block:
+class LessonBlock:
     """A stretch of prose, a code cell or an exercise's slug, and the heading it stands under."""
 
     kind: Literal["prose", "code", "exercise"]
     text: str
     section: str
+    afterword: str = ""
+    spoils: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Lesson:
     """A lesson's blocks in reading order; its exercises are loaded on first use."""
 
     folder: Path
-    blocks: tuple[Block, ...]
+    blocks: tuple[LessonBlock, ...]
 
     @property
     def slug(self) -> str:
@@ -61,7 +67,7 @@ class Lesson:
         slugs, placed = [exercise.slug for exercise in written], self.exercise_slugs
         for slug in slugs + placed:
             if slugs.count(slug) != 1 or placed.count(slug) != 1:
-                raise ValueError(
+                raise InputError(
                     f"In {self.folder}, {slug!r} must be defined once in exercises.py and placed "
                     f"once in lesson.md, as <!-- exercise: {slug} -->."
                 )
@@ -69,24 +75,50 @@ class Lesson:
 
     def section_of(self, slug: str) -> str:
         """The heading of the section that teaches an exercise."""
-        return next(b.section for b in self.blocks if b.kind == "exercise" and b.text == slug)
+        return self._placing(slug).section
+
+    def afterword(self, slug: str) -> str:
+        """Markdown to keep back until the exercise has been tried, or "" if there is none.
+
+        It follows the exercise in lesson.md, between `<!-- afterword -->` and `<!-- end -->`, and
+        speaks of the lesson's own numbers.
+        """
+        return self._placing(slug).afterword
+
+    def spoils(self, slug: str) -> str:
+        """The earlier exercise whose answer this one's prompt has to show, or "" if there is none.
+
+        It is marked as `<!-- exercise: later, spoils earlier -->`.
+        """
+        return self._placing(slug).spoils
+
+    def _placing(self, slug: str) -> LessonBlock:
+        return next(b for b in self.blocks if b.kind == "exercise" and b.text == slug)
 
 
 def load_folder(folder: Path) -> Lesson:
     """The lesson in a folder, built in or an instructor's own."""
-    text = (folder / "lesson.md").read_text(encoding="utf-8-sig").strip()
+    file = folder / "lesson.md"
+    text = file.read_text(encoding="utf-8-sig").strip()
     if not text.startswith("# "):
-        raise ValueError(f"{folder / 'lesson.md'} must begin with its title, as `# Title`.")
+        raise InputError(f"{file} must begin with its title, as `# Title`.")
     blocks, section, start = [], "", 0
     for match in _BREAK.finditer(text):
         if match.lastgroup is None:
             continue
-        blocks.append(Block("prose", text[start : match.start()].strip(), section))
+        if match["stray"]:
+            raise InputError(
+                f"In {file}, under {section!r}, <!-- afterword --> must come straight after an "
+                "exercise, and be closed by <!-- end -->."
+            )
+        blocks.append(LessonBlock("prose", text[start : match.start()].strip(), section))
+        start = match.end()
         if match["heading"]:
             section, start = match["heading"].strip(), match.start()
+        elif match["exercise"]:
+            afterword, spoils = (match["afterword"] or "").strip(), match["spoils"] or ""
+            blocks.append(LessonBlock("exercise", match["exercise"], section, afterword, spoils))
         else:
-            kind: Literal["code", "exercise"] = "code" if match["code"] else "exercise"
-            blocks.append(Block(kind, match[kind], section))
-            start = match.end()
-    blocks.append(Block("prose", text[start:].strip(), section))
+            blocks.append(LessonBlock("code", match["code"], section))
+    blocks.append(LessonBlock("prose", text[start:].strip(), section))
     return Lesson(folder, tuple(block for block in blocks if block.text))
