@@ -94,6 +94,8 @@ class Question:
     setup: str
     hints: tuple[str, ...]
     parts: tuple[Part, ...]
+    stated: str = ""
+    """The source that binds the givens which stand in the prompt alone, and not in `setup`."""
 
     @property
     def points(self) -> int:
@@ -113,14 +115,17 @@ class Question:
     @property
     def solution(self) -> str:
         """The source of the worked answer."""
-        return "\n".join(part.code for part in self.parts)
+        return "\n".join([self.stated, *(part.code for part in self.parts)]).lstrip()
 
     def capture(self, answers: Mapping[str, Any]) -> dict[str, Any]:
         """The answers found under the parts' names, as the plain data that `mark` takes."""
         return {part.name: part.key.form.capture(answers.get(part.name)) for part in self.parts}
 
-    def mark(self, captured: Mapping[str, Any]) -> Marks:
-        """Judge each part; one worked correctly from an earlier wrong answer earns its marks."""
+    def mark(self, captured: Mapping[str, Any], source: str = "") -> Marks:
+        """Judge each part; one worked correctly from an earlier wrong answer earns its marks.
+
+        `source` is the student's cell. It helps to name a mistake, and never changes a mark.
+        """
         verdicts, astray, fillers = {}, set(), set[str]()
         rounded = {part.name for part in self.parts if part.key.form.decimals is not None}
         for part in self.parts:
@@ -154,7 +159,7 @@ class Question:
             return False
         try:
             with warnings.catch_warnings(action="ignore"):
-                value = run_source(f"{self.setup}\n{part.code}", earlier)[part.name]
+                value = run_source(f"{self.stated}\n{self.setup}\n{part.code}", earlier)[part.name]
                 key = type(part.key).of(value, **part.options)
         except Exception:  # A wrong answer may be one that the solution cannot work with.
             return False
