@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from polytutor.errors import InputError
 from polytutor.notation.decimals import exact
 
 # So few points are worked exactly and rounded once, which leaves 2.55 and not 2.5500000000000003.
@@ -43,7 +44,7 @@ def evaluate_floats(coefficients: Sequence[Fraction], x: np.ndarray) -> np.ndarr
         with np.errstate(over="raise"):
             return _evaluate_about(0.0, coefficients, x.ravel()).reshape(x.shape)
     except (OverflowError, FloatingPointError):
-        raise ValueError(
+        raise InputError(
             f"The polynomial is too large for floats on x from {x.min():g} to {x.max():g}. "
             "Pass one number at a time for exact values."
         ) from None

@@ -89,7 +89,7 @@ class Exact(Fraction):
         return Exact, (self.numerator, self.denominator)
 
     def __repr__(self) -> str:
-        return number_text(self, FLOAT_DIGITS)
+        return exact_text(self, FLOAT_DIGITS)
 
     __str__ = __repr__
 
@@ -102,10 +102,10 @@ class Exact(Fraction):
 
     def _latex(self, _printer: object) -> str:
         """The hook that `sympy.latex` looks for."""
-        return number_latex(self)
+        return exact_latex(self)
 
     def _repr_latex_(self) -> str:
-        return f"${APPROXIMATELY if is_rounded(self) else ''}{number_latex(self)}$"
+        return f"${APPROXIMATELY if is_rounded(self) else ''}{exact_latex(self)}$"
 
 
 def _rounded(value: Fraction, digits: int) -> Decimal:
@@ -124,14 +124,14 @@ def _is_short(value: Fraction) -> bool:
 
 
 def is_rounded(value: object) -> bool:
-    """Whether this is a number of which `number_text` leaves digits out."""
-    return isinstance(value, Fraction) and Fraction(number_text(value)) != value
+    """Whether this is a number of which `exact_text` leaves digits out."""
+    return isinstance(value, Fraction) and Fraction(exact_text(value)) != value
 
 
-def number_text(value: Fraction, digits: int = ROUNDED_DIGITS) -> str:
+def exact_text(value: Fraction, digits: int = ROUNDED_DIGITS) -> str:
     """The value in full if it is short, and otherwise to so many significant digits.
 
-    >>> number_text(Fraction(1, 3)), number_text(Fraction("54.00526315789474"))
+    >>> exact_text(Fraction(1, 3)), exact_text(Fraction("54.00526315789474"))
     ('1/3', '54.0053')
     """
     if _is_short(value):
@@ -142,9 +142,9 @@ def number_text(value: Fraction, digits: int = ROUNDED_DIGITS) -> str:
     )
 
 
-def number_latex(value: Fraction) -> str:
-    """`number_text`, typeset."""
-    text = number_text(value)
+def exact_latex(value: Fraction) -> str:
+    """`exact_text`, typeset."""
+    text = exact_text(value)
     if "/" in text:
         return rf"{'-' if value < 0 else ''}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
     mantissa, _, exponent = text.partition("e")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from polytutor.algebra.inputs import read_column, read_degree, read_number
+from polytutor.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +50,7 @@ def feature_table(xs: Any, degree: int, center: Any = None) -> "pd.DataFrame":
         with np.errstate(over="raise"):
             powers = _powers(x, shift, degree)
     except (OverflowError, FloatingPointError):
-        raise ValueError(
+        raise InputError(
             f"Power {degree} of values from {x.min():g} to {x.max():g} is too large for a float. "
             "Use a lower degree or larger units."
         ) from None

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from polytutor.algebra.exact import LARGEST_FLOAT, Exact
+from polytutor.errors import InputError
 from polytutor.notation.decimals import exact
 
 MAX_DEGREE = 50
@@ -29,14 +30,14 @@ def read_number(value: Any, name: str) -> Exact:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
     if value is ...:
-        raise ValueError(f"{name} is still the blank `...`. Put a number there.")
+        raise InputError(f"{name} is still the blank `...`. Put a number there.")
     if isinstance(value, bool) or not isinstance(value, Real | Decimal):
         if isinstance(value, date | np.datetime64) or DATE_TEXT.fullmatch(str(value)):
-            raise ValueError(f"{name} must be a number, and {value} is a date. {DATE_ADVICE}")
+            raise InputError(f"{name} must be a number, and {value} is a date. {DATE_ADVICE}")
         advice = " Leave out the quotes." if _is_quoted_number(value) else ""
-        raise ValueError(f"{name} must be a number, not {reprlib.repr(value)}.{advice}")
+        raise InputError(f"{name} must be a number, not {reprlib.repr(value)}.{advice}")
     if not isinstance(value, Rational) and not math.isfinite(value):
-        raise ValueError(f"{name} is {value}. Remove missing and infinite values first.")
+        raise InputError(f"{name} is {value}. Remove missing and infinite values first.")
     return Exact(exact(value))
 
 
@@ -53,19 +54,19 @@ def is_many(values: Any) -> bool:
 def read_sequence(values: Any, name: str) -> list[Any]:
     """The items of a collection that has an order and is not empty."""
     if not is_many(values) or isinstance(values, Mapping | Set) or getattr(values, "ndim", 1) > 1:
-        raise ValueError(f"{name} must be a list such as [2, 0.6], not {reprlib.repr(values)}.")
+        raise InputError(f"{name} must be a list such as [2, 0.6], not {reprlib.repr(values)}.")
     items = list(values)
     if not items:
-        raise ValueError(f"{name} is empty. Give at least one number.")
+        raise InputError(f"{name} is empty. Give at least one number.")
     return items
 
 
 def read_floats(values: Any, name: str) -> np.ndarray:
     """Finite numbers as an array of floats, of the shape they came in."""
     if np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked values. Remove missing values first.")
+        raise InputError(f"{name} has masked values. Remove missing values first.")
     if isinstance(values, Mapping):
-        raise ValueError(f"{name} must be numbers, not {reprlib.repr(values)}.")
+        raise InputError(f"{name} must be numbers, not {reprlib.repr(values)}.")
     if hasattr(values, "__array__"):
         array = np.asarray(values)
     else:
@@ -79,7 +80,7 @@ def read_floats(values: Any, name: str) -> np.ndarray:
         is_narrow = array.dtype.kind == "f" and array.itemsize < 8
         return (array.astype(str) if is_narrow else array).astype(float, copy=False)
     if array.dtype.kind in "mM":
-        raise ValueError(f"{name} holds dates or times. {DATE_ADVICE}")
+        raise InputError(f"{name} holds dates or times. {DATE_ADVICE}")
     # One word in a column makes text of all its numbers, and it is the word that is at fault.
     cells = sorted(enumerate(array.ravel().tolist()), key=lambda cell: _is_quoted_number(cell[1]))
     numbers = [_read_float(value, f"{name}[{at}]" if array.ndim else name) for at, value in cells]
@@ -89,7 +90,7 @@ def read_floats(values: Any, name: str) -> np.ndarray:
 def _read_float(value: Any, name: str) -> float:
     number = read_number(value, name)
     if abs(number) > LARGEST_FLOAT:
-        raise ValueError(f"{name} is {number}, which is too large for a float. Use larger units.")
+        raise InputError(f"{name} is {number}, which is too large for a float. Use larger units.")
     return float(number)
 
 
@@ -97,9 +98,9 @@ def read_column(values: Any, name: str) -> np.ndarray:
     """One or more finite numbers, as a flat array of floats."""
     column = np.atleast_1d(read_floats(values, name))
     if column.size == 0:
-        raise ValueError(f"{name} is empty. Give at least one number.")
+        raise InputError(f"{name} is empty. Give at least one number.")
     if column.size != len(column):
-        raise ValueError(f"{name} must be one column of numbers, but has shape {column.shape}.")
+        raise InputError(f"{name} must be one column of numbers, but has shape {column.shape}.")
     return column.ravel()
 
 
@@ -107,10 +108,10 @@ def read_interval(interval: Any, name: str = "interval") -> tuple[Exact, Exact]:
     """The two ends of an interval, the lower first."""
     ends = list(interval) if is_many(interval) else []
     if len(ends) != 2:
-        raise ValueError(f"{name} must be a pair (low, high), not {reprlib.repr(interval)}.")
+        raise InputError(f"{name} must be a pair (low, high), not {reprlib.repr(interval)}.")
     low, high = (read_number(end, f"Each end of {name}") for end in ends)
     if low > high:
-        raise ValueError(f"{name} ({low}, {high}) is reversed. Write ({high}, {low}).")
+        raise InputError(f"{name} ({low}, {high}) is reversed. Write ({high}, {low}).")
     return low, high
 
 
@@ -118,7 +119,7 @@ def read_degree(degree: Any, name: str = "degree", lowest: int = 1) -> int:
     """A whole number from `lowest` to `MAX_DEGREE`."""
     is_whole = isinstance(degree, Integral) and not isinstance(degree, bool)
     if not is_whole or not lowest <= int(degree) <= MAX_DEGREE:
-        raise ValueError(
+        raise InputError(
             f"{name} must be a whole number from {lowest} to {MAX_DEGREE}, "
             f"not {reprlib.repr(degree)}."
         )

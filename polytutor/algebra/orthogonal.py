@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from polytutor.algebra.blocks import blocks
+from polytutor.errors import InputError
 
 Floats = NDArray[np.float64]
 
@@ -27,7 +28,7 @@ TWO_PASS_INFLATION = 1e11
 FEW_ROWS = 16
 
 
-class TooFewValues(ValueError):
+class TooFewValues(InputError):
     """There are not enough distinct x for the degree."""
 
     def __init__(self, degree: int, distinct: int, name: str = "x") -> None:
@@ -47,7 +48,7 @@ class TooFewValues(ValueError):
         )
 
 
-class Aliased(ValueError):
+class Aliased(InputError):
     """The column at `index` is a linear combination of those before it."""
 
     def __init__(self, index: int) -> None:

@@ -33,6 +33,7 @@ from polytutor.algebra.symbolic import (
     unused_symbol,
 )
 from polytutor.algebra.typeset import LATEX, TEXT, Writer
+from polytutor.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +75,7 @@ class Polynomial:
             variable = "x" if center is None else "z"
         symbol = raw_symbol = read_symbol(variable, "variable")
         if symbol.name in symbol_names(*values):
-            raise ValueError(
+            raise InputError(
                 f"A coefficient holds the variable {symbol}. "
                 "For a whole expression, use Polynomial.from_sympy(expression)."
             )
@@ -240,7 +241,7 @@ class Polynomial:
 
     def _fractions(self) -> list[Fraction]:
         if names := symbol_names(*self.coefficients):
-            raise ValueError(
+            raise InputError(
                 f"This needs numbers as coefficients, but they hold {', '.join(sorted(names))}."
             )
         return [Fraction(c if isinstance(c, Exact) else float(c)) for c in self.coefficients]
@@ -259,7 +260,7 @@ class Polynomial:
     def _read_center(self, center: Any) -> Value:
         center = read_coefficient(center, "center")
         if symbol_names(center) & symbol_names(self.symbol, self.raw_symbol):
-            raise ValueError(f'The center {center} holds the variable. Use a number, or "c".')
+            raise InputError(f'The center {center} holds the variable. Use a number, or "c".')
         return center
 
     def _centered_symbol(self, center: Value) -> sp.Symbol:
@@ -277,7 +278,7 @@ class Polynomial:
             return other, other
         centers = {self.center, other.center} - {None}
         if self.variable != other.variable or len(centers) > 1:
-            raise ValueError(
+            raise InputError(
                 f"({self}) and ({other}) are in different variables. "
                 "Write both in one, with .uncentered() or .centered_at()."
             )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from polytutor.algebra.exact import Exact, number_text
+from polytutor.algebra.exact import Exact, exact_text
 from polytutor.algebra.features import SUPERSCRIPTS, power_name
 from polytutor.algebra.inputs import (
     read_column,
@@ -13,6 +13,7 @@ from polytutor.algebra.inputs import (
     read_interval,
     read_number,
 )
+from polytutor.errors import InputError
 
 HEADINGS = ("feature", "lowest", "at x =", "highest", "at x =")
 
@@ -87,7 +88,7 @@ class PowerRanges(Mapping[str, PowerRange]):
 
 
 def _listed(numbers: Sequence[Exact]) -> str:
-    return " and ".join(map(number_text, numbers))
+    return " and ".join(map(exact_text, numbers))
 
 
 def power_ranges(
@@ -106,21 +107,21 @@ def power_ranges(
     (True, (10,))
     """
     if (values is None) == (interval is None):
-        raise ValueError("Give either the observed values or interval=(low, high), but not both.")
+        raise InputError("Give either the observed values or interval=(low, high), but not both.")
     degree = read_degree(degree)
     shift = Exact(0) if center is None else read_number(center, "center")
     # A power can be extreme only at the ends, or as near to the center as x gets.
     if values is None:
         low, high = read_interval(interval)
         candidates = {low, high, min(max(shift, low), high)}
-        caption = f"Over every x from {number_text(low)} to {number_text(high)}"
+        caption = f"Over every x from {exact_text(low)} to {exact_text(high)}"
     else:
         x = read_column(values, "values")
         sides = (side for side in (x[x <= shift], x[x > shift]) if side.size)
         candidates = {read_number(end, "values") for s in sides for end in (s.min(), s.max())}
         caption = f"Over the observed values of x (n = {len(x):,})"
     if center is not None:
-        caption += f", with z = x {'+' if shift < 0 else '-'} {number_text(abs(shift))}"
+        caption += f", with z = x {'+' if shift < 0 else '-'} {exact_text(abs(shift))}"
     variable = "x" if center is None else "z"
     ranges = {
         power_name(variable, power): _range_of(

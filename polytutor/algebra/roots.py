@@ -9,6 +9,7 @@ import sympy as sp
 from polytutor.algebra.evaluation import horner
 from polytutor.algebra.exact import Exact
 from polytutor.algebra.symbolic import Value, expanded, symbol_names
+from polytutor.errors import InputError
 from polytutor.notation.decimals import exact
 
 IRRATIONAL_DIGITS = 40
@@ -21,7 +22,7 @@ def sign_changes(coefficients: Sequence[Value]) -> tuple[Any, ...]:
     if len(coefficients) == 2:
         return (expanded(-coefficients[0] / coefficients[1]),)
     if names := symbol_names(*coefficients):
-        raise ValueError(
+        raise InputError(
             f"How many such points there are depends on {', '.join(sorted(names))}. "
             "Give the coefficients as numbers."
         )

@@ -7,6 +7,7 @@ import sympy as sp
 
 from polytutor.algebra.exact import Exact
 from polytutor.algebra.inputs import read_degree, read_number
+from polytutor.errors import InputError
 from polytutor.notation.decimals import exact
 
 Value: TypeAlias = Exact | sp.Expr
@@ -17,7 +18,7 @@ def read_symbol(symbol: Any, name: str) -> sp.Symbol:
     if isinstance(symbol, sp.Symbol):
         return symbol
     if not isinstance(symbol, str) or not symbol.isidentifier():
-        raise ValueError(
+        raise InputError(
             f"{name} cannot be {reprlib.repr(symbol)}. Text must be one plain name, such as "
             '"x" or "b1"; write numbers without quotes.'
         )
@@ -29,7 +30,7 @@ def read_value(value: Any, name: str) -> Value:
     if not isinstance(value, sp.Expr) or value.is_Rational:
         return read_number(value, name)
     if value.has(sp.nan, sp.oo, -sp.oo, sp.zoo, sp.I):
-        raise ValueError(f"{name} must be real and finite, not {value}.")
+        raise InputError(f"{name} must be real and finite, not {value}.")
     value = value.xreplace({number: sp.Rational(exact(number)) for number in value.atoms(sp.Float)})
     return read_number(value, name) if value.is_Rational else value
 
@@ -65,14 +66,14 @@ def read_expression(expression: Any, variable: Any) -> tuple[list[sp.Expr], sp.S
         variable = expression.gens[0] if variable is None else variable
         expression = expression.as_expr()
     if isinstance(expression, str):
-        raise ValueError(
+        raise InputError(
             f"from_sympy takes a sympy expression, not the text {reprlib.repr(expression)}. "
             'Build one from x = sp.Symbol("x").'
         )
     expression = sp.S(read_value(expression, "expression"))
     symbol = _variable_of(expression, variable)
     if not expression.is_polynomial(symbol):
-        raise ValueError(f"{expression} is not a polynomial in {symbol}.")
+        raise InputError(f"{expression} is not a polynomial in {symbol}.")
     read_degree(_degree_bound(expression, symbol), "A polynomial's degree", lowest=0)
     return sp.Poly(expression, symbol).all_coeffs()[::-1], symbol
 
@@ -87,7 +88,7 @@ def _variable_of(expression: sp.Expr, variable: Any) -> sp.Symbol:
         return next(iter(symbols.values()), sp.Symbol("x"))
     usual = symbols.keys() & {"x", "z"}
     if len(usual) != 1:
-        raise ValueError(
+        raise InputError(
             f"Which of {', '.join(sorted(symbols))} is the variable of {expression}? "
             f'Name it, as in variable="{max(symbols)}".'
         )

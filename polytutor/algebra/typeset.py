@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import sympy as sp
 
-from polytutor.algebra.exact import Exact, number_latex, number_text
+from polytutor.algebra.exact import Exact, exact_latex, exact_text
 from polytutor.algebra.features import power_name
 from polytutor.algebra.symbolic import Value
 from polytutor.notation.decimals import exact
@@ -86,5 +86,5 @@ def _expression_latex(expression: sp.Expr) -> str:
     return sp.latex(expression, symbol_names=names)
 
 
-TEXT = Writer(number_text, _expression_text, power_name, space="")
-LATEX = Writer(number_latex, _expression_latex, "{}^{{{}}}".format, space=" ")
+TEXT = Writer(exact_text, _expression_text, power_name, space="")
+LATEX = Writer(exact_latex, _expression_latex, "{}^{{{}}}".format, space=" ")

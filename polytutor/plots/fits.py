@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from polytutor.algebra.inputs import read_interval
+from polytutor.errors import InputError
 from polytutor.plots.style import (
     BLACK,
     BLUE,
@@ -161,18 +162,18 @@ def _choose_variables(
     categories = [name for name in predictors if name not in numeric] + two_valued
     variable = variable or next((name for name in numeric if name != by), None)
     if variable not in numeric:
-        raise ValueError(f"A curve needs a numeric predictor to draw, and this fit has {numeric}.")
+        raise InputError(f"A curve needs a numeric predictor to draw, and this fit has {numeric}.")
     if by is None:
         few = (name for name in categories if len(np.unique(predictors[name])) <= MOST_GROUPS)
         return variable, next((name for name in few if name != variable), None)
     if by == variable or len(np.unique(_column(predictors, by))) > MOST_GROUPS:
-        raise ValueError(f"by={by!r} must name another predictor, of {MOST_GROUPS} values at most.")
+        raise InputError(f"by={by!r} must name another predictor, of {MOST_GROUPS} values at most.")
     return variable, by
 
 
 def _column(predictors: dict[str, NDArray[Any]], name: str) -> NDArray[Any]:
     if name not in predictors:
-        raise ValueError(f"This fit has no predictor {name!r}, only {', '.join(predictors)}.")
+        raise InputError(f"This fit has no predictor {name!r}, only {', '.join(predictors)}.")
     return predictors[name]
 
 

@@ -9,9 +9,10 @@ import numpy as np
 import sympy as sp
 from matplotlib.axes import Axes
 
-from polytutor.algebra.exact import ROUNDED_DIGITS, Exact, number_text
+from polytutor.algebra.exact import ROUNDED_DIGITS, Exact, exact_text
 from polytutor.algebra.inputs import is_many, read_interval, read_number
 from polytutor.algebra.polynomial import Polynomial
+from polytutor.errors import InputError
 from polytutor.plots.style import BLACK, GREEN, GREY, VERMILION
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def read_polynomial(f: Any) -> Polynomial:
         return Polynomial.from_sympy(f)
     if is_many(f):
         return Polynomial(f)
-    raise ValueError(
+    raise InputError(
         f"This needs a polynomial, such as pt.Polynomial([2, 0.6, -0.05]), not {reprlib.repr(f)}."
     )
 
@@ -37,7 +38,7 @@ def x_grid(interval: Any) -> np.ndarray:
     """Enough points across the interval to draw a smooth curve."""
     low, high = read_interval(interval)
     if low == high:
-        raise ValueError(f"interval ({low}, {high}) has no width. Give two different ends.")
+        raise InputError(f"interval ({low}, {high}) has no width. Give two different ends.")
     return np.linspace(float(low), float(high), CURVE_POINTS)
 
 
@@ -52,15 +53,15 @@ def heights(f: Callable[[Any], Any], x: np.ndarray) -> np.ndarray:
     except (TypeError, ValueError):
         y = [f(point) for point in x.tolist()]
     if y is None or y is ...:
-        raise ValueError(f"The function gave {y}, not a number. Does it end with `return`?")
+        raise InputError(f"The function gave {y}, not a number. Does it end with `return`?")
     if np.size(y) not in (1, x.size):
-        raise ValueError(f"The function must give one number for each x, not {reprlib.repr(y)}.")
+        raise InputError(f"The function must give one number for each x, not {reprlib.repr(y)}.")
     return np.broadcast_to(np.asarray(y, dtype=float).ravel(), x.shape)
 
 
 def shown(number: Any, digits: int = ROUNDED_DIGITS) -> str:
     """A number as a label shows it."""
-    return number_text(read_number(number, "A label"), digits)
+    return exact_text(read_number(number, "A label"), digits)
 
 
 def listed(numbers: Sequence[Any]) -> str:

@@ -18,6 +18,7 @@ from polytutor.algebra.inputs import (
 )
 from polytutor.algebra.polynomial import Polynomial
 from polytutor.algebra.ranges import power_ranges
+from polytutor.errors import InputError
 from polytutor.plots.marks import (
     draw_center,
     draw_chord_and_tangent,
@@ -97,7 +98,7 @@ def chord_and_tangent(
     """Plot a polynomial with its chord from `start` over one `step`, and its tangent there."""
     f, start, step = read_polynomial(f), read_number(start, "start"), read_number(step, "step")
     if step == 0:
-        raise ValueError("step is 0, and a chord needs two different points. Try step=1.")
+        raise InputError("step is 0, and a chord needs two different points. Try step=1.")
     x = x_grid(_stretched(interval, start, start + step))
     ax = curves(f, (x[0], x[-1]), xlabel=xlabel, ylabel=ylabel, ax=ax)
     finding = draw_chord_and_tangent(ax, f, start, step)
@@ -208,10 +209,10 @@ def _stretched(interval: Any, *points: Exact) -> tuple[Exact, Exact]:
 def _read_points(points: Any) -> tuple[np.ndarray, np.ndarray]:
     pair = list(points) if is_many(points) else []
     if len(pair) != 2:
-        raise ValueError("points must be a pair (xs, ys): all the x values, then all the y values.")
+        raise InputError("points must be a pair (xs, ys): all the x values, then all the y values.")
     xs, ys = read_column(pair[0], "The points' x"), read_column(pair[1], "The points' y")
     if len(xs) != len(ys):
-        raise ValueError(f"points has {len(xs)} x values but {len(ys)} y values. Pair them up.")
+        raise InputError(f"points has {len(xs)} x values but {len(ys)} y values. Pair them up.")
     return xs, ys
 
 

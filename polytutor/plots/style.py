@@ -10,6 +10,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from polytutor.errors import InputError
+
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN = "#0072B2", "#D55E00", "#009E73"
 PURPLE, ORANGE, SKY, BLACK = "#CC79A7", "#E69F00", "#56B4E9", "#000000"
@@ -63,7 +65,7 @@ def shade_extrapolation(
 def describe(ax: Axes, text: str) -> Axes:
     """Give a plot its alt text, in place of any it had; a figure's panels each have their own."""
     if not isinstance(ax, Axes):
-        raise ValueError(
+        raise InputError(
             f"describe takes one Axes, such as ax, axes[0] or plt.gca(), not {type(ax).__name__}."
         )
     figure = ax.figure.figure

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polytutor.algebra.orthogonal import Floats
+from polytutor.errors import InputError
 from polytutor.notation.decimals import exact
 from polytutor.regression.families import Family, Gaussian
 from polytutor.regression.inputs import Observations, flat
@@ -58,7 +59,7 @@ def converted(solution: Solution, conversion: Floats) -> Coefficients:
         unit_errors = np.hypot.reduce(abs(root), axis=1)
     sizes = unit_errors.tolist()
     if not (all(1e-300 < size < 1e300 for size in sizes) and np.isfinite(values).all()):
-        raise ValueError(
+        raise InputError(
             "The coefficients of these powers are too large or too small for a computer's "
             "numbers. Rescale or center the predictor, or use a lower degree."
         )
@@ -121,7 +122,7 @@ def exactly(
 ) -> Coefficients:
     """The coefficients for the data as typed, in which 0.1 is one tenth."""
     if not isinstance(family, Gaussian):
-        raise ValueError(
+        raise InputError(
             f"exact=True is for least squares: a {family.name} fit has no answer in fractions."
         )
     result = solve_exactly(columns, typed.y, typed.weights, typed.offset, exact)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from polytutor.algebra.inputs import read_degree, read_number
 from polytutor.algebra.orthogonal import Floats, NewtonBasis, OrthogonalPolynomials, newton_basis
+from polytutor.errors import InputError
 from polytutor.notation import decimals
 from polytutor.regression.coefficients import Coefficients, as_typed, converted, exactly, polished
 from polytutor.regression.families import Curved, Family, family_named
@@ -206,14 +207,14 @@ class CurveFit(Fit):
 
     def _slopes(self, new: Any, variable: str | None) -> tuple[Floats, float]:
         if variable not in (None, self.variable):
-            raise ValueError(f"This fit has only the variable {self.variable}, not {variable!r}.")
+            raise InputError(f"This fit has only the variable {self.variable}, not {variable!r}.")
         return self.basis.slopes(self._read_new(new)[0]), 0.0
 
     def _read_new(self, new: Any) -> tuple[Floats, bool]:
         if isinstance(new, Mapping) or hasattr(new, "columns"):
             columns = list(new)
             if self.variable not in columns and (len(columns) != 1 or self.variable != "x"):
-                raise ValueError(f"The new data has no column {self.variable!r}, only {columns}.")
+                raise InputError(f"The new data has no column {self.variable!r}, only {columns}.")
             new = new[self.variable if self.variable in columns else columns[0]]
         elif hasattr(new, "iloc") and self.variable in new.index:  # one row of a table
             new = new[self.variable]

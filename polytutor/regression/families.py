@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from polytutor.algebra.orthogonal import Floats
+from polytutor.errors import InputError
 from polytutor.regression.inputs import Observations, refuse_rows
 
 # exp() of anything much larger would overflow.
@@ -258,5 +259,5 @@ FAMILIES = {family.name: family for family in (Gaussian(), Binomial(), Poisson()
 def family_named(name: str) -> Family:
     """The family with this name, in any letter case."""
     if not isinstance(name, str) or name.lower() not in FAMILIES:
-        raise ValueError(f"family must be one of {', '.join(map(repr, FAMILIES))}, not {name!r}.")
+        raise InputError(f"family must be one of {', '.join(map(repr, FAMILIES))}, not {name!r}.")
     return FAMILIES[name.lower()]

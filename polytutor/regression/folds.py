@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from polytutor.errors import InputError
 from polytutor.regression.inputs import check_length, flat, refuse_rows
 
 
@@ -36,12 +37,12 @@ def read_folds(folds: Any, rows: int, seed: int) -> Folds:
 
 def _random(count: Any, rows: int, seed: int) -> Folds:
     if not isinstance(count, int | np.integer) or not 2 <= count <= rows:
-        raise ValueError(
+        raise InputError(
             f"folds must be a label for each row, or a count from 2 to the number of rows "
             f"({rows}, which is leave-one-out), not {count!r:.60}."
         )
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
-        raise ValueError(f"seed must be a whole number from 0 to 2**32 - 1, not {seed!r:.60}.")
+        raise InputError(f"seed must be a whole number from 0 to 2**32 - 1, not {seed!r:.60}.")
     # numpy promises that RandomState's stream never changes, and makes no promise for Generator's.
     order = np.arange(rows) if count == rows else np.random.RandomState(seed).permutation(rows)
     return Folds(np.arange(1, count + 1), order, np.arange(count + 1) * rows // count)
@@ -61,9 +62,9 @@ def _labelled(folds: Any, rows: int) -> Folds:
     try:
         order = np.argsort(labels, kind="stable")
     except TypeError:
-        raise ValueError("folds mixes text and numbers. Use labels of one kind.") from None
+        raise InputError("folds mixes text and numbers. Use labels of one kind.") from None
     ordered = labels[order]
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
     if len(starts) < 2:
-        raise ValueError(f"folds has only the label {ordered[0]}, which leaves no rows to fit.")
+        raise InputError(f"folds has only the label {ordered[0]}, which leaves no rows to fit.")
     return Folds(ordered[starts], order, np.append(starts, rows))

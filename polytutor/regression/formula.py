@@ -17,6 +17,7 @@ from polytutor.algebra.orthogonal import (
     newton_basis,
     orthonormaliser,
 )
+from polytutor.errors import InputError
 from polytutor.notation.terms import names_in
 from polytutor.regression.coefficients import exactly, polished
 from polytutor.regression.curve import CurveFit, fit_checked
@@ -81,7 +82,7 @@ def fit_formula(
     try:
         substitution, solution = _solve(model, observations, distribution)
     except Aliased as aliased:
-        raise ValueError(_aliasing(model, aliased.index, observations)) from None
+        raise InputError(_aliasing(model, aliased.index, observations)) from None
     columns = [[ShiftedPower(*power) for power in product] for product in model.products]
     work_out = exactly if exact else polished
     reported = work_out(solution, substitution.conversion, columns, observations, distribution)
@@ -116,7 +117,7 @@ def _read_weights(weights: Any, data: Any, model: Design) -> Floats | None:
         return None
     if isinstance(weights, str):
         if weights not in model.frame.names:
-            raise ValueError(f"weights={weights!r} names no column of the data.")
+            raise InputError(f"weights={weights!r} names no column of the data.")
         weights = data[weights]
     column = numbers(weights, "weights")
     check_length(column, "weights", model.frame.rows, "data")
@@ -128,13 +129,13 @@ def _read_weights(weights: Any, data: Any, model: Design) -> Floats | None:
 def _observations(model: Design, weights: Floats | None, family: Family) -> Observations:
     y, name = model.response, model.response_name
     if y is None:
-        raise ValueError(f"`{model.formula}` has no response. Put one before the ~, as in y ~ x.")
+        raise InputError(f"`{model.formula}` has no response. Put one before the ~, as in y ~ x.")
     if (model.response_levels or y.ndim > 1) and not isinstance(family, Binomial):
         holds = "several columns" if y.ndim > 1 else f"the text {model.response_levels}"
-        raise ValueError(f'The response `{name}` holds {holds}, which needs family="binomial".')
+        raise InputError(f'The response `{name}` holds {holds}, which needs family="binomial".')
     if y.ndim > 1:
         if y.shape[1] != 2:
-            raise ValueError(f"`{name}` must be two columns: cbind(successes, failures).")
+            raise InputError(f"`{name}` must be two columns: cbind(successes, failures).")
         refuse_rows((y < 0).any(axis=1), f"`{name}` has a negative count", "Correct")
         trials = y.sum(axis=1)
         y = y[:, 0] / np.where(trials > 0, trials, 1)
@@ -147,9 +148,9 @@ def _observations(model: Design, weights: Floats | None, family: Family) -> Obse
 
 def _check_size(model: Design, rows: int) -> None:
     if not model.names:
-        raise ValueError(f"`{model.formula}` has no terms, so there is nothing to fit.")
+        raise InputError(f"`{model.formula}` has no terms, so there is nothing to fit.")
     if rows < len(model.names):
-        raise ValueError(
+        raise InputError(
             f"`{model.formula}` has {len(model.names)} coefficients, but there are only {rows} "
             "rows to fit them: too few distinct values. Use fewer terms or a lower degree."
         )
@@ -206,7 +207,7 @@ class FormulaFit(Fit):
             if x.dtype == float and self._is_polynomial(name, x):
                 typed = None if self.reported.fractions is None else (x, self.data)
                 return fit_checked(x, self.data, degree, self.family, name, self.response, typed)
-        raise ValueError(
+        raise InputError(
             f"`{self.formula}` is not one polynomial in one variable, with all its lower powers. "
             "Use predict, change and slope, or pt.fit on the rows of one group."
         )
@@ -252,7 +253,7 @@ class FormulaFit(Fit):
         if hasattr(new, "iloc") and set(names) <= set(new.index):
             return dict(new)
         if len(names) != 1:
-            raise ValueError(
+            raise InputError(
                 f"The new data must be a DataFrame or a dict, with the columns {names}."
             )
         return {names[0]: flat(new, "The new data") if np.ndim(new) > 1 else new}
@@ -281,7 +282,7 @@ class FormulaFit(Fit):
         numeric = [name for name, values in self.predictors.items() if values.dtype == float]
         variable = numeric[0] if variable is None and len(numeric) == 1 else variable
         if variable not in numeric:
-            raise ValueError(f"Name the variable of the slope: one of {numeric}.")
+            raise InputError(f"Name the variable of the slope: one of {numeric}.")
         columns = _plain_columns(self.design.at(self._as_table(new)))
         x, seen = columns[variable], np.unique(self._columns[variable])
         spread = np.median(abs(seen - np.median(seen))) or 1.0

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from polytutor.algebra.blocks import blocks
 from polytutor.algebra.orthogonal import Aliased, Floats, cholesky_pass, orthonormaliser
+from polytutor.errors import InputError
 from polytutor.regression.families import Curved, Family
 from polytutor.regression.inputs import Observations, rows_text
 from polytutor.regression.least_squares import Solution, least_squares, length, scale_from
@@ -25,7 +26,7 @@ FINAL_INFLATION = 1e6
 REMEDY = "Use a lower degree or fewer terms, merge small groups, or look for an outlying x."
 
 
-class Separated(ValueError):
+class Separated(InputError):
     """The model can fit these rows perfectly, at no cost to the others."""
 
     def __init__(self, rows: NDArray[np.intp]) -> None:
@@ -175,21 +176,21 @@ def _descend(likelihood: Likelihood) -> tuple[Floats, Floats | None]:
     return coefficients, None
 
 
-def _failure(data: Observations, eta: Floats, family: Curved, rows: NDArray[np.intp]) -> ValueError:
+def _failure(data: Observations, eta: Floats, family: Curved, rows: NDArray[np.intp]) -> InputError:
     at_limit = family.pull(data.y) != 0
     certain = at_limit & (abs(family.mean(eta) - data.y) < 1e-6)
     if (data.y == data.y[0]).all() and at_limit[0]:
-        return ValueError(
+        return InputError(
             f"The response is {data.y[0]:g} in every row, so no finite coefficients fit best "
             "(perfect separation). The data must hold other outcomes too."
         )
     if certain.all():
-        return ValueError(
+        return InputError(
             "Perfect separation: the model can split the 0s from the 1s exactly, so the fit "
             f"improves for ever as its coefficients grow, and none are best. {REMEDY}"
         )
     return Separated(rows[certain]) if certain.any() else not_converged(family)
 
 
-def not_converged(family: Family) -> ValueError:
-    return ValueError(f"The {family.name} fit did not converge. {REMEDY}")
+def not_converged(family: Family) -> InputError:
+    return InputError(f"The {family.name} fit did not converge. {REMEDY}")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, read_degree
 from polytutor.algebra.orthogonal import Floats
+from polytutor.errors import InputError
 
 LARGEST = 1e250
 DECIMAL = re.compile(r"\s*[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?\s*", re.ASCII)
@@ -70,7 +71,7 @@ def read_columns(
     for name, column in columns.items():
         check_length(column, name, rows, "x")
     if rows == 0:
-        raise ValueError("x and y are empty: there are no rows to fit.")
+        raise InputError("x and y are empty: there are no rows to fit.")
     check_same_index(given)
     if weights is not None:
         check_weights(columns["weights"])
@@ -94,7 +95,7 @@ def numbers(values: Any, name: str) -> Floats:
         result[np.ma.getmaskarray(values).ravel()] = np.nan
     if len(result) and not (result.min() > -LARGEST and result.max() < LARGEST):
         if len(missing := np.flatnonzero(np.isnan(result))):
-            raise ValueError(
+            raise InputError(
                 f"{name} has a missing value in {rows_text(missing)}. Fill it in, or leave such "
                 "rows out of the whole table with data.dropna(subset=[...])."
             )
@@ -106,18 +107,18 @@ def numbers(values: Any, name: str) -> Floats:
 def flat(values: Any, name: str) -> NDArray[Any]:
     """The values as a one-dimensional array, of whatever type they have."""
     if values is ...:
-        raise ValueError(f"{name} is still the blank `...`. Put a column of numbers there.")
+        raise InputError(f"{name} is still the blank `...`. Put a column of numbers there.")
     try:
         array = np.asarray(list(values) if isinstance(values, Iterator) else values)
     except ValueError:
-        raise ValueError(f"{name} must be one column of numbers, not uneven rows.") from None
+        raise InputError(f"{name} must be one column of numbers, not uneven rows.") from None
     if array.ndim == 0 and (isinstance(values, str) or hasattr(values, "__iter__")):
         if not isinstance(values, np.ndarray):
-            raise ValueError(
+            raise InputError(
                 f"{name} must be a list, array or Series of numbers, not {values!r:.60}."
             )
     elif array.ndim > 1 and array.size not in array.shape:
-        raise ValueError(
+        raise InputError(
             f"{name} must be one column, but its shape is {array.shape}. "
             "For several predictors, use fit_formula."
         )
@@ -129,9 +130,9 @@ def _number(cell: Any, name: str, row: int) -> float:
     if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
         return np.nan
     if isinstance(cell, DATES) or (isinstance(cell, str) and DATE_TEXT.fullmatch(cell)):
-        raise ValueError(f"{name} holds dates or times, such as {cell} {where}. {DATE_ADVICE}")
+        raise InputError(f"{name} holds dates or times, such as {cell} {where}. {DATE_ADVICE}")
     if isinstance(cell, str) and not DECIMAL.fullmatch(cell):
-        raise ValueError(
+        raise InputError(
             f"{name} has the text {str(cell)!r:.60} {where}, where a number is needed. Correct "
             "it, or for categories use fit_formula or a comparison such as y == 'yes'."
         )
@@ -139,14 +140,14 @@ def _number(cell: Any, name: str, row: int) -> float:
         # Numpy would drop an imaginary part with only a warning.
         return float(cell.item() if isinstance(cell, np.generic) else cell)
     except (TypeError, ValueError, OverflowError):
-        raise ValueError(f"{name} has {cell!r:.60} {where}, not a real number.") from None
+        raise InputError(f"{name} has {cell!r:.60} {where}, not a real number.") from None
 
 
 def refuse_rows(faulty: NDArray[np.bool_] | np.bool_, fault: str, remedy: str) -> None:
     """Raise, naming the rows, if any is faulty."""
     if faulty.any():
         rows = np.flatnonzero(faulty)
-        raise ValueError(
+        raise InputError(
             f"{fault} in {rows_text(rows)}. {remedy} {'it' if len(rows) == 1 else 'them'}."
         )
 
@@ -164,7 +165,7 @@ def rows_text(rows: NDArray[np.intp]) -> str:
 
 def check_length(column: NDArray[Any], name: str, rows: int, other: str) -> None:
     if len(column) != rows:
-        raise ValueError(
+        raise InputError(
             f"{other} and {name} must have the same length, but {other} has {rows} rows "
             f"and {name} has {len(column)}."
         )
@@ -175,7 +176,7 @@ def check_same_index(columns: dict[str, Any]) -> None:
     indexes = [(name, v.index) for name, v in columns.items() if hasattr(v, "iloc")]
     for name, index in indexes[1:]:
         if not index.equals(indexes[0][1]):
-            raise ValueError(
+            raise InputError(
                 f"{indexes[0][0]} and {name} have different pandas indexes, so their rows may "
                 "not belong together. Take both from one table, or pass .to_numpy() to pair "
                 "them by position."
@@ -185,22 +186,22 @@ def check_same_index(columns: dict[str, Any]) -> None:
 def check_weights(weights: Floats) -> None:
     refuse_rows(weights < 0, "weights has a negative value", "Correct")
     if not weights.any():
-        raise ValueError("All the weights are zero, so there are no rows to fit.")
+        raise InputError("All the weights are zero, so there are no rows to fit.")
 
 
 def read_degrees(degrees: Any) -> list[int]:
     """The degrees to compare, in the order given."""
     if isinstance(degrees, str) or not np.iterable(degrees):
-        raise ValueError(f"degrees must list the degrees, as range(1, 6) does, not {degrees!r}.")
+        raise InputError(f"degrees must list the degrees, as range(1, 6) does, not {degrees!r}.")
     listed = [read_degree(degree, "Each degree", lowest=0) for degree in degrees]
     if not listed:
-        raise ValueError("degrees is empty: list the degrees to compare, as range(1, 6) does.")
+        raise InputError("degrees is empty: list the degrees to compare, as range(1, 6) does.")
     return listed
 
 
 def read_level(level: float) -> float:
     if not 0 < level < 1:
-        raise ValueError(f"level must lie between 0 and 1, as 0.95 and 0.05 do, not {level!r}.")
+        raise InputError(f"level must lie between 0 and 1, as 0.95 and 0.05 do, not {level!r}.")
     return level
 
 

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from polytutor.errors import InputError
+
 # Elimination makes about columns³ products of numbers as long as the determinant.
 MOST_WORK = 1e12
 
@@ -23,7 +25,7 @@ class ShiftedPower(NamedTuple):
     center: float = 0.0
 
 
-class TooLong(ValueError):
+class TooLong(InputError):
     """The fractions would have too many digits."""
 
 

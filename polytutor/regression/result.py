@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polytutor.algebra.orthogonal import Floats
+from polytutor.errors import InputError
 from polytutor.regression.display import plots
 from polytutor.regression.distributions import scheffe_quantile, two_sided_quantile
 from polytutor.regression.estimates import Interval, estimates
@@ -81,7 +82,7 @@ class Fit(Statistics):
     ) -> Interval:
         """Limits for one new observation, whose weight is 1 unless given."""
         if not isinstance(self.family, Gaussian):
-            raise ValueError(
+            raise InputError(
                 f"A prediction interval assumes normal errors, which a {self.family.name} fit "
                 "does not have. Use confidence_interval for limits on the mean."
             )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polytutor.algebra.orthogonal import Floats
+from polytutor.errors import InputError
 from polytutor.regression.curve import CurveFit, fit_checked
 from polytutor.regression.display import Report, Reported, figure, p_figure, plots
 from polytutor.regression.distributions import f_tail
@@ -178,7 +179,7 @@ def compare_degrees(
     # The highest first, so that too few values are reported for the degree that needs the most.
     fits = [fit_checked(xs, data, degree, distribution, *names) for degree in reversed(degrees)]
     if fits[0].df_resid == 0 and distribution.estimates_dispersion:
-        raise ValueError(
+        raise InputError(
             f"Degree {degrees[-1]} passes through all {data.count} points, which leaves nothing "
             f"to measure error by. Compare degrees up to {data.count - 2}."
         )

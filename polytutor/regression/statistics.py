@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from polytutor.algebra.orthogonal import Floats
+from polytutor.errors import InputError
 from polytutor.regression import summary
 from polytutor.regression.coefficients import Coefficients
 from polytutor.regression.display import Report, Reported
@@ -62,7 +63,7 @@ class Statistics(Reported):
     @property
     def exact_coefficients(self) -> tuple[Fraction, ...]:
         if self.reported.fractions is None:
-            raise ValueError("Only raw or centered powers fitted with exact=True are fractions.")
+            raise InputError("Only raw or centered powers fitted with exact=True are fractions.")
         return self.reported.fractions
 
     @property
@@ -92,7 +93,7 @@ class Statistics(Reported):
 
     def _interval_df(self) -> float:
         if self.df_resid == 0 and self.family.estimates_dispersion:
-            raise ValueError(
+            raise InputError(
                 f"With {self.n} coefficients for {self.n} rows the fit passes through every "
                 "point, and nothing is left to measure its error. Use a lower degree."
             )
@@ -283,7 +284,7 @@ class Statistics(Reported):
     def leave_one_out_mse(self) -> float:
         """The error when each row is predicted by least squares on the others (PRESS / n)."""
         if not isinstance(self.family, Gaussian):
-            raise ValueError(f"A {self.family.name} fit has no such shortcut. Use cross_validate.")
+            raise InputError(f"A {self.family.name} fit has no such shortcut. Use cross_validate.")
         refuse_rows(
             np.isnan(spare := self._spare),
             "The leverage is 1, so the other rows cannot predict y",

@@ -20,6 +20,7 @@ from polytutor.algebra.orthogonal import (
     newton_basis,
     power_of_two_scale,
 )
+from polytutor.errors import InputError
 from polytutor.regression.curve import Basis
 from polytutor.regression.groups import Group, Groups, variables_of
 
@@ -32,7 +33,7 @@ class Piece(NamedTuple):
     basis: NewtonBasis | None = None
 
 
-class Column(NamedTuple):
+class WorkingColumn(NamedTuple):
     """A product of pieces within a group, and 0 outside it."""
 
     group: Group
@@ -43,7 +44,7 @@ class Column(NamedTuple):
 class Substitution:
     """The working columns of a formula; `conversion` takes their coefficients to R's."""
 
-    columns: list[Column]
+    columns: list[WorkingColumn]
     groups: Groups
     scales: Floats
     conversion: Floats
@@ -76,7 +77,9 @@ def substitute(design: Design, root_weights: Floats | None) -> Substitution:
     """The substitution that suits the data of this design."""
     groups = Groups(design)
     columns = [
-        Column(group, frozenset(Piece(v, k) for v, _, k in product if v not in groups.dummies))
+        WorkingColumn(
+            group, frozenset(Piece(v, k) for v, _, k in product if v not in groups.dummies)
+        )
         for group, product in zip(groups.of_columns, design.products, strict=True)
     ]
     columns, conversion = _one_curve_per_group(columns, groups)
@@ -95,7 +98,7 @@ def substitute(design: Design, root_weights: Floats | None) -> Substitution:
             except TooFewValues as few:
                 raise too_few_values(design.names[index], label, few) from None
             step[:, index] = basis.in_powers()[:, -1] @ np.array([*lower, step[:, index]])
-            columns[index] = Column(
+            columns[index] = WorkingColumn(
                 column.group, others | {Piece(label, power - len(lower), basis)}
             )
         conversion = conversion @ step
@@ -104,16 +107,18 @@ def substitute(design: Design, root_weights: Floats | None) -> Substitution:
     return Substitution(columns, groups, scales, conversion * scales)
 
 
-def too_few_values(column: str, label: str, few: TooFewValues) -> ValueError:
+def too_few_values(column: str, label: str, few: TooFewValues) -> InputError:
     """The error for a power of a variable that has not enough distinct values."""
-    return ValueError(
+    return InputError(
         f"The column `{column}` is aliased: it needs {few.degree + 1} distinct values "
         f"of `{label}`, but the rows that decide it have only {few.distinct}. "
         "Lower the degree, merge small groups or leave out the term."
     )
 
 
-def _one_curve_per_group(columns: list[Column], groups: Groups) -> tuple[list[Column], Floats]:
+def _one_curve_per_group(
+    columns: list[WorkingColumn], groups: Groups
+) -> tuple[list[WorkingColumn], Floats]:
     """R's baseline and differences from it, recoded as groups that share no row."""
     alike = defaultdict(list)
     for index, column in enumerate(columns):
@@ -124,12 +129,16 @@ def _one_curve_per_group(columns: list[Column], groups: Groups) -> tuple[list[Co
         if pieces and len(parts) > 1 and (split := groups.split(parts)) is not None:
             conversion[np.ix_(indexes, indexes)] = split.T
             for index, group in zip(indexes, split @ parts, strict=True):
-                recoded[index] = Column(tuple(group.tolist()), pieces)
+                recoded[index] = WorkingColumn(tuple(group.tolist()), pieces)
     return recoded, conversion
 
 
 def _lower_powers(
-    group: Group, others: frozenset[Piece], piece: Piece, columns: list[Column], groups: Groups
+    group: Group,
+    others: frozenset[Piece],
+    piece: Piece,
+    columns: list[WorkingColumn],
+    groups: Groups,
 ) -> list[Floats]:
     """How the columns add up to each power just below this piece's, the lowest first."""
     found: list[Floats] = []
@@ -144,7 +153,7 @@ def _lower_powers(
     return found
 
 
-def _multiplied_out(columns: list[Column], groups: Groups, design: Design) -> Floats:
+def _multiplied_out(columns: list[WorkingColumn], groups: Groups, design: Design) -> Floats:
     variables = variables_of(design)
     rows = np.array([column.group for column in columns]) @ groups.marks(design)
     for row, column in zip(rows, columns, strict=True):

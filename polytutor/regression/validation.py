@@ -15,6 +15,7 @@ from polytutor.algebra.orthogonal import (
     newton_basis,
     orthonormaliser,
 )
+from polytutor.errors import InputError
 from polytutor.regression.curve import solve_curve
 from polytutor.regression.display import Report, Reported, figure, plots
 from polytutor.regression.families import Family, Gaussian, family_named
@@ -126,11 +127,11 @@ def cross_validate(
 
     size = float(abs(data.y).max())
     if size and not 1e-140 < size < 1e140:
-        raise ValueError(f"y reaches {size:g}, whose square is out of range. Rescale y.")
+        raise InputError(f"y reaches {size:g}, whose square is out of range. Rescale y.")
     fold_weights = np.add.reduceat(data.weight_per_row[split.order], split.edges[:-1])
     scored = fold_weights > 0
     if scored.sum() < 2:
-        raise ValueError("The rows whose weight is not 0 all lie in one fold. Spread them out.")
+        raise InputError("The rows whose weight is not 0 all lie in one fold. Spread them out.")
     # In this order each fold's rows lie together.
     task = _Task(xs[split.order], data[split.order], degrees, split, distribution)
     with np.errstate(over="ignore"):
@@ -214,13 +215,13 @@ class _Task:
         try:
             return self._refitted(training, held)
         except TooFewValues as few:
-            raise ValueError(
+            raise InputError(
                 f"With fold {label} held out, only {few.distinct} distinct values of x are left "
                 f"to fit, and degree {few.degree} needs {few.degree + 1}. Use degrees up to "
                 f"{few.distinct - 1}, or smaller folds."
             ) from None
         except ValueError as error:
-            raise ValueError(f"With fold {label} held out: {error}") from None
+            raise InputError(f"With fold {label} held out: {error}") from None
 
     def _refitted(self, training: Any, held: slice) -> Floats:
         seen, unseen = self.data[training], self.data[held]

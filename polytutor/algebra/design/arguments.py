@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from polytutor.algebra.design.factors import texts_of
-from polytutor.algebra.design.values import Block, Factor, Value, multiply_out
+from polytutor.algebra.design.values import Columns, Factor, Value, multiply_out
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
 from polytutor.notation.terms import deparse
 from polytutor.notation.tree import Call, Node
@@ -94,7 +95,7 @@ class Arguments:
 
 def single(value: Value, node: Node) -> np.ndarray | Factor:
     """The value as one column."""
-    if not isinstance(value, Block):
+    if not isinstance(value, Columns):
         return value
     if len(value.columns) > 1:
         raise Unreadable(
@@ -108,7 +109,7 @@ def numbers(value: Value, node: Node) -> np.ndarray:
     """The value as one column of floats."""
     column = single(value, node)
     if isinstance(column, Factor):
-        raise ValueError(
+        raise InputError(
             column.doubt
             or f"`{deparse(node)}` holds categories such as {column.levels[0]!r}, "
             "but numbers are needed here. Use it as a term by itself, or use another column."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polytutor.algebra.design.values import Block, Power, Product
+from polytutor.algebra.design.values import Columns, Power, Product
 from polytutor.algebra.orthogonal import OrthogonalPolynomials
 
 
@@ -29,13 +29,13 @@ class Polynomials:
     degree: int
     orthogonal: tuple[OrthogonalPolynomials, ...]
 
-    def __call__(self, *xs: np.ndarray) -> Block:
+    def __call__(self, *xs: np.ndarray) -> Columns:
         ladders = [self._ladder(place, x) for place, x in enumerate(xs)]
         columns = []
         for degrees in degree_combinations(len(xs), self.degree)[1:]:
             product = tuple(ladder[k - 1] for ladder, k in zip(ladders, degrees, strict=True) if k)
             columns.append((".".join(map(str, degrees)), product))
-        return Block(columns)
+        return Columns(columns)
 
     def _ladder(self, place: int, x: np.ndarray) -> Product:
         """One variable's polynomials of degree 1, 2, and so on."""
@@ -68,7 +68,7 @@ class Splines:
     intercept: bool
     natural: bool
 
-    def __call__(self, x: np.ndarray) -> Block:
+    def __call__(self, x: np.ndarray) -> Columns:
         basis = self._b_splines()
         if self.natural:
             # Straight beyond the boundary, and only combinations with no curvature at it.
@@ -79,7 +79,7 @@ class Splines:
         else:
             values = basis(x)  # beyond the boundary, the outer pieces go on
         numbered = enumerate(values.T, 1)
-        return Block([(str(k), (Power(f"{self.label}{k}", column),)) for k, column in numbered])
+        return Columns([(str(k), (Power(f"{self.label}{k}", column),)) for k, column in numbered])
 
     def _b_splines(self) -> Callable[..., np.ndarray]:
         from scipy.interpolate import BSpline

@@ -8,7 +8,7 @@ import numpy as np
 from polytutor.algebra.design.evaluator import Evaluator
 from polytutor.algebra.design.factors import as_factor, recoded
 from polytutor.algebra.design.values import (
-    Block,
+    Columns,
     Factor,
     Power,
     Product,
@@ -16,19 +16,22 @@ from polytutor.algebra.design.values import (
     check_size,
     multiplied,
 )
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
 from polytutor.notation.terms import Terms, deparse
 from polytutor.notation.tree import Node
 
-Column = tuple[str, Product]
+NamedProduct = tuple[str, Product]
 
 
-def columns(terms: Terms, evaluate: Evaluator, levels: dict[str, tuple[str, ...]]) -> list[Column]:
+def columns(
+    terms: Terms, evaluate: Evaluator, levels: dict[str, tuple[str, ...]]
+) -> list[NamedProduct]:
     """The model's columns in R's order; `levels` gains those of each factor not yet in it."""
     values = {
         label: _variable(label, node, evaluate, levels) for label, node in terms.variables.items()
     }
-    found: list[Column] = [("(Intercept)", ())] if terms.intercept else []
+    found: list[NamedProduct] = [("(Intercept)", ())] if terms.intercept else []
     needs_baseline = not terms.intercept
     for place, labels in enumerate(terms.products):
         parts = []
@@ -50,7 +53,7 @@ def columns(terms: Terms, evaluate: Evaluator, levels: dict[str, tuple[str, ...]
 def per_row(node: Node, evaluate: Evaluator) -> Value:
     """The node's value, which must have one entry for each row."""
     value = evaluate(node)
-    length = len(value.columns[0][1][0].values if isinstance(value, Block) else value)
+    length = len(value.columns[0][1][0].values if isinstance(value, Columns) else value)
     if length != evaluate.frame.rows:
         raise Unreadable(
             f"`{deparse(node)}` does not have a value for each row. Use a column in it."
@@ -60,19 +63,19 @@ def per_row(node: Node, evaluate: Evaluator) -> Value:
 
 def _variable(
     label: str, node: Node, evaluate: Evaluator, levels: dict[str, tuple[str, ...]]
-) -> Block | Factor:
+) -> Columns | Factor:
     value = per_row(node, evaluate)
-    if isinstance(value, Block):
-        return value if len(value.columns) > 1 else Block([("", value.columns[0][1])])
+    if isinstance(value, Columns):
+        return value if len(value.columns) > 1 else Columns([("", value.columns[0][1])])
     if label in levels:
         return recoded(as_factor(value), levels[label], label)
     if not evaluate.learning or (isinstance(value, np.ndarray) and value.dtype != bool):
-        return Block([("", evaluate.powers(node))])
+        return Columns([("", evaluate.powers(node))])
     if isinstance(value, Factor) and value.doubt:
-        raise ValueError(value.doubt)
+        raise InputError(value.doubt)
     factor = value.without_unused() if isinstance(value, Factor) else as_factor(value)
     if len(factor.levels) < 2:
-        raise ValueError(
+        raise InputError(
             f"`{label}` is {factor.levels[0]!r} in every row, so there is nothing to compare it "
             "with. Take it out of the formula."
         )
@@ -87,9 +90,9 @@ def _has_margin(terms: Terms, place: int, label: str) -> bool:
     return not rest or any(rest.issubset(earlier) for earlier in terms.products[:place])
 
 
-def _indicators(label: str, factor: Factor, every_level: bool) -> Block:
+def _indicators(label: str, factor: Factor, every_level: bool) -> Columns:
     numbered = list(enumerate(factor.levels))[0 if every_level else 1 :]
-    return Block(
+    return Columns(
         [
             (level, (Power(f"{label} is {level!r}", (factor.codes == code).astype(float)),))
             for code, level in numbered

@@ -13,7 +13,7 @@ from polytutor.algebra.design.frame import Frame
 from polytutor.algebra.design.learning import FACTOR_FUNCTIONS, LEARNERS, Learned, unwrapped
 from polytutor.algebra.design.values import (
     MAX_COLUMNS,
-    Block,
+    Columns,
     Factor,
     Power,
     Product,
@@ -157,7 +157,7 @@ class Evaluator:
         value = learned.transform(*map(read, learned.inputs))
         # Counting as we go stops a long formula of large bases before they are all computed.
         if not isinstance(value, np.ndarray):
-            self._columns += len(value.columns if isinstance(value, Block) else value.levels)
+            self._columns += len(value.columns if isinstance(value, Columns) else value.levels)
             check_size(self._columns, self.frame.rows)
         return value
 
@@ -207,10 +207,10 @@ def _list(call: Arguments) -> Value:
     return np.concatenate([np.asarray(part) for part in parts])
 
 
-def _cbind(call: Arguments) -> Block:
+def _cbind(call: Arguments) -> Columns:
     nodes = (call.node("x"), *call.others)
     columns = np.broadcast_arrays(*_all_numbers(call))
-    return Block(
+    return Columns(
         [
             (node.name if isinstance(node, Name) else "", (Power(deparse(node), column),))
             for node, column in zip(nodes, columns, strict=True)

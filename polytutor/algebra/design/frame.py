@@ -12,6 +12,7 @@ import numpy as np
 from polytutor.algebra.design.factors import factor_of
 from polytutor.algebra.design.values import Factor, Undefined, listed
 from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, is_many, read_floats
+from polytutor.errors import InputError
 from polytutor.notation.terms import deparse, number_text
 from polytutor.notation.tree import Name
 
@@ -21,7 +22,7 @@ class Frame:
 
     def __init__(self, data: Any) -> None:
         if not isinstance(data, Mapping) and not hasattr(data, "columns"):
-            raise ValueError(
+            raise InputError(
                 "data must be a DataFrame or a dict of columns such as {'x': [1, 2, 3]}, "
                 f"not a {type(data).__name__}."
             )
@@ -36,11 +37,11 @@ class Frame:
             }
             if len(set(lengths.values())) > 1:
                 sizes = listed(f"{name} has {length}" for name, length in lengths.items())
-                raise ValueError(f"The columns must have equal lengths, but {sizes}.")
+                raise InputError(f"The columns must have equal lengths, but {sizes}.")
             self.index = range(max(lengths.values(), default=1))
         self.rows = len(self.index)
         if not self.rows:
-            raise ValueError("The data has no rows.")
+            raise InputError("The data has no rows.")
 
     def __getitem__(self, name: str) -> np.ndarray | Factor:
         if name not in self._read:
@@ -55,7 +56,7 @@ class Frame:
             close = difflib.get_close_matches(name.lower(), lowered, n=1)
             hint = " A formula cannot see Python's variables, so type their values into it."
             hint = f" Did you mean `{lowered[close[0]]}`?" if close else hint
-            raise ValueError(f"The data has no column `{name}`. It has {listed(self.names)}.{hint}")
+            raise InputError(f"The data has no column `{name}`. It has {listed(self.names)}.{hint}")
 
     def quoted(self, formula: str) -> str:
         """The formula, with backticks round each name of a column that needs and lacks them.
@@ -95,7 +96,7 @@ class Frame:
         has_type = hasattr(column, "dtype")
         array = np.asarray(column) if has_type else np.fromiter(column, dtype=object)
         if array.ndim != 1:
-            raise ValueError(f"`{name}` must be one column, but it has the shape {array.shape}.")
+            raise InputError(f"`{name}` must be one column, but it has the shape {array.shape}.")
         self.refuse(
             _missing(column, array),
             f"`{name}` is missing",

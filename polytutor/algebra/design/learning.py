@@ -19,6 +19,7 @@ from polytutor.algebra.design.factors import (
 from polytutor.algebra.design.values import MAX_COLUMNS, Value, check_size, listed
 from polytutor.algebra.inputs import MAX_DEGREE
 from polytutor.algebra.orthogonal import OrthogonalPolynomials, TooFewValues
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
 from polytutor.notation.terms import deparse, names_in
 from polytutor.notation.tree import Call, Group, Node
@@ -82,7 +83,7 @@ def _scale(call: Arguments) -> Learned:
     center = setting("center", x.mean(), off=0.0)
     spread = setting("scale", math.sqrt(np.sum((x - center) ** 2) / max(1, len(x) - 1)), off=1.0)
     if not spread:
-        raise ValueError(f"`{call.label}` divides by zero, because the column never varies.")
+        raise InputError(f"`{call.label}` divides by zero, because the column never varies.")
     return Learned(Scaling(center, spread), (call.node("x"),))
 
 
@@ -94,7 +95,7 @@ def _splines(call: Arguments) -> Learned:
         boundary = np.sort(_finite(call, call.node("Boundary.knots")))
     inside = x[(boundary[0] <= x) & (x <= boundary[-1])]
     if len(boundary) != 2 or boundary[0] == boundary[1] or not len(inside):
-        raise ValueError(f"`{call.label}` needs two different boundary knots, with data between.")
+        raise InputError(f"`{call.label}` needs two different boundary knots, with data between.")
     without_knots = (1 if natural else degree) + intercept
     if "knots" in call:
         knots = np.sort(call.numbers("knots"))
@@ -103,7 +104,7 @@ def _splines(call: Arguments) -> Learned:
         knots = np.quantile(inside, np.linspace(0, 1, max(count, 0) + 2)[1:-1])
     check_size(len(knots) + without_knots, len(x))
     if len(outside := knots[~((boundary[0] < knots) & (knots < boundary[1]))]):
-        raise ValueError(
+        raise InputError(
             f"`{call.label}` has a knot at {outside[0]:g}, which is not strictly between "
             f"{boundary[0]:g} and {boundary[1]:g}. Move the knot, or use fewer."
         )
@@ -116,7 +117,7 @@ def _cut(call: Arguments) -> Learned:
     if len(breaks) == 1:
         breaks = even_breaks(x, call.whole("breaks", 2, MAX_COLUMNS))
     if not np.all(np.diff(breaks) > 0):
-        raise ValueError(f"The breaks of `{call.label}` are not all different. Use fewer.")
+        raise InputError(f"The breaks of `{call.label}` are not all different. Use fewer.")
     right, lowest = call.flag("right", default=True), call.flag("include.lowest")
     names = interval_names(breaks, right, lowest, call.whole("dig.lab", 1, 17, default=3))
     if "labels" in call:
@@ -136,7 +137,7 @@ def _relevel(call: Arguments) -> Learned:
     if isinstance(call.column("ref"), np.ndarray):
         first = seen[call.whole("ref", 1, len(seen)) - 1]
     elif (first := call.texts("ref")[0]) not in seen:
-        raise ValueError(f"In `{call.label}`, `ref` must be one of the levels {listed(seen)}.")
+        raise InputError(f"In `{call.label}`, `ref` must be one of the levels {listed(seen)}.")
     levels = (first, *(level for level in seen if level != first))
     return Learned(Levels(call.label, levels, levels), (call.node("x"),))
 

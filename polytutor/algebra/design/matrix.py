@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from polytutor.algebra.design.coding import Column, columns, per_row
+from polytutor.algebra.design.coding import NamedProduct, columns, per_row
 from polytutor.algebra.design.evaluator import Evaluator
 from polytutor.algebra.design.frame import Frame
 from polytutor.algebra.design.learning import Learned
-from polytutor.algebra.design.values import Block, Factor, Product, listed, multiply_out
+from polytutor.algebra.design.values import Columns, Factor, Product, listed, multiply_out
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable, parse_formula
 from polytutor.notation.terms import Terms, deparse, expand, names_in
 from polytutor.notation.tree import ModelFormula, Name, Node
@@ -84,7 +85,7 @@ def design(formula: str | ModelFormula, data: Any) -> Design:
     (('(Intercept)', 'x', 'I(x^2)'), [[1.0, 10.0, 100.0]])
     """
     if not isinstance(formula, str | ModelFormula):
-        raise ValueError(
+        raise InputError(
             f"The formula must be text in quotes, such as 'y ~ x', not {formula!r:.60}."
         )
     frame = Frame(data)
@@ -142,7 +143,7 @@ def _assemble(
     )
 
 
-def _matrix(found: list[Column], frame: Frame) -> np.ndarray:
+def _matrix(found: list[NamedProduct], frame: Frame) -> np.ndarray:
     matrix = np.empty((frame.rows, len(found)), order="F")
     for place, (name, product) in enumerate(found):
         matrix[:, place] = frame.finite(name, multiply_out(product, frame.rows))
@@ -151,12 +152,12 @@ def _matrix(found: list[Column], frame: Frame) -> np.ndarray:
 
 def _response(node: Node, evaluate: Evaluator) -> tuple[np.ndarray, tuple[str, ...]]:
     value, label, frame = per_row(node, evaluate), deparse(node), evaluate.frame
-    if isinstance(value, Block) and len(value.columns) > 1:
+    if isinstance(value, Columns) and len(value.columns) > 1:
         return _matrix([(label, product) for _, product in value.columns], frame), ()
     if isinstance(value, Factor) and not value.doubt:
         factor = value.without_unused()
         if len(factor.levels) != 2:
-            raise ValueError(
+            raise InputError(
                 f"The response `{label}` holds the text {listed(factor.levels, 5)}. "
                 "It must be numbers, or have exactly two categories."
             )

@@ -1,4 +1,4 @@
-"""What a part of a formula can stand for: an array, a factor or a block of columns."""
+"""What a part of a formula can stand for: an array, a factor or several columns."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
 
 MAX_COLUMNS = 500
@@ -24,7 +25,7 @@ Product = tuple[Power, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class Columns:
     """Several columns from one call such as `poly()`, each with the suffix of its name."""
 
     columns: list[tuple[str, Product]]
@@ -48,10 +49,10 @@ class Factor:
         return Factor((used.cumsum() - 1)[self.codes], levels, self.doubt)
 
 
-Value = np.ndarray | Factor | Block
+Value = np.ndarray | Factor | Columns
 
 
-class Undefined(ValueError):
+class Undefined(InputError):
     """A part of the formula has no value in the rows where the mask `rows` is true."""
 
     def __init__(self, message: str, rows: np.ndarray) -> None:
@@ -87,7 +88,7 @@ def check_size(columns: int, rows: int) -> None:
             "more. Use lower degrees, fewer interactions or factors with fewer levels."
         )
     if columns * rows > MAX_CELLS:
-        raise ValueError(
+        raise InputError(
             f"{rows:,} rows by {columns} columns is more than the limit of {MAX_CELLS:,} numbers. "
             "Use fewer rows or fewer terms."
         )
