@@ -9,10 +9,10 @@ from pathlib import Path
 import nbformat
 from typer.testing import CliRunner
 
-from polytutor_autograder.assigning.release import assign
 from polytutor_autograder.cli import app
 from polytutor_autograder.course import SEED_FILE
-from polytutor_autograder.new_course import init_course
+from polytutor_autograder.course.new_course import init_course
+from polytutor_autograder.course.release import assign
 
 LESSONS = Path(__file__).parent / "lessons"
 SEED = "0123456789abcdef-test-seed"

@@ -4,10 +4,10 @@ import pytest
 
 from polytutor.checking.question import run_source
 from polytutor.editions.personal import entered_id
-from polytutor_autograder.integrity.copying import AnswerSheet, flags
-from polytutor_autograder.integrity.ids import id_flags
-from polytutor_autograder.roster.person import Person
-from polytutor_autograder.simulation import simulate
+from polytutor_autograder.commands.simulation import simulate
+from polytutor_autograder.course.roster.person import Person
+from polytutor_autograder.grading.copying import AnswerSheet, flags
+from polytutor_autograder.grading.ids import id_flags
 
 
 def work_of(assignment, student):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from polytutor_autograder.course import Course
-from polytutor_autograder.new_course import init_course
+from polytutor_autograder.course.new_course import init_course
 from tests.autograder.helpers import command
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polytutor_autograder.deadlines.dates import deadline_text, read_deadline
+from polytutor_autograder.course.dates import deadline_text, read_deadline
 
 
 @pytest.mark.parametrize(

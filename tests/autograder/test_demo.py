@@ -1,9 +1,9 @@
 import pytest
 
+from polytutor_autograder.commands.simulation import simulate
+from polytutor_autograder.commands.simulation.accidents import ACCIDENTS
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine import batch
-from polytutor_autograder.simulation import simulate
-from polytutor_autograder.simulation.accidents import ACCIDENTS
+from polytutor_autograder.grading import batch
 from tests.autograder.helpers import command
 
 

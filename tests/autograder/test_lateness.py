@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from polytutor_autograder.course import Course
-from polytutor_autograder.deadlines.lateness import penalty
+from polytutor_autograder.gradebook.lateness import penalty
 from tests.autograder.helpers import command
 
 

@@ -15,9 +15,9 @@ from pathlib import Path
 from statistics import median
 
 from polytutor.lessons import SLUGS
+from polytutor_autograder.commands.simulation import simulate, simulated_course
 from polytutor_autograder.course import CONFIG_FILE, Course
-from polytutor_autograder.results import results
-from polytutor_autograder.simulation import simulate, simulated_course
+from polytutor_autograder.gradebook.results import results
 from tests.benchmarks.timing import duration, print_table
 
 OURS = [sys.executable, "-c", "from polytutor_autograder.cli import main; main()"]

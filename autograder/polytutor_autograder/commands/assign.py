@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from polytutor_autograder.assignment import Assignment
+    from polytutor_autograder.course.assignment import Assignment
 
 # With fewer, there is over one chance in a hundred that two of 300 students get the same paper.
 PAPERS_ENOUGH = 5_000_000
@@ -52,12 +52,12 @@ def assign(
     To move the deadline of an assignment, give only its name and --due.
     """
     from polytutor_autograder.course import Course
-    from polytutor_autograder.deadlines.dates import deadline_text, read_deadline
+    from polytutor_autograder.course.dates import deadline_text, read_deadline
 
     course = Course.find()
     deadline = None if due is None else read_deadline(due)
 
-    from polytutor_autograder.assigning import release
+    from polytutor_autograder.course import release
 
     assignment, written = release.assign(
         course,

@@ -21,9 +21,9 @@ def demo(
     ] = False,
 ) -> None:
     """Make a course with a simulated class, graded, to try things on."""
-    from polytutor_autograder.engine import batch
+    from polytutor_autograder.commands.simulation import simulate, simulated_course
+    from polytutor_autograder.grading import batch
     from polytutor_autograder.sandbox import isolation_problem
-    from polytutor_autograder.simulation import simulate, simulated_course
 
     assignment = simulated_course(folder.expanduser(), LESSONS, personal=personal)
     course, name = assignment.course, assignment.name

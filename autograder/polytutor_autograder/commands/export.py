@@ -13,8 +13,8 @@ from polytutor_autograder.commands.listing import counted, echo_list
 from polytutor_autograder.course import Course
 
 if TYPE_CHECKING:
-    from polytutor_autograder.exporting.filling import Filled
-    from polytutor_autograder.exporting.standings import Standing
+    from polytutor_autograder.output.filling import Filled
+    from polytutor_autograder.output.standings import Standing
 
 
 def export(
@@ -37,11 +37,11 @@ def export(
     ] = False,
 ) -> None:
     """Write the marks as a CSV file or into the LMS's own sheet, or zip the feedback."""
-    from polytutor_autograder.exporting.files import marks_csv
-    from polytutor_autograder.exporting.filling import choose_column, fill_sheet
-    from polytutor_autograder.exporting.standings import class_standings
-    from polytutor_autograder.files import replace_file
-    from polytutor_autograder.lms import read_listing
+    from polytutor_autograder.course.files import replace_file
+    from polytutor_autograder.importing.lms import read_listing
+    from polytutor_autograder.output.files import marks_csv
+    from polytutor_autograder.output.filling import choose_column, fill_sheet
+    from polytutor_autograder.output.standings import class_standings
 
     assignment = Course.find().assignment(name)
     output = output or Path(f"{name}-grades{into.suffix if into else '.csv'}")
@@ -49,7 +49,7 @@ def export(
     assignment.course.check_private(output)
     standings = class_standings(assignment)
     if output.suffix.lower() == ".zip":
-        from polytutor_autograder.exporting.feedback import zip_feedback
+        from polytutor_autograder.output.feedback import zip_feedback
 
         pages = zip_feedback(assignment, standings, output)
         typer.echo(f"Wrote {output}, with feedback for {counted(pages, 'student')}.")

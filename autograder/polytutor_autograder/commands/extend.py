@@ -30,7 +30,7 @@ def extend(
 ) -> None:
     """Give one student a later deadline."""
     from polytutor_autograder.course import Course
-    from polytutor_autograder.deadlines.dates import deadline_text, read_deadline
+    from polytutor_autograder.course.dates import deadline_text, read_deadline
 
     course = Course.find()
     if (until is None) == (days is None):
@@ -53,7 +53,7 @@ def extend(
         raise ValueError(f"{until} is before the class's deadline, {deadline_text(due)}.")
     student = _student(course, student, new)
 
-    from polytutor_autograder.deadlines import lateness
+    from polytutor_autograder.gradebook import lateness
 
     lateness.extend(assignment, student, deadline - due)
     print(f"For {student}, {name} is due {deadline_text(deadline)}.")
@@ -61,8 +61,8 @@ def extend(
 
 def _student(course: Course, given: str, new: bool) -> str:
     """Return the id that the student's work is filed under; a typo must not pass for one."""
-    from polytutor_autograder.integrity.ids import aliases, comparable
-    from polytutor_autograder.roster.people import known_people, safe_id
+    from polytutor_autograder.course.roster.people import known_people, safe_id
+    from polytutor_autograder.grading.ids import aliases, comparable
 
     known = known_people(course)
     if given in known:

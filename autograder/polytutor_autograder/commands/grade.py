@@ -12,9 +12,9 @@ import typer
 from polytutor_autograder.commands.listing import counted, inert
 
 if TYPE_CHECKING:
-    from polytutor_autograder.engine.batch import Summary
-    from polytutor_autograder.engine.job import Outcome
-    from polytutor_autograder.results import Result
+    from polytutor_autograder.gradebook.results import Result
+    from polytutor_autograder.grading.batch import Summary
+    from polytutor_autograder.grading.job import Outcome
 
 _MOST_LISTED = 20
 
@@ -42,7 +42,7 @@ def grade(
 ) -> None:
     """Grade what was handed in, into the gradebook, autograded/ and feedback/."""
     from polytutor_autograder.course import Course
-    from polytutor_autograder.engine import batch
+    from polytutor_autograder.grading import batch
 
     started = time.monotonic()
     options = batch.Options(jobs, force, student or None, not no_sandbox, scheduler, reveal=reveal)
@@ -78,7 +78,7 @@ def summary_lines(name: str, summary: Summary, seconds: float) -> Iterator[str]:
 
 
 def _listed(heading: str, results: list[Result]) -> Iterator[str]:
-    from polytutor_autograder.roster.person import Person
+    from polytutor_autograder.course.roster.person import Person
 
     if results:
         yield f"\n{heading} ({len(results)}):"

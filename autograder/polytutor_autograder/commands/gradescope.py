@@ -13,7 +13,7 @@ def gradescope(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The zip to write.")] = None,
 ) -> None:
     """Write an autograder zip to upload to a Gradescope programming assignment."""
-    from polytutor_autograder.gradescope.bundle import write_bundle
+    from polytutor_autograder.output.gradescope.bundle import write_bundle
 
     assignment = Course.find().assignment(name)
     output = output or Path(f"{name}-gradescope.zip")

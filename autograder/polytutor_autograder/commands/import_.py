@@ -30,9 +30,9 @@ def import_(
     ] = False,
 ) -> None:
     """File the students' work from an LMS zip or a folder."""
-    from polytutor_autograder.deadlines.dates import read_zone
+    from polytutor_autograder.course.dates import read_zone
+    from polytutor_autograder.course.roster.reading import read_roster, skipped_lines
     from polytutor_autograder.importing.work import import_work
-    from polytutor_autograder.roster.reading import read_roster, skipped_lines
 
     course = Course.find()
     listing = read_roster(roster) if roster else None

@@ -12,7 +12,7 @@ def init(
     ],
 ) -> None:
     """Make an nbgrader course, or add polytutor to one."""
-    from polytutor_autograder.new_course import init_course
+    from polytutor_autograder.course.new_course import init_course
 
     course = init_course(folder.expanduser())
     print(f"The course is ready in {course.root}. Inside that folder, try:")

@@ -18,6 +18,6 @@ def report(
     ] = False,
 ) -> None:
     """Write a page on how the class did, what it got wrong and who needs attention."""
-    from polytutor_autograder.report.page import write_report
+    from polytutor_autograder.output.report.page import write_report
 
     typer.echo(f"Wrote {write_report(Course.find().assignment(name), output, reveal)}")

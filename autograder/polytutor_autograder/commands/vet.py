@@ -15,7 +15,7 @@ def vet(
     course = Course.find()
 
     from polytutor.checking import vetting
-    from polytutor_autograder.assigning.selection import clashes, exercises_of, find_lesson
+    from polytutor_autograder.course.selection import clashes, exercises_of, find_lesson
 
     found = find_lesson(course, lesson)
     exercises = exercises_of(found)

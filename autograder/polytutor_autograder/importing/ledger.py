@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePath
 
 from polytutor_autograder.course import FORMAT, Course, check_format
-from polytutor_autograder.deadlines.dates import read_zone, to_utc
-from polytutor_autograder.files import replace_file
+from polytutor_autograder.course.dates import read_zone, to_utc
+from polytutor_autograder.course.files import replace_file
 
 _TIMESTAMP = re.compile(r"\s*(\d{4}-\d\d-\d\d[T ][\d:.]+)(.*)", re.DOTALL)
 

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from dateutil import parser
 
-from polytutor_autograder.deadlines.dates import read_zone, to_utc
+from polytutor_autograder.course.dates import read_zone, to_utc
 from polytutor_autograder.importing.ledger import Attempt
-from polytutor_autograder.lms.base import HandIn
+from polytutor_autograder.importing.lms.base import HandIn
 
 # How far the world's clocks are from UTC.
 _MOST_AHEAD, _MOST_BEHIND = timedelta(hours=14), timedelta(hours=12)

@@ -9,9 +9,12 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from polytutor_autograder.assignment import Assignment
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine.read import Notebook, read_cell, read_notebook
+from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.roster.people import enrol, known_people
+from polytutor_autograder.course.roster.person import Person, namesakes
+from polytutor_autograder.grading.read import Notebook, read_cell, read_notebook
+from polytutor_autograder.grading.submission import MAX_BYTES, Ungradable
 from polytutor_autograder.importing.download import Entry, Unpacker
 from polytutor_autograder.importing.filing import Shelf, content_digest
 from polytutor_autograder.importing.ledger import (
@@ -20,12 +23,9 @@ from polytutor_autograder.importing.ledger import (
     read_ledger,
     write_ledger,
 )
+from polytutor_autograder.importing.lms import read_download
+from polytutor_autograder.importing.lms.base import File, HandIn, Listing, System
 from polytutor_autograder.importing.timing import hand_in_time
-from polytutor_autograder.lms import read_download
-from polytutor_autograder.lms.base import File, HandIn, Listing, System
-from polytutor_autograder.roster.people import enrol, known_people
-from polytutor_autograder.roster.person import Person, namesakes
-from polytutor_autograder.submission import MAX_BYTES, Ungradable
 
 _SAMPLE = 25  # notebooks, which is enough to tell what assignment a download is for
 

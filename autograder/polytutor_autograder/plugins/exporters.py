@@ -19,8 +19,8 @@ from nbgrader.preprocessors import Execute
 from traitlets import Bool
 
 from polytutor_autograder.course import SETTINGS_FILE, Course
-from polytutor_autograder.engine.batch import Options, grade
-from polytutor_autograder.feedback.update import update_feedback
+from polytutor_autograder.grading.batch import Options, grade
+from polytutor_autograder.grading.feedback.update import update_feedback
 from polytutor_autograder.sandbox import isolation_problem
 
 

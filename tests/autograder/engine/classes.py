@@ -7,7 +7,7 @@ import shutil
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from polytutor_autograder.course import SETTINGS_FILE, Course
-from polytutor_autograder.results import results
+from polytutor_autograder.gradebook.results import results
 from tests.autograder.helpers import cell, worked
 
 FULL = 12

@@ -8,7 +8,7 @@ import random
 import nbformat
 import pytest
 
-from polytutor_autograder.engine.batch import Options, grade
+from polytutor_autograder.grading.batch import Options, grade
 from tests.autograder.engine.classes import FULL, Paper, by_student, copy_of, page_of, put
 
 NUMBER, TEST, GIVENS = "t-number-answer", "t-number-test", "t-number-givens"

@@ -14,7 +14,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_raw_cell
 from PIL import Image
 
-from polytutor_autograder.engine.batch import grade
+from polytutor_autograder.grading.batch import grade
 from tests.autograder.engine.classes import FULL, Paper, by_student, copy_of, page_of, put
 from tests.autograder.helpers import command
 

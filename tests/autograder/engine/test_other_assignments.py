@@ -7,7 +7,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from polytutor_autograder.course import CONFIG_FILE
-from polytutor_autograder.engine.batch import grade
+from polytutor_autograder.grading.batch import grade
 from polytutor_autograder.sandbox.readable import lessons_folder, without
 from tests.autograder.engine.classes import page_of, put
 from tests.autograder.engine.test_setups import formgrader_api, stock_test

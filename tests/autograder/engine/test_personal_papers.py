@@ -4,7 +4,7 @@ import pytest
 from nbformat.v4 import new_output
 
 from polytutor.editions.personal import ID_METADATA
-from polytutor_autograder.engine.batch import grade
+from polytutor_autograder.grading.batch import grade
 from tests.autograder.engine.classes import FULL, Paper, by_student, copy_of, put
 from tests.autograder.helpers import nbgrader
 

@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from polytutor_autograder.assigning.release import assign
 from polytutor_autograder.course import CONFIG_FILE, Course
-from polytutor_autograder.engine import job
-from polytutor_autograder.engine.batch import Options, grade
-from polytutor_autograder.engine.plan import Plan
-from polytutor_autograder.feedback.update import update_feedback
+from polytutor_autograder.course.release import assign
+from polytutor_autograder.grading import job
+from polytutor_autograder.grading.batch import Options, grade
+from polytutor_autograder.grading.feedback.update import update_feedback
+from polytutor_autograder.grading.plan import Plan
 from tests.autograder.engine.classes import FULL, Paper, by_student, page_of, put, set_limits
 from tests.autograder.helpers import command
 

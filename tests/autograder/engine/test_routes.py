@@ -6,7 +6,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from polytutor_autograder.course import CONFIG_FILE
-from polytutor_autograder.engine.batch import grade
+from polytutor_autograder.grading.batch import grade
 from tests.autograder.engine.classes import FULL, Paper, by_student, copy_of, page_of, put
 from tests.autograder.helpers import nbgrader
 

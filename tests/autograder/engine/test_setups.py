@@ -6,7 +6,7 @@ from nbformat.v4 import new_code_cell
 from nbgrader.apps import NbGraderAPI
 
 from polytutor.editions.personal import ID_METADATA
-from polytutor_autograder.engine.batch import Options, grade
+from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.sandbox import IsolationError, runner
 from tests.autograder.engine.classes import FULL, Paper, by_student, page_of, put
 

@@ -3,9 +3,9 @@
 import pytest
 
 from polytutor.checking.question import PRELUDE
-from polytutor_autograder.engine.plan import Plan
+from polytutor_autograder.commands.simulation import simulated_course
+from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.sandbox import Step, isolation_problem
-from polytutor_autograder.simulation import simulated_course
 from tests.conftest import unavailable
 
 

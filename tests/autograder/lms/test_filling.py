@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polytutor_autograder.exporting.files import marks_csv
-from polytutor_autograder.exporting.filling import choose_column, fill_sheet
-from polytutor_autograder.exporting.standings import Standing
+from polytutor_autograder.course.roster.person import Person
+from polytutor_autograder.gradebook.results import Result
 from polytutor_autograder.importing.ledger import Attempt
-from polytutor_autograder.lms import read_listing
-from polytutor_autograder.results import Result
-from polytutor_autograder.roster.person import Person
+from polytutor_autograder.importing.lms import read_listing
+from polytutor_autograder.output.files import marks_csv
+from polytutor_autograder.output.filling import choose_column, fill_sheet
+from polytutor_autograder.output.standings import Standing
 from tests.autograder.lms.downloads import rows_of
 
 

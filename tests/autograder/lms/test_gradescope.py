@@ -69,7 +69,7 @@ def test_the_zip_carries_polytutor_but_no_seed_or_lesson(layout):
 def test_without_a_sandbox_another_user_runs_the_work_or_nobody_does():
     script = """
 import pathlib, subprocess, tempfile
-from polytutor_autograder.gradescope.run import as_nobody
+from polytutor_autograder.output.gradescope.run import as_nobody
 with tempfile.NamedTemporaryFile() as file:
     keys = pathlib.Path(file.name)
     keys.chmod(0o644)

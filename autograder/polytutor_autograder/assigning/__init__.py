@@ -1,1 +1,0 @@
-"""From the lessons that an instructor names to a released notebook and its frozen keys."""

@@ -1,0 +1,71 @@
+"""Which of an instructor's edits to an assigned notebook the frozen keys still hold for.
+
+Prose, points and added cells are the instructor's to change. Our code cells and the numbers in a
+prompt are not, since students would then be marked on another question than they were asked.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from polytutor.editions.cells import Cell, Notebook
+from polytutor.editions.graded import SETUP_CELL
+
+if TYPE_CHECKING:
+    from polytutor_autograder.course.assignment import Assignment
+
+_NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:\.\d+)?")
+_HIDDEN = "### BEGIN HIDDEN TESTS"
+
+
+def checked_release(assignment: Assignment) -> Notebook:
+    """Read the released notebook, refusing it if it or its source no longer fits the keys."""
+    name, course = assignment.name, assignment.course
+    source, release = course.source(name) / f"{name}.ipynb", course.release(name) / f"{name}.ipynb"
+    if source.exists():
+        _read_checked(source, assignment, released=False)
+    if not release.exists():
+        raise ValueError(f"{release} is missing. Make it with: nbgrader generate_assignment {name}")
+    return _read_checked(release, assignment, released=True)
+
+
+def _read_checked(path: Path, assignment: Assignment, released: bool) -> Notebook:
+    try:
+        notebook = json.loads(path.read_bytes())
+        for cell in notebook["cells"]:
+            cell["source"] = "".join(cell["source"])
+        cells = {c["metadata"].get("nbgrader", {}).get("grade_id"): c for c in notebook["cells"]}
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is no longer a notebook. Restore it from a backup.") from None
+    if edit := _unsafe_edit(cells, assignment, released):
+        raise ValueError(
+            f"In {path}, {edit}, so the keys frozen for {assignment.name} may not fit it. Undo "
+            "that and generate the release again. To change an exercise, write it in a private "
+            "lesson and assign that."
+        )
+    return notebook
+
+
+def _unsafe_edit(cells: dict[str, Cell], assignment: Assignment, released: bool) -> str:
+    """Describe the first edit that could make marks wrong, or return "" if there is none."""
+    for cell_id in assignment.sources:
+        if cell_id not in cells:
+            return f"the cell {cell_id} is gone"
+    code = {SETUP_CELL}
+    for item in assignment.items:
+        code |= {item.givens_id, item.test_id}
+        if not cells[item.grade_id]["metadata"]["nbgrader"].get("grade"):
+            return f"the cell {item.grade_id} is no longer graded"
+        if item.written or item.varies:
+            continue
+        kept = iter(_NUMBER.findall(cells[item.prompt_id]["source"]))
+        if not all(number in kept for number in _NUMBER.findall(item.bank[0].prompt)):
+            return f"the numbers in the cell {item.prompt_id} have changed"
+    for cell_id, written in assignment.sources.items():
+        expected = written.partition(_HIDDEN)[0] if released else written
+        if cell_id in code and cells[cell_id]["source"].strip() != expected.strip():
+            return f"the code in the cell {cell_id} has changed"
+    return ""

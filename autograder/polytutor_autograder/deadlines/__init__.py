@@ -1,1 +1,0 @@
-"""When work is due, and what lateness costs."""

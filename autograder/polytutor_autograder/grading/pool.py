@@ -1,0 +1,91 @@
+"""Grading many submissions at once on this machine's cores."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from multiprocessing.util import Finalize
+
+from polytutor_autograder.grading.job import Outcome, grade_submission
+from polytutor_autograder.grading.plan import Plan
+from polytutor_autograder.grading.submission import Submission
+from polytutor_autograder.sandbox import Runner
+
+_MOST_BYTES_WAITING = 100_000_000
+_WAITING_PER_WORKER = 4
+
+# In a worker process: its plan, and its sandbox once the first submission has come.
+_plan: Plan
+_runner: Runner | None = None
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def on_this_machine(
+    plan: Plan, submissions: Iterable[Submission], jobs: int
+) -> Generator[Outcome, None, None]:
+    """The outcomes, as they are ready."""
+    if jobs == 1:
+        with plan.runner() as runner:
+            yield from map(partial(grade_submission, plan, runner), submissions)
+        return
+    # A forked worker has its imports already. Students' code never runs in it, nor in its forks.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, initializer=_start_worker, initargs=(plan,))
+    try:
+        yield from as_ready(lambda submission: pool.submit(_grade, submission), submissions, jobs)
+    except BrokenProcessPool:
+        raise OSError("A worker was killed. Run the command again to go on from here.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def as_ready(
+    submit: Callable[[Submission], Future[Outcome]], submissions: Iterable[Submission], workers: int
+) -> Iterator[Outcome]:
+    """Keep the workers busy, with only a few submissions in memory at a time."""
+    sizes: dict[Future[Outcome], int] = {}
+
+    def finished() -> Iterator[Outcome]:
+        for future in wait(sizes, return_when=FIRST_COMPLETED).done:
+            del sizes[future]
+            yield future.result()
+
+    for submission in submissions:
+        sizes[submit(submission)] = sum(map(len, submission.files.values()))
+        while (
+            len(sizes) >= _WAITING_PER_WORKER * workers or sum(sizes.values()) > _MOST_BYTES_WAITING
+        ):
+            yield from finished()
+    while sizes:
+        yield from finished()
+
+
+def _start_worker(plan: Plan) -> None:
+    global _plan
+    _plan = plan
+    # Ctrl-C reaches every process; it is for the main one to wind the others down.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _grade(submission: Submission) -> Outcome:
+    global _runner
+    if _runner is None:
+        _runner = _plan.runner()
+        Finalize(None, _runner.close, exitpriority=0)
+    return grade_submission(_plan, _runner, submission)

@@ -1,0 +1,120 @@
+"""Turning a submitted file into plain cells, whatever its name and notebook format."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from polytutor.editions.personal import ID_METADATA
+from polytutor_autograder.course.files import printable
+from polytutor_autograder.grading.submission import Ungradable
+
+MAX_CELLS = 1_000
+MAX_CONTAINERS = 4_000_000
+# Colab puts a pasted picture in the text itself, where Jupyter attaches it.
+_PASTED_PICTURE = re.compile(r"data:(image/[a-z+]{3,7});base64,([A-Za-z0-9+/=]{100,})")
+_OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "a zip archive or an Office document",
+    b"<!do": "a web page",
+    b"<htm": "a web page",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """What is kept of a cell: no output, tag or other metadata is ever carried over."""
+
+    kind: str
+    source: str
+    id: str = ""
+    grade_id: str = ""
+    attachments: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """A submitted notebook and the name of its file."""
+
+    name: str
+    cells: tuple[Cell, ...]
+    assignment: str
+    """The assignment that its metadata names, if any."""
+    shown_ids: tuple[str, ...]
+    """The student ids under which its saved outputs show personal numbers."""
+
+
+def read_notebook(name: str, data: bytes) -> Notebook:
+    """The notebook in a file of format 3 or 4."""
+    document = _document(name, data)
+    sheets = [document, *_items(document, "worksheets")]
+    raw_cells = [cell for sheet in sheets for cell in _items(sheet, "cells")]
+    if not raw_cells:
+        raise Ungradable(f"{name} holds no notebook cells.")
+    if len(raw_cells) > MAX_CELLS:
+        raise Ungradable(f"{name} has {len(raw_cells):,} cells; the limit is {MAX_CELLS:,}.")
+    outputs = (output for cell in raw_cells for output in _items(cell, "outputs"))
+    ids = (_text(_mapping(output, "metadata"), ID_METADATA) for output in outputs)
+    assignment = _text(_mapping(_mapping(document, "metadata"), "polytutor"), "assignment")
+    cells = tuple(map(read_cell, raw_cells))
+    return Notebook(name, cells, printable(assignment), tuple(filter(None, ids)))
+
+
+def read_cell(raw: Mapping[str, Any]) -> Cell:
+    """A cell from its JSON; a field of the wrong type counts as absent."""
+    source = raw.get("source", raw.get("input"))
+    lines = source if isinstance(source, list) else [source]
+    text = printable("".join(line for line in lines if isinstance(line, str)))
+    metadata = _mapping(raw, "metadata")
+    kind = "code" if raw.get("cell_type") == "code" else "markdown"
+    attachments = dict(_mapping(raw, "attachments"))
+
+    def attached(picture: re.Match[str]) -> str:
+        attachments[name := f"pasted-{picture.start()}"] = {picture[1]: picture[2]}
+        return f"attachment:{name}"
+
+    if kind == "markdown":
+        text = _PASTED_PICTURE.sub(attached, text)
+    return Cell(
+        kind=kind,
+        source=text.replace("\r\n", "\n").replace("\r", "\n"),
+        # Colab moves a cell's id into its metadata.
+        id=_text(raw, "id") or _text(metadata, "id"),
+        grade_id=_text(_mapping(metadata, "nbgrader"), "grade_id"),
+        attachments=attachments,
+    )
+
+
+def _document(name: str, data: bytes) -> Any:
+    if not data.strip():
+        raise Ungradable(f"{name} is empty.")
+    if other := _OTHER_FORMATS.get(data[:4]) or _OTHER_FORMATS.get(data[:4].lower()):
+        raise Ungradable(f"{name} is {other}, not a notebook.")
+    if data.count(b"[") + data.count(b"{") > MAX_CONTAINERS:
+        raise Ungradable(f"{name} has more than {MAX_CONTAINERS:,} brackets.")
+    try:
+        return json.loads(data, strict=False)
+    except RecursionError:
+        raise Ungradable(f"{name} is nested too deeply to be a notebook.") from None
+    except ValueError:
+        begun = b'"cells"' in data
+        fault = "is cut short or damaged" if begun else "is not a notebook"
+        raise Ungradable(f"{name} {fault}.") from None
+
+
+def _field(data: Any, key: str, kind: type) -> Any:
+    value = data.get(key) if isinstance(data, dict) else None
+    return value if isinstance(value, kind) else kind()
+
+
+def _text(data: Any, key: str) -> str:
+    return _field(data, key, str)
+
+
+def _mapping(data: Any, key: str) -> dict[str, Any]:
+    return _field(data, key, dict)
+
+
+def _items(data: Any, key: str) -> list[dict[str, Any]]:
+    return [item for item in _field(data, key, list) if isinstance(item, dict)]
