@@ -54,7 +54,7 @@ class Figure:
 
     def means(self, value: float, scale: float = 1) -> bool:
         """Whether this is `value`, rounded to two digits or more."""
-        units = (1, scale) if self.bare and "." in self.text else (1,)
+        units = (1, scale) if self.bare and not self.value.is_integer() else (1,)
         size = abs(value)
         return any(
             abs(self.value * unit - size) <= self.rounding * unit + TOLERANCE * size
