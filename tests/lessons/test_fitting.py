@@ -4,6 +4,7 @@ from random import Random
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 import polytutor as pt
@@ -40,13 +41,20 @@ def test_centering_gives_rs_test_of_the_slope_at_10_hours(shown):
     agree(shown["centered_model"].pvalues.iloc[2], RAW["p"][2])
 
 
+@pytest.mark.parametrize(("hours", "too_wide"), [(6, True), (14, False)])
+def test_the_funnel_spoils_the_usual_standard_errors_as_described(shown, hours, too_wide):
+    model = sm.OLS(shown["scores"], np.vander(shown["hours"] - hours, 3))
+    assert (model.fit().bse[-1] > model.fit(cov_type="HC3").bse[-1]) == too_wide
+
+
 def test_the_residuals_have_the_patterns_described(shown):
     hours = shown["hours"]
     bands = [hours < 7.5, (hours >= 7.5) & (hours < 12.5), hours >= 12.5]
-    line, quadratic, uneven = (fit.residuals for fit in shown["fits"].values())
+    line, quadratic, ideal = (fit.residuals for fit in shown["fits"].values())
     assert [np.sign(line[band].mean()) for band in bands] == [1, -1, 1]
     assert all(abs(quadratic[band].mean()) < abs(line[band].mean()) for band in bands)
-    assert uneven[bands[2]].std() > 3 * uneven[bands[0]].std()
+    assert quadratic[hours > 13].std() > 3 * quadratic[hours < 7].std()
+    assert 0.6 < ideal[bands[2]].std() / ideal[bands[0]].std() < 1.5
     assert_allclose(shown["study_matrix"].T @ quadratic, 0, atol=1e-8)
     assert 5 < hours.min() < hours.max() < 15
 

@@ -36,6 +36,11 @@ def test_the_polynomial_swings_while_the_head_is_still_and_is_not_local(shown):
     assert 1e-6 < abs(ripple.predict(57.6)) < 0.2
 
 
+def test_a_spline_is_nearly_local_but_not_exactly(shown):
+    near, far = shown["shaken"].predict([2.4, 57.6]) - shown["cubic"].predict([2.4, 57.6])
+    assert 0.1 < abs(far) < min(abs(near) / 50, abs(shown["moved"]) / 5)
+
+
 def test_a_steps_coefficients_are_differences_from_the_first_bin(shown):
     times, accel = shown["times"], shown["accel"]
     means = np.array([accel[np.ceil(times / 5) == k].mean() for k in range(1, 13)])

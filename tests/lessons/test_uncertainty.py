@@ -66,6 +66,13 @@ def test_the_prediction_band_misses_mostly_above(shown):
     assert wages[ages < 25].std() < 0.6 * wages[ages >= 25].std()
 
 
+def test_the_model_answer_allows_for_skew_with_the_range_seen_near_60(shown):
+    low, high = shown["wage"].query("58 <= age <= 62")["wage"].quantile([0.025, 0.975]).round()
+    reply = " ".join(lessons.load("uncertainty").exercises[8].pose().solution.split())
+    assert "skewed" in reply
+    assert f"from about {low:.0f} to {high:.0f} thousand" in reply
+
+
 def test_leverage_is_pull_and_sets_the_standard_error(shown):
     ages, wages, leverage = shown["ages"], shown["wages"], shown["wage_fit"].leverage
     oldest = ages.argmax()

@@ -44,6 +44,15 @@ def test_coefficients_move_the_turning_points():
     assert explorer.figure.axes[0].lines[-1].get_xydata().tolist() == [[3, 2.45]]
 
 
+def test_the_curve_stays_on_the_axes_at_either_end_of_every_slider():
+    explorer = pt.explore.coefficients([70, 15, -9, 1], (0, 7))
+    ax = explorer.figure.axes[0]
+    for slider in explorer.sliders.values():
+        for slider.index in (0, len(slider.options) - 1):
+            (bottom, top), heights = ax.get_ylim(), ax.lines[1].get_ydata()
+            assert bottom < heights.min() < heights.max() < top
+
+
 def test_the_chord_nears_the_tangent():
     explorer = pt.explore.chord_and_tangent()
     assert explorer.caption == "Chord from 2 to 3: change 0.35.\nTangent at 2: slope 0.4."

@@ -264,12 +264,21 @@ center_the_cubic = Exercise(
     points=2,
 )
 def cubic_in_z(b0: float, b1: float, b2: float, b3: float, c: float, z: sp.Symbol) -> sp.Expr:
-    """Put in $x = <<c>> + z$, $x^2 = <<poly([c**2, 2 * c, 1], "z")>>$ and
-    $x^3 = <<poly([c**3, 3 * c**2, 3 * c, 1], "z")>>$, and collect each power of $z$, to get
-    $<<poly(cubic_in_z.as_poly(z).all_coeffs()[::-1], "z")>>$."""
+    r"""Put $<<c>> + z$ for $x$, multiply out each term, and add up each column.
+
+    | Term | Constant | $z$ | $z^2$ | $z^3$ |
+    |:--|--:|--:|--:|--:|
+    | $<<b0>>$ | <<b0>> | | | |
+    | $<<b1>>(<<c>> + z)$ | <<b1 * c>> | <<b1>> | | |
+    | $<<b2>>(<<poly([c**2, 2 * c, 1], "z")>>)$ | <<b2 * c**2>> | <<2 * b2 * c>> | <<b2>> | |
+    | $<<b3>>(<<poly([c**3, 3 * c**2, 3 * c, 1], "z")>>)$ | <<b3 * c**3>> | <<3 * b3 * c**2
+    >> | <<3 * b3 * c>> | <<b3>> |
+
+    The sums make $<<poly(cubic_in_z.as_poly(z).all_coeffs()[::-1], "z")>>$."""
     constant = b0 + b1 * c + b2 * c**2 + b3 * c**3
     linear = b1 + 2 * b2 * c + 3 * b3 * c**2
-    return constant + linear * z + (b2 + 3 * b3 * c) * z**2 + b3 * z**3
+    quadratic = b2 + 3 * b3 * c
+    return constant + linear * z + quadratic * z**2 + b3 * z**3
 
 
 predict_from_centered = Exercise(
@@ -286,8 +295,12 @@ predict_from_centered = Exercise(
 
 @predict_from_centered.part(Number, *EVALUATING_A_CENTERED_MODEL, unit="hundreds of dollars")
 def van_upkeep(g: list[float], c: float, x: float) -> float:
-    """Here $z = <<x - c>>$, $z^2 = <<(x - c)**2>>$ and $z^3 = <<(x - c)**3>>$, which give
-    <<van_upkeep>>."""
+    """Center first: $z = <<x>> - <<c>> = <<x - c>>$, so $z^2 = <<(x - c)**2>>$ and
+    $z^3 = <<(x - c)**3>>$. Then the mean is
+    $<<g[0]>> <<signed(g[1])>>(<<x - c>>) <<signed(g[2])>>(<<(x - c)**2>>)
+    <<signed(g[3])>>(<<(x - c)**3>>) = <<g[0]>> <<signed(g[1] * (x - c))>>
+    <<signed(g[2] * (x - c)**2)>> <<signed(g[3] * (x - c)**3)>> = <<van_upkeep>>$ hundred
+    dollars."""
     z = x - c
     return g[0] + g[1] * z + g[2] * z**2 + g[3] * z**3
 

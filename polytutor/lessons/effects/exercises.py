@@ -175,10 +175,16 @@ unit_change_formula = Exercise(
     points=2,
 )
 def step_formula(b1: sp.Symbol, b2: sp.Symbol, x: sp.Symbol, step: int) -> sp.Expr:
-    r"""$\beta_0$ cancels. $x$ rises by <<step>>, and $x^2$ by
-    $(x + <<step>>)^2 - x^2 = <<2 * step>>x + <<step**2>>$. Multiply each rise by its
-    coefficient, and add the two."""
-    return b1 * step + b2 * (2 * step * x + step**2)
+    r"""Put $x + <<step>>$ for $x$, and multiply out the square:
+
+    $f(x + <<step>>) = \beta_0 + \beta_1(x + <<step>>)
+    + \beta_2(x^2 + <<2 * step>>x + <<step**2>>)$.
+
+    Now subtract $f(x) = \beta_0 + \beta_1 x + \beta_2 x^2$. That cancels $\beta_0$, $\beta_1 x$ and
+    $\beta_2 x^2$, and leaves
+    $<<step if step > 1 else "">>\beta_1 + \beta_2(<<2 * step>>x + <<step**2>>)$."""
+    rise_in_square = 2 * step * x + step**2  # (x + step)**2 - x**2, multiplied out
+    return b1 * step + b2 * rise_in_square
 
 
 slope_at_a_score = Exercise(
@@ -297,8 +303,8 @@ def slope_formula(b1: sp.Symbol, b2: sp.Symbol, b3: sp.Symbol, x: sp.Symbol) -> 
 def slope_value(slope_formula: sp.Expr, betas: list[float], at: float) -> float:
     """With the numbers in place, $<<betas[1]>> + 2(<<betas[2]>>)(<<at>>)
     + 3(<<betas[3]>>)(<<at**2>>) = <<slope_value>>$."""
-    numbers = dict(zip(["x", "b0", "b1", "b2", "b3"], [at, *betas], strict=True))
-    return float(slope_formula.subs(numbers))
+    numbers = {"x": at, "b0": betas[0], "b1": betas[1], "b2": betas[2], "b3": betas[3]}
+    return float(slope_formula.subs(numbers))  # subs puts each number in place of its symbol
 
 
 matching_slope = Exercise(

@@ -595,7 +595,8 @@ advise_the_adviser = Exercise(
     """
     At age <<_age>>, the 95% confidence interval for mean wage is <<_mean - _near>> to
     <<_mean + _near>> thousand dollars, and the prediction interval is
-    <<_mean - _far>> to <<_mean + _far>>.
+    <<_mean - _far>> to <<_mean + _far>>. Among the men of about that age in the data, the middle
+    95% earn <<_mean - _far + 16>> to <<_mean + 2 * _far>>.
     The data end at age 80. An adviser wants to tell a client that his own wage will lie in the
     first range, and to extend the curve to age 95. Reply in three or four plain sentences.
     """,
@@ -606,20 +607,24 @@ advise_the_adviser = Exercise(
         "_near": rng.randint(2, 6),
         "_far": rng.randint(70, 84),
     },
-    hints=["Say what each range is a range *for*.", "What do these data know about age 95?"],
+    hints=[
+        "Say what each range is a range *for*. Why do the last two differ?",
+        "What do these data know about age 95?",
+    ],
 )
 advise_the_adviser.written(
     "reply_to_adviser",
     """
     The narrow range says how well we know the average wage of all men aged <<_age>>, and your
-    client is not an average. One man could plausibly earn anything from about
-    <<_mean - _far>> to <<_mean + _far>>
-    thousand dollars, so quote that, as a rough guide. Please do not extend the curve to 95. We saw
+    client is not an average. Wages are skewed, with a few men earning far more than the rest, so
+    the model's even-sided range of <<_mean - _far>> to <<_mean + _far>> is too low at both ends:
+    tell him that most men of his age earn from about <<_mean - _far + 16>> to
+    <<_mean + 2 * _far>> thousand dollars. Please do not extend the curve to 95. We saw
     nobody over 80, and out there both the curve and its ranges reflect only our choice of formula.
     """,
     [
         "says that the narrow range is for the average, not for a person;",
-        "gives the wide range for the client, in dollars;",
+        "gives a wide range for the client, in dollars, and allows for the skew of wages;",
         "advises against age 95, because no data support the curve or its bands there.",
     ],
 )

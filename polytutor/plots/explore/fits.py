@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from polytutor import datasets
 from polytutor.algebra.inputs import read_degree
+from polytutor.errors import InputError
 from polytutor.plots.explore.explorer import MOST_STOPS, Explorer, slider, stage, stops
 from polytutor.plots.fits import BELOW_LEGEND
 from polytutor.plots.marks import shown, x_grid
@@ -135,7 +136,7 @@ def _room_for(x: np.ndarray) -> int:
 def _scatter(ax: Axes, x: np.ndarray, y: np.ndarray, xlabel: str, ylabel: str) -> np.ndarray:
     """Draw the data, and give the x values at which to draw curves through them."""
     if x.min() == x.max():
-        raise ValueError(f"Every x is {shown(x[0])}. A curve needs at least two different values.")
+        raise InputError(f"Every x is {shown(x[0])}. A curve needs at least two different values.")
     span = (x.min(), x.max())
     curves({}, span, xlabel=xlabel, ylabel=ylabel, points=(x, y), ax=ax)
     return x_grid(span)

@@ -6,6 +6,7 @@ import numpy as np
 
 from polytutor.algebra.inputs import read_degree, read_interval, read_number
 from polytutor.algebra.polynomial import Polynomial
+from polytutor.errors import InputError
 from polytutor.plots.explore.explorer import Explorer, slider, stage, stops
 from polytutor.plots.marks import (
     draw_center,
@@ -40,13 +41,19 @@ def coefficients(
         sliders[f"b{power}"] = slider(coefficient_name(power), stops(-reach, reach), start)
 
     ax = labelled_axes(stage()[0], xlabel, ylabel)
-    ax.plot(x, y, color=GREY, linestyle=":")
-    ax.set(xlim=(x[0], x[-1]), ylim=(y.min() - height / 2, y.max() + height / 2))
+    bottom, top = y.min() - height / 2, y.max() + height / 2
+    ax.set(xlim=(x[0], x[-1]), ylim=(bottom, top))
     ax.grid(alpha=0.3)
+    # The y axis stretches to hold the curve, so what depends on it is redrawn at each move.
+    ax.plot(x, y, color=GREY, linestyle=":", animated=True)
+    ax.yaxis.set_animated(True)
 
     def draw(*values: float) -> str:
         g = Polynomial(values, f.symbol)
-        ax.plot(x, g(x), **line_style(0))
+        heights = g(x)
+        margin = 0.05 * np.ptp(heights)
+        ax.set_ylim(min(bottom, heights.min() - margin), max(top, heights.max() + margin))
+        ax.plot(x, heights, **line_style(0))
         draw_turning_points(ax, g, x)
         return f"The curve {g}\n{turning_text(g)}."
 
@@ -55,7 +62,12 @@ def coefficients(
 
 
 def chord_and_tangent(
-    f: Any = (2, 0.6, -0.05), interval: Any = (0, 10), *, xlabel: str = "x", ylabel: str = "y"
+    f: Any = (2, 0.6, -0.05),
+    interval: Any = (0, 10),
+    *,
+    start: Any = None,
+    xlabel: str = "x",
+    ylabel: str = "y",
 ) -> Explorer:
     """Slide a chord and a tangent along a curve, and shrink the step until they agree."""
     f, (low, high) = read_polynomial(f), read_interval(interval)
@@ -63,7 +75,7 @@ def chord_and_tangent(
     ax.margins(y=0.15)
     places, steps = stops(low, high), stops(0, (high - low) / 2)[1:]
     sliders = {
-        "start": slider("start", places, _near(places, 0.2)),
+        "start": slider("start", places, _first_place(start, "start", places, 0.2, (low, high))),
         "step": slider("step", steps, 1.0 if high - low >= 2 else _near(steps, 0.5)),
     }
 
@@ -90,11 +102,7 @@ def centering(
     f, (low, high) = read_polynomial(f), read_interval(interval)
     ax = curves(f, (low, high), xlabel=xlabel, ylabel=ylabel, ax=stage(top=0.76)[0])
     places = stops(low, high)
-    start = _near(places, 0.5) if center is None else float(read_number(center, "center"))
-    if not low <= start <= high:
-        raise ValueError(
-            f"center {shown(start)} is outside the interval ({low}, {high}). Widen it."
-        )
+    start = _first_place(center, "center", places, 0.5, (low, high))
 
     above = ax.secondary_xaxis("top")
     above.set_animated(True)
@@ -105,6 +113,20 @@ def centering(
 
     subject = f"One curve of {ylabel} against {xlabel}, with an axis above that is 0 at the center."
     return Explorer(ax, subject, {"center": slider("center", places, start)}, draw)
+
+
+def _first_place(
+    given: Any, name: str, places: list[float], share: float, interval: tuple[Any, Any]
+) -> float:
+    """Where a slider along x starts: as given, or else about this share of the way along."""
+    if given is None:
+        return _near(places, share)
+    place, (low, high) = float(read_number(given, name)), interval
+    if not low <= place <= high:
+        raise InputError(
+            f"{name} {shown(place)} is outside the interval ({low}, {high}). Widen it."
+        )
+    return place
 
 
 def _near(values: list[float], share: float) -> float:
