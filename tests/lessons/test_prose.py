@@ -16,7 +16,7 @@ from polytutor.checking.question import PRELUDE
 
 # For each exercise, the ways in which a later cell could print its answer.
 ANSWERS = {
-    "features": {"square-feature": ["16", "25"], "fitted-means": ["2.55", "3.35", "3.75"]},
+    "features": {"square-feature": ["25"], "fitted-means": ["2.55", "3.35", "3.75"]},
     "effects": {
         "one-unit-change": ["0.35", "350"],
         "unit-change-formula": ["2x + 1", "b1 + b2 +"],

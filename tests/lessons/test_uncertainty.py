@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from polytutor import lessons
 from tests.lessons.answering import outcome
 from tests.lessons.shown import run_shown
 from tests.regression.references import ORACLE, agree
@@ -89,7 +90,7 @@ def test_the_forecasts_for_2020(shown):
     known = years <= 1970
     curves = [np.polynomial.Polynomial.fit(years[known], millions[known], d) for d in past]
     agree([fit.predict(2020) for fit in past.values()], [curve(2020) for curve in curves])
-    assert round(millions[-1]) == 331 < past[5].prediction_interval(2020).lower
+    assert round(millions.iloc[-1]) == 331 < past[5].prediction_interval(2020).lower
     assert past[2].r_squared > 0.998
 
 
