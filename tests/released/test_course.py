@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from polytutor_autograder.course import Course
-from polytutor_autograder.engine.batch import Options, grade
-from polytutor_autograder.results import results
+from polytutor_autograder.gradebook.results import results
+from polytutor_autograder.grading.batch import Options, grade
 from tests.autograder.helpers import command
 
 RECORDED = {
