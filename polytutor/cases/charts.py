@@ -1,0 +1,43 @@
+"""The two plots that case papers show, which read as well in black and white."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from polytutor.plots.style import GREY, describe, dot_style, labelled_axes, line_style
+
+SIZE = (6.4, 3.2)
+
+
+def curves(
+    points: tuple[Any, Any],
+    labels: tuple[str, str],
+    lines: Mapping[str, Callable[[Any], ArrayLike]],
+    alt: str,
+    top: float | None = None,
+) -> Axes:
+    """Data, with each fitted curve across them; `top` cuts off the axis."""
+    x, y = points
+    ax = labelled_axes(Figure(SIZE, layout="constrained").subplots(), *labels)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.scatter(x, y, color=GREY, linewidth=0, **dot_style(len(x)))
+    grid = np.linspace(min(x), max(x), 600)
+    for index, (name, line) in enumerate(lines.items()):
+        ax.plot(grid, line(grid), label=name, **line_style(index))
+    if top is not None:
+        ax.set_ylim(0, top)
+    ax.legend()
+    return describe(ax, alt)
+
+
+def histograms(panels: Mapping[str, ArrayLike], alt: str) -> Axes:
+    """Some histograms side by side, each over its label."""
+    axes = Figure(SIZE, layout="constrained").subplots(1, len(panels))
+    for ax, (label, values) in zip(axes, panels.items(), strict=True):
+        labelled_axes(ax, label, "Count").hist(values, bins=30, color=GREY)
+        ax.spines[["top", "right"]].set_visible(False)
+    return describe(axes[0], alt)

@@ -1,0 +1,42 @@
+"""A case paper's text, as its notebook and its printed form both show it."""
+
+import base64
+import io
+from typing import Any
+
+from polytutor import cases
+from polytutor.cases.case import Case, Task, prose
+
+OUR_OWN = (
+    "These are polytutor's own questions, written in the manner of Exam PA. "
+    "They are not past exam questions."
+)
+
+
+def opening(name: str, case: Case) -> str:
+    """The title, the marks and time, and the business problem."""
+    size = f"**{len(case.tasks)} tasks, {case.points} marks, {case.minutes} minutes.**"
+    return "\n\n".join([f"# {cases.TITLES[name]}", f"{size} {OUR_OWN}", prose(case.brief)])
+
+
+def task_heading(task: Task, number: int) -> str:
+    """A task's number, title, marks and time."""
+    question = task.question
+    return f"Task {number}: {question.title} ({question.points} marks, {task.minutes} minutes)"
+
+
+def task_text(task: Task) -> str:
+    """A task's exhibit and question, with its plot embedded so that no code need run."""
+    plot = task.exhibit.plot
+    pictures = [embedded(plot().figure)] if plot else []
+    return "\n\n".join([task.exhibit.text, *pictures, task.question.prompt])
+
+
+def embedded(figure: Any) -> str:
+    """A matplotlib figure as a Markdown image, with its alt text."""
+    from polytutor.plots.style import alt_text
+
+    png = io.BytesIO()
+    figure.savefig(png, format="png", bbox_inches="tight")
+    alt = alt_text(figure).replace("[", "(").replace("]", ")") or "A plot"
+    return f"![{alt}](data:image/png;base64,{base64.b64encode(png.getvalue()).decode()})"
