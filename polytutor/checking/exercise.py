@@ -5,12 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from string import ascii_uppercase as LETTERS
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from polytutor.checking import Choice, Expression, Key, Mistake, Number, Numbers, Range, Written
 from polytutor.checking.listing import listing
 from polytutor.checking.question import Part, Question, run_source
+from polytutor.checking.quoted import Expected, figures_in
 from polytutor.checking.templates import assignments, fill
+from polytutor.errors import InputError
+
+if TYPE_CHECKING:
+    from polytutor.checking.variant import Variant
 
 Solution = Callable[..., Any]
 Givens = Mapping[str, Any]
@@ -42,6 +47,10 @@ class Option:
     mistake: str = ""
     explanation: str = ""
 
+    def filled(self, values: Givens) -> "Option":
+        """The option with these values written into its templates."""
+        return Option(fill(self.text, values), self.mistake, fill(self.explanation, values))
+
 
 @dataclass(frozen=True)
 class Worked:
@@ -52,20 +61,28 @@ class Worked:
     wrong: Sequence[Any] = ()
     listed: str = ""
     """What the prompt must show for this part: the options of a choice."""
+    inputs: Sequence[str] = ()
+    """The names that the part's code needs to have bound."""
+    objections: Sequence[str] = ()
+    """Why these givens make an unfair question, where only the part itself can tell."""
 
 
 @dataclass(frozen=True)
-class Exercise:
-    """One exercise; givens whose names start with `_` are kept out of the student's code."""
+class Task:
+    """A prompt and the answers that it asks for: what an exercise and its variants both have."""
 
     slug: str
     title: str
     prompt: str
-    hints: Sequence[str]
-    givens: Givens = field(default_factory=dict)
-    draw: Callable[[Random], Givens] = lambda rng: {}
-    setup: str = ""
-    _parts: list[Callable[[Givens], Worked]] = field(default_factory=list, repr=False)
+    hints: Sequence[str] = ()
+    _parts: dict[str, Callable[[Givens], Worked]] = field(
+        default_factory=dict, repr=False, kw_only=True
+    )
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The variables that the student sets."""
+        return tuple(self._parts)
 
     def part(
         self,
@@ -103,7 +120,9 @@ class Exercise:
                 uses,
                 settings if uses else {},
             )
-            return Worked(part, right, [answer for _, answer in wrong])
+            return Worked(
+                part, right, [answer for _, answer in wrong], inputs=_parameters(solution)
+            )
 
         return self._adding(work)
 
@@ -119,46 +138,75 @@ class Exercise:
             if "_shuffle" in values:
                 rng = Random(f"{values['_shuffle']} {name}")
                 shown.sort(key=lambda _: rng.random())
-            texts = [fill(option.text, values) for _, option in shown]
             letters = [LETTERS[i] for i, (written, _) in enumerate(shown) if written in picked]
-            pick_all = not isinstance(picked, str)
-            right = letters if pick_all else letters[0]
-            slips = {
-                LETTERS[i]: option
-                for i, (written, option) in enumerate(shown)
-                if pick_all or written != picked
-            }
-            mistakes = tuple(
-                Mistake(
-                    o.mistake,
-                    _LEADS[letter in right] * pick_all + fill(o.explanation, values),
-                    Choice(letter, options=texts),
-                )
-                for letter, o in slips.items()
-            )
-            wrong = [sorted({*right} ^ {letter}) if pick_all else letter for letter in slips]
-            example = '["A", "B"]' if pick_all else '"A"'
-            stub = f"{name} = ...  # in quotes, such as {example}"
-            code = f"{name} = {right!r}".replace("'", '"')
+            right = letters[0] if isinstance(picked, str) else letters
             working = fill(solution.__doc__ or "", values)
-            key = Choice(right, options=texts)
-            listed = "\n".join(f"- **{LETTERS[i]}.** {text}" for i, text in enumerate(texts))
-            part = Part(name, key, mistakes, points, stub, code, working, (), {})
-            return Worked(part, right, wrong, listed)
+            options_shown = [option.filled(values) for _, option in shown]
+            return worked_choice(name, options_shown, right, working, points)
 
         return self._adding(work)
 
-    def written(self, name: str, model: str, checklist: Sequence[str], points: int = 2) -> None:
-        """Ask for a few sentences, to be compared with a model answer or marked by a person."""
+    def written(
+        self,
+        name: str,
+        model: str,
+        checklist: Sequence[str],
+        points: int = 2,
+        figures: Callable[..., Sequence[Expected]] = lambda: (),
+    ) -> None:
+        """Ask for a few sentences, to be compared with a model answer or marked by a person.
+
+        `figures` takes givens by name, and returns the figures that a full answer quotes.
+        """
 
         def work(values: Givens) -> Worked:
             text = fill(model, values)
-            key = Written(text, checklist=[fill(item, values) for item in checklist])
+            key = Written(
+                text,
+                checklist=[fill(item, values) for item in checklist],
+                figures=_call(figures, values),
+                given=[figure.value for figure in figures_in(values["_shown"])],
+            )
             stub, code = (f'{name} = """\n{words}\n"""' for words in ("...", text))
             code = code.replace('"""', 'r"""', 1) if "\\" in text else code
             return Worked(Part(name, key, (), points, stub, code, "", (), {}), text)
 
-        self._parts.append(work)
+        self._parts[name] = work
+
+    def _posed(self, setup: str, values: Givens) -> tuple[Question, list[Worked]]:
+        """The question, from the code that a student is given and every value known after it."""
+        prompt = fill(self.prompt, values)
+        values = {**values, "_earlier": [], "_shown": f"{prompt} {setup}"}
+        worked = []
+        for name, work in self._parts.items():
+            worked.append(done := work(values))
+            values[name] = done.right
+            values["_earlier"].append(name)
+        for done in worked:
+            if done.listed:
+                label = f"For `{done.part.name}`:\n\n" if len(worked) > 1 else ""
+                prompt += f"\n\n{label}{done.listed}"
+        hints = tuple(fill(hint, values) for hint in self.hints)
+        parts = tuple(done.part for done in worked)
+        return Question(self.slug, self.title, prompt, setup, hints, parts), worked
+
+    def _adding(self, work: Callable[[Solution, Givens], Worked]) -> Callable[[Solution], Solution]:
+        def add(solution: Solution) -> Solution:
+            self._parts[solution.__name__] = lambda values: work(solution, values)
+            return solution
+
+        return add
+
+
+@dataclass(frozen=True)
+class Exercise(Task):
+    """One exercise; givens whose names start with `_` are kept out of the student's code."""
+
+    givens: Givens = field(default_factory=dict)
+    draw: Callable[[Random], Givens] = lambda rng: {}
+    setup: str = ""
+    variants: Mapping[str, "Variant"] = field(default_factory=dict, repr=False)
+    """The other ways to ask it, each under the name of its first answer."""
 
     def pose(self, givens: Givens | None = None) -> Question:
         """The question for the lesson's own numbers, or for these in their place."""
@@ -166,31 +214,40 @@ class Exercise:
 
     def work(self, givens: Givens) -> tuple[Question, list[Worked]]:
         """The question for these givens, and the answers that each part was made from."""
+        if "_variant" in givens:
+            return self.variants[givens["_variant"]].work(givens)
         givens = {**self.givens, **givens}
         visible = {name: value for name, value in givens.items() if not name.startswith("_")}
         setup = f"{assignments(visible)}\n{inspect.cleandoc(self.setup)}".strip()
-        values = run_source(setup, givens)
-        values["_earlier"] = []
-        prompt = fill(self.prompt, values)
-        worked = []
-        for work in self._parts:
-            worked.append(done := work(values))
-            values[done.part.name] = done.right
-            values["_earlier"].append(done.part.name)
-        lists = [done for done in worked if done.listed]
-        for done in lists:
-            label = f"For `{done.part.name}`:\n\n" if len(worked) > 1 else ""
-            prompt += f"\n\n{label}{done.listed}"
-        hints = tuple(fill(hint, values) for hint in self.hints)
-        parts = tuple(done.part for done in worked)
-        return Question(self.slug, self.title, prompt, setup, hints, parts), worked
+        return self._posed(setup, run_source(setup, givens))
 
-    def _adding(self, work: Callable[[Solution, Givens], Worked]) -> Callable[[Solution], Solution]:
-        def add(solution: Solution) -> Solution:
-            self._parts.append(lambda values: work(solution, values))
-            return solution
 
-        return add
+def worked_choice(
+    name: str, options: Sequence[Option], right: str | list[str], working: str, points: int
+) -> Worked:
+    """A choice among options in the order shown; `right` is a letter, or a list for pick-all."""
+    pick_all = not isinstance(right, str)
+    texts = [option.text for option in options]
+    slips = {
+        letter: option
+        for letter, option in zip(LETTERS, options, strict=False)
+        if option.mistake and (pick_all or letter != right)
+    }
+    mistakes = tuple(
+        Mistake(
+            option.mistake,
+            (_LEADS[letter in right] if pick_all else "") + option.explanation,
+            Choice(letter, options=texts),
+        )
+        for letter, option in slips.items()
+    )
+    wrong = [sorted({*right} ^ {letter}) if pick_all else letter for letter in slips]
+    example = '["A", "B"]' if pick_all else '"A"'
+    stub = f"{name} = ...  # in quotes, such as {example}"
+    code = f"{name} = {right!r}".replace("'", '"')
+    listed = "\n".join(f"- **{LETTERS[i]}.** {text}" for i, text in enumerate(texts))
+    part = Part(name, Choice(right, options=texts), mistakes, points, stub, code, working, (), {})
+    return Worked(part, right, wrong, listed)
 
 
 def _parameters(function: Solution) -> tuple[str, ...]:
@@ -200,7 +257,7 @@ def _parameters(function: Solution) -> tuple[str, ...]:
 def _call(function: Solution, values: Givens) -> Any:
     """The function's result on the values that its parameters name."""
     if unknown := [name for name in _parameters(function) if name not in values]:
-        raise ValueError(
+        raise InputError(
             f"`{function.__name__}` takes `{unknown[0]}`, which is no given or earlier part."
         )
     result = function(*(values[name] for name in _parameters(function)))

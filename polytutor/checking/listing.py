@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from polytutor.errors import InputError
+
 
 @cache
 def listing(solution: Callable[..., Any]) -> tuple[str, str]:
@@ -20,7 +22,7 @@ def listing(solution: Callable[..., Any]) -> tuple[str, str]:
     assert isinstance(tree, ast.FunctionDef)
     *steps, last = tree.body
     if not isinstance(last, ast.Return) or last.value is None:
-        raise ValueError(f"The solution `{name}` must end by returning the answer.")
+        raise InputError(f"The solution `{name}` must end by returning the answer.")
 
     lines = source.splitlines()
     stub = f"{name} = ..."

@@ -12,6 +12,7 @@ import numpy as np
 
 from polytutor.algebra.polynomial import Polynomial
 from polytutor.algebra.typeset import LATEX
+from polytutor.errors import InputError
 from polytutor.notation.decimals import decimal_text, exact
 
 _CODE_OR_MATHS = re.compile(r"(```.*?```|`[^`]*`)|\$\$[^$]+\$\$|\$(?:(?!\n\n)[^$])+\$", re.S)
@@ -59,16 +60,36 @@ def literal(value: Any) -> str:
             return f"[{', '.join(map(literal, value))}]"
         case dict():
             return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
-    raise ValueError(f"A given must be a number, text, list, array or dict, not {value!r}.")
+    raise InputError(f"A given must be a number, text, list, array or dict, not {value!r}.")
+
+
+def as_shown(value: Any) -> Any:
+    """A given as its literal reads back, so that a stored paper has the very same one.
+
+    >>> as_shown({"b": (0.1 + 0.2, 6 / 2)})
+    {'b': [0.3, 3]}
+    """
+    match value:
+        case bool() | np.bool_():
+            return bool(value)
+        case Real():
+            # Twelve figures drop the residue of float arithmetic, in 0.1 + 0.2 or in a zero.
+            number = float(f"{float(value):.12g}") if abs(float(value)) >= 1e-12 else 0.0
+            return int(number) if number.is_integer() else number
+        case np.ndarray():
+            return np.array(as_shown(value.tolist()))
+        case list() | tuple():
+            return [as_shown(each) for each in value]
+        case dict():
+            return {key: as_shown(each) for key, each in value.items()}
+    return value
 
 
 def _prose(value: Any) -> str:
     if isinstance(value, list | tuple | np.ndarray):
         return ", ".join(map(_prose, value))
     if isinstance(value, Real) and not isinstance(value, bool):
-        # Twelve figures drop the residue that float arithmetic leaves in 0.1 + 0.2, or in a zero.
-        number = float(value)
-        return "0" if abs(number) < 1e-12 else decimal_text(exact(f"{number:.12g}"))
+        return decimal_text(exact(f"{as_shown(value):.12g}"))
     return str(value)
 
 

@@ -1,8 +1,8 @@
-"""New numbers for an exercise, kept only if they make a fair question."""
+"""Fresh questions for an exercise, kept only if they are fair."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from random import Random
 from typing import Any
@@ -12,50 +12,102 @@ import numpy as np
 from polytutor.checking import Choice, Function, Number, Numbers, Plot, Range
 from polytutor.checking.exercise import Exercise, Givens, Worked
 from polytutor.checking.question import Question, run_source
+from polytutor.checking.variant import Variant
+from polytutor.errors import InputError
 
 ATTEMPTS = 200
 FRIENDLY_FIGURES = 7
 
 
-def draw(exercise: Exercise, seed: str) -> Question:
-    """The exercise with new numbers, always the same ones for a seed."""
-    return draw_with_givens(exercise, seed)[0]
+def draw(exercise: Exercise, seed: str, like: Question | None = None) -> Question:
+    """A fresh question on the exercise's skill, always the same one for a seed.
+
+    With `like`, a fresh question drawn earlier, it has the same title, blank and points.
+    """
+    return draw_with_givens(exercise, seed, like)[0]
 
 
-def draw_with_givens(exercise: Exercise, seed: str) -> tuple[Question, Givens]:
-    """The exercise with new numbers, and the givens that pose it again."""
+def draw_with_givens(
+    exercise: Exercise, seed: str, like: Question | None = None
+) -> tuple[Question, Givens]:
+    """A fresh question, as from `draw`, and the givens that pose it again."""
+    if not exercise.variants:
+        return renumber(exercise, seed)
     rng = Random(f"{seed} {exercise.slug}")
-    objections: Counter[str] = Counter()
-    for _ in range(ATTEMPTS):
-        givens = dict(exercise.draw(rng))
-        if givens and all(np.array_equal(v, exercise.givens.get(k, ())) for k, v in givens.items()):
-            continue
-        givens["_shuffle"] = rng.getrandbits(32)
-        question, worked = exercise.work(givens)
-        objection = next((text for done in worked for text in _objections(done)), None)
-        if objection is None:
-            return question, givens
-        objections[objection] += 1
-    cause = objections.most_common(1)[0][0] if objections else "they are the lesson's own"
-    raise ValueError(f"None of {ATTEMPTS} draws of {exercise.slug} was fair: {cause}.")
+    variant = exercise.variants[like.parts[0].name if like else rng.choice([*exercise.variants])]
+    return _draw_variant(variant, rng.choice([*variant.settings]), rng)
+
+
+def renumber(exercise: Exercise, seed: str) -> tuple[Question, Givens]:
+    """The lesson's own wording with new numbers, and the givens that pose it again."""
+    rng = Random(f"{seed} {exercise.slug}")
+
+    def new_givens() -> Givens | None:
+        givens = exercise.draw(rng)
+        own = (np.array_equal(v, exercise.givens.get(k, ())) for k, v in givens.items())
+        return None if givens and all(own) else givens
+
+    return _first_fair(exercise, new_givens, rng)
 
 
 def faults(exercise: Exercise, draws: int, seed: str = "vet") -> list[str]:
-    """What is wrong with an exercise, on the lesson's own numbers and on so many draws."""
+    """What is wrong with an exercise, on the lesson's own numbers and on so many draws.
+
+    Each variant is drawn that often in each of its settings.
+    """
+    place = ""
     try:
         own, worked = exercise.work({})
         found = [*_omissions(own), *_solution_faults(own)]
         found += [text for done in worked for text in _unfriendly(done)]
         for number in range(0 if found else draws):
-            found += _solution_faults(draw(exercise, f"{seed} {number}"))
+            found += _solution_faults(renumber(exercise, f"{seed} {number}")[0])
+        for name, variant in exercise.variants.items():
+            for setting in variant.settings:
+                place = f"variant `{name}`{setting and ' in ' + setting}: "
+                rng = Random(f"{seed} {name} {setting}")
+                drawn = [_draw_variant(variant, setting, rng)[0] for _ in range(draws)]
+                found += [place + text for each in drawn for text in _variant_faults(each, own)]
     except Exception as error:  # The author's code may raise anything.
-        return [f"{type(error).__name__}: {error}"]
+        return [f"{place}{type(error).__name__}: {error}"]
     return list(islice(dict.fromkeys(found), 10))
+
+
+def _draw_variant(variant: Variant, setting: str, rng: Random) -> tuple[Question, Givens]:
+    return _first_fair(variant, lambda: variant.new_givens(rng, setting), rng)
+
+
+def _first_fair(
+    task: Exercise | Variant, new_givens: Callable[[], Givens | None], rng: Random
+) -> tuple[Question, Givens]:
+    """The first question to which there is no objection; `new_givens` may pass, with None."""
+    objections: Counter[str] = Counter()
+    for _ in range(ATTEMPTS):
+        if (givens := new_givens()) is None:
+            continue
+        givens = {**givens, "_shuffle": rng.getrandbits(32)}
+        question, worked = task.work(givens)
+        objection = next((text for done in worked for text in _objections(done)), None)
+        if objection is None:
+            return question, givens
+        objections[objection] += 1
+    cause = objections.most_common(1)[0][0] if objections else "they are the lesson's own"
+    raise InputError(f"None of {ATTEMPTS} draws of {task.slug} was fair: {cause}.")
+
+
+def _variant_faults(question: Question, own: Question) -> Iterator[str]:
+    yield from _omissions(question)
+    if question.points != own.points:
+        yield f"its points add up to {question.points}, and the exercise's to {own.points}"
+    if question.written != own.written:
+        yield "it must be written if, and only if, the exercise is"
+    yield from _solution_faults(question)
 
 
 def _objections(done: Worked) -> Iterator[str]:
     """Why the right answer and the misconceptions cannot all be told apart, or worked by hand."""
     part = done.part
+    yield from done.objections
     yield from _unfriendly(done)
     for mistake, answer in zip(part.mistakes, done.wrong, strict=True):
         verdict = part.key.judge(answer, part.mistakes)
@@ -80,8 +132,6 @@ def _omissions(question: Question) -> Iterator[str]:
     if not question.parts:
         yield "it asks for no answer"
         return
-    if not question.hints:
-        yield "it has no hint"
     if question.written:
         if len(question.parts) > 1:
             yield "a written answer must be its only part"
@@ -89,8 +139,8 @@ def _omissions(question: Question) -> Iterator[str]:
     for part in question.parts:
         if not part.working:
             yield f"`{part.name}` has no working (the solution's docstring)"
-        if not part.mistakes or not all(m.name and m.explanation for m in part.mistakes):
-            yield f"`{part.name}` needs named and explained misconceptions"
+        if not all(m.name and m.explanation for m in part.mistakes):
+            yield f"a misconception of `{part.name}` needs both a name and an explanation"
 
 
 def _solution_faults(question: Question) -> Iterator[str]:

@@ -56,13 +56,32 @@ def test_draws_avoid_numbers_that_hide_a_slip_and_the_lessons_own():
         (2, [DOUBLED], "finds square-as-double correct"),
         (3, [DOUBLED, Misconception("plus-3", lambda x: x + 3, "No.")], "takes plus-3 for square"),
         (1.23456, [DOUBLED], "over 7 figures"),
-        (3, [], "needs named and explained misconceptions"),
+        (3, [Misconception("doubled", lambda x: 2 * x, "")], "both a name and an explanation"),
         (3, [Misconception("typo", lambda y: y, "No.")], "`y`, which is no given"),
     ],
 )
 def test_vetting_says_what_is_wrong(x, misconceptions, fault):
     [found] = vetting.faults(squaring(lambda rng: {"x": x}, *misconceptions), draws=1)
     assert fault in found
+
+
+def test_hints_and_misconceptions_are_optional():
+    exercise = Exercise("bare", "Bare", "Set `total` to 2 + 3, and `odd` to what it is.")
+
+    @exercise.part(Number)
+    def total():
+        """Count on."""
+        return 5
+
+    @exercise.choice(Option("even"), Option("odd"))
+    def odd():
+        """Halve it."""
+        return "B"
+
+    assert vetting.faults(exercise, draws=2) == []
+    question = exercise.pose()
+    verdict = question.mark(question.capture({"odd": "A"})).verdicts["odd"]
+    assert (verdict.status, verdict.mistake) == ("wrong", None)
 
 
 def test_shuffled_options_keep_their_meaning():
