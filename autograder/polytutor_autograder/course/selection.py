@@ -138,7 +138,7 @@ def _bank(exercise: Exercise, seed: str, size: int) -> tuple[Question, ...]:
     bank: dict[tuple[str, str], Question] = {}
     repeats = 0
     for number in itertools.count():
-        question = vetting.draw(exercise, f"{seed} {number}")
+        question = vetting.draw(exercise, f"{seed} {number}", like=next(iter(bank.values()), None))
         repeats = repeats + 1 if (question.prompt, question.setup) in bank else 0
         bank.setdefault((question.prompt, question.setup), question)
         if len(bank) == size or repeats == REPEATS_TO_STOP:
