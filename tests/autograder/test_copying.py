@@ -5,7 +5,7 @@ import pytest
 from polytutor.checking.question import run_source
 from polytutor.editions.personal import entered_id
 from polytutor_autograder.commands.simulation import simulate
-from polytutor_autograder.course.roster.person import Person
+from polytutor_autograder.course.people import Person
 from polytutor_autograder.grading.copying import AnswerSheet, flags
 from polytutor_autograder.grading.ids import id_flags
 

@@ -61,7 +61,7 @@ def extend(
 
 def _student(course: Course, given: str, new: bool) -> str:
     """Return the id that the student's work is filed under; a typo must not pass for one."""
-    from polytutor_autograder.course.roster.people import known_people, safe_id
+    from polytutor_autograder.gradebook.roster import known_people, safe_id
     from polytutor_autograder.grading.ids import aliases, comparable
 
     known = known_people(course)

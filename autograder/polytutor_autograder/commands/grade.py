@@ -78,7 +78,7 @@ def summary_lines(name: str, summary: Summary, seconds: float) -> Iterator[str]:
 
 
 def _listed(heading: str, results: list[Result]) -> Iterator[str]:
-    from polytutor_autograder.course.roster.person import Person
+    from polytutor_autograder.course.people import Person
 
     if results:
         yield f"\n{heading} ({len(results)}):"

@@ -31,7 +31,7 @@ def import_(
 ) -> None:
     """File the students' work from an LMS zip or a folder."""
     from polytutor_autograder.course.dates import read_zone
-    from polytutor_autograder.course.roster.reading import read_roster, skipped_lines
+    from polytutor_autograder.importing.reading import read_roster, skipped_lines
     from polytutor_autograder.importing.work import import_work
 
     course = Course.find()
@@ -55,7 +55,7 @@ def import_(
 
 
 def _echo_lateness(done: Imported, course: Course, name: str, zoned: bool) -> None:
-    from polytutor_autograder.importing.timing import lateness
+    from polytutor_autograder.course.ledger import lateness
 
     due = course.assignment(name).due
     untimed = [filed for filed in done.students if not filed.latest.utc]

@@ -13,8 +13,8 @@ def roster(
     path: Annotated[Path, typer.Argument(help="A class list, or the LMS's own grade sheet.")],
 ) -> None:
     """Add the class's names and ids, so that those who hand in nothing show as missing."""
-    from polytutor_autograder.course.roster.people import enrol, known_people
-    from polytutor_autograder.course.roster.reading import read_roster, skipped_lines
+    from polytutor_autograder.gradebook.roster import enrol, known_people
+    from polytutor_autograder.importing.reading import read_roster, skipped_lines
 
     course = Course.find()
     listing = read_roster(path)

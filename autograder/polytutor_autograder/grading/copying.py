@@ -44,7 +44,7 @@ def flags(assignment: Assignment, work: Mapping[str, AnswerSheet]) -> dict[str, 
     """Return what to tell the instructor about each student who is flagged."""
     if not assignment.personal:
         return {}
-    from polytutor_autograder.course.roster.people import known_people
+    from polytutor_autograder.gradebook.roster import known_people
 
     people = known_people(assignment.course)
     entered = {student: each.entered_id for student, each in work.items() if each.entered_id}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from polytutor.editions.personal import normal_id
-from polytutor_autograder.course.roster.person import Person
+from polytutor_autograder.course.people import Person
 
 
 def aliases(person: Person) -> set[str]:

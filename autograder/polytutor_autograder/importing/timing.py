@@ -2,16 +2,13 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, tzinfo
 
 from dateutil import parser
 
 from polytutor_autograder.course.dates import read_zone, to_utc
-from polytutor_autograder.importing.ledger import Attempt
 from polytutor_autograder.importing.lms.base import HandIn
 
-# How far the world's clocks are from UTC.
-_MOST_AHEAD, _MOST_BEHIND = timedelta(hours=14), timedelta(hours=12)
 # A month in words or the year first, since 01/10/2026 is two different days.
 _PLAIN_DATE = re.compile(r"([A-Za-z]{3}.*\d{4}|\d{4}-\d\d-\d\d).*\d:\d\d")
 
@@ -36,24 +33,3 @@ def _read_clock(text: str) -> datetime | None:
         if _PLAIN_DATE.search(text):
             return parser.parse(text, ignoretz=True)
     return None
-
-
-def lateness(attempt: Attempt, due: datetime | None) -> str | None:
-    """What is known against an attempt that has no certain time; None if there is nothing.
-
-    >>> lateness(Attempt("", clock="2026-10-01 14:22:05"), datetime(2026, 10, 2, 9, tzinfo=UTC))
-    >>> lateness(Attempt("", clock="2026-10-01 14:22:05"), datetime(2026, 10, 1, 9, tzinfo=UTC))
-    'Perhaps late: handed in 2026-10-01 14:22:05, time zone unknown.'
-    """
-    if attempt.late:
-        return f"Late, says {attempt.system}, which gives no time."
-    if attempt.clock is None or due is None:
-        return None
-    try:
-        clock = datetime.fromisoformat(attempt.clock).replace(tzinfo=UTC)
-    except ValueError:
-        return f"Lateness not checked: handed in {attempt.clock}."
-    if clock + _MOST_BEHIND <= due:
-        return None
-    verdict = "Late" if clock - _MOST_AHEAD > due else "Perhaps late"
-    return f"{verdict}: handed in {attempt.clock}, time zone unknown."

@@ -11,18 +11,18 @@ from tempfile import TemporaryDirectory
 
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.roster.people import enrol, known_people
-from polytutor_autograder.course.roster.person import Person, namesakes
-from polytutor_autograder.grading.read import Notebook, read_cell, read_notebook
-from polytutor_autograder.grading.submission import MAX_BYTES, Ungradable
-from polytutor_autograder.importing.download import Entry, Unpacker
-from polytutor_autograder.importing.filing import Shelf, content_digest
-from polytutor_autograder.importing.ledger import (
+from polytutor_autograder.course.ledger import (
     Attempt,
     known_otherwise,
     read_ledger,
     write_ledger,
 )
+from polytutor_autograder.course.people import Person, namesakes
+from polytutor_autograder.gradebook.roster import enrol, known_people
+from polytutor_autograder.grading.read import Notebook, read_cell, read_notebook
+from polytutor_autograder.grading.submission import MAX_BYTES, Ungradable
+from polytutor_autograder.importing.download import Entry, Unpacker
+from polytutor_autograder.importing.filing import Shelf, content_digest
 from polytutor_autograder.importing.lms import read_download
 from polytutor_autograder.importing.lms.base import File, HandIn, Listing, System
 from polytutor_autograder.importing.timing import hand_in_time

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from polytutor_autograder.course.roster.person import Person, match, share_an_id
-from polytutor_autograder.course.roster.table import squash
-from polytutor_autograder.importing.ledger import known_otherwise
+from polytutor_autograder.course.ledger import known_otherwise
+from polytutor_autograder.course.people import Person, match, share_an_id
 from polytutor_autograder.importing.lms.base import Column, Listing, Row, is_number
+from polytutor_autograder.importing.table import squash
 from polytutor_autograder.output.files import points_text
 from polytutor_autograder.output.standings import Standing
 

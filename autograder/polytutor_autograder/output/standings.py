@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.roster.people import enrolled
-from polytutor_autograder.course.roster.person import Person
+from polytutor_autograder.course.ledger import Attempt, lateness, read_ledger
+from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.results import Result, results
+from polytutor_autograder.gradebook.roster import enrolled
 from polytutor_autograder.grading.submission import TIMESTAMP
-from polytutor_autograder.importing.ledger import Attempt, read_ledger
-from polytutor_autograder.importing.timing import lateness
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polytutor_autograder.course.roster.person import Person
+from polytutor_autograder.course.ledger import Attempt
+from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.results import Result
-from polytutor_autograder.importing.ledger import Attempt
 from polytutor_autograder.importing.lms import read_listing
 from polytutor_autograder.output.files import marks_csv
 from polytutor_autograder.output.filling import choose_column, fill_sheet

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polytutor_autograder.course.roster.people import known_people, safe_id
-from polytutor_autograder.course.roster.reading import read_roster
+from polytutor_autograder.gradebook.roster import known_people, safe_id
 from polytutor_autograder.importing import download
+from polytutor_autograder.importing.reading import read_roster
 from polytutor_autograder.importing.work import import_work
 from tests.autograder.helpers import command, worked
 from tests.autograder.lms.downloads import (

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from polytutor_autograder.commands.simulation import simulate, simulated_course
-from polytutor_autograder.course.roster.people import enrol
-from polytutor_autograder.course.roster.person import Person
+from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.results import Result
+from polytutor_autograder.gradebook.roster import enrol
 from polytutor_autograder.output.report.summary import spread
 from tests.autograder.helpers import command, hand_in, worked
 

@@ -3,10 +3,10 @@
 import openpyxl
 import pytest
 
-from polytutor_autograder.course.roster.people import known_people
-from polytutor_autograder.course.roster.person import Person, match
-from polytutor_autograder.course.roster.reading import read_roster
+from polytutor_autograder.course.people import Person, match
 from polytutor_autograder.gradebook.results import results
+from polytutor_autograder.gradebook.roster import known_people
+from polytutor_autograder.importing.reading import read_roster
 from tests.autograder.helpers import command
 from tests.autograder.lms.downloads import (
     BLACKBOARD_SHEET,

@@ -15,9 +15,9 @@ from polytutor_autograder.commands.simulation.accidents import ACCIDENTS, HARMLE
 from polytutor_autograder.commands.simulation.answers import Attempt, attempt, copied
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.new_course import init_course
+from polytutor_autograder.course.people import Person
 from polytutor_autograder.course.release import assign
-from polytutor_autograder.course.roster.people import enrol
-from polytutor_autograder.course.roster.person import Person
+from polytutor_autograder.gradebook.roster import enrol
 
 ACCIDENT_EVERY = 4
 

@@ -11,7 +11,7 @@ from polytutor.editions.graded import Item
 from polytutor.study.feedback import FINAL_OUTCOMES
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import digest
-from polytutor_autograder.course.roster.person import Person
+from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.database import Entry, Gradebook
 from polytutor_autograder.gradebook.findings import Findings
 from polytutor_autograder.gradebook.results import ExerciseResult, result_of

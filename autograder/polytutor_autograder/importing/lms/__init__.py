@@ -5,9 +5,9 @@ import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from polytutor_autograder.course.roster.table import tables
 from polytutor_autograder.importing.download import Entry, may_be_work
 from polytutor_autograder.importing.lms.base import HandIn, Listing, System
+from polytutor_autograder.importing.table import tables
 
 
 def systems() -> list[System]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from polytutor_autograder.course.roster.person import Person
-from polytutor_autograder.course.roster.table import Table
+from polytutor_autograder.course.people import Person
 from polytutor_autograder.importing.download import Entry
+from polytutor_autograder.importing.table import Table
 
 
 class File(NamedTuple):

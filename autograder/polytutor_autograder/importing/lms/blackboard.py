@@ -7,8 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
 
-from polytutor_autograder.course.roster.person import Person, split_name
-from polytutor_autograder.course.roster.table import Table
+from polytutor_autograder.course.people import Person, split_name
 from polytutor_autograder.importing.download import Entry
 from polytutor_autograder.importing.lms.base import (
     Column,
@@ -19,6 +18,7 @@ from polytutor_autograder.importing.lms.base import (
     System,
     given,
 )
+from polytutor_autograder.importing.table import Table
 
 # The word "attempt" is in the teacher's language.
 _NAME = re.compile(

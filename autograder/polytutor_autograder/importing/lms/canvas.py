@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from math import log
 from statistics import median
 
-from polytutor_autograder.course.roster.person import Person, split_name
-from polytutor_autograder.course.roster.table import Table, squash
+from polytutor_autograder.course.people import Person, split_name
 from polytutor_autograder.importing.download import Entry
 from polytutor_autograder.importing.lms.base import (
     Column,
@@ -19,6 +18,7 @@ from polytutor_autograder.importing.lms.base import (
     System,
     given,
 )
+from polytutor_autograder.importing.table import Table, squash
 
 _NAMED = re.compile(r"_(?=(?P<user>[1-9]\d{0,18})_(?P<attachment>[1-9]\d{0,18})_(?P<file>.+))")
 _TYPED = re.compile(r"_(?P<user>[1-9]\d*)_(?P<attachment>)(?P<file>(text|link)\.html)$")

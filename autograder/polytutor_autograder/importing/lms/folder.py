@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from polytutor_autograder.course.roster.person import Person, split_name
-from polytutor_autograder.course.roster.table import Table, squash
+from polytutor_autograder.course.ledger import read_timestamp
+from polytutor_autograder.course.people import Person, split_name
 from polytutor_autograder.grading.submission import TIMESTAMP
 from polytutor_autograder.importing.download import Entry, may_be_work
-from polytutor_autograder.importing.ledger import read_timestamp
 from polytutor_autograder.importing.lms.base import (
     Column,
     File,
@@ -19,6 +18,7 @@ from polytutor_autograder.importing.lms.base import (
     System,
     given,
 )
+from polytutor_autograder.importing.table import Table, squash
 
 # What a student may hand in instead of a notebook; any other loose file is the instructor's.
 _WORK = re.compile(

@@ -8,8 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from polytutor_autograder.course.roster.person import Person, split_name
-from polytutor_autograder.course.roster.table import Table, squash
+from polytutor_autograder.course.people import Person, split_name
 from polytutor_autograder.importing.download import Entry
 from polytutor_autograder.importing.lms.base import (
     Column,
@@ -21,6 +20,7 @@ from polytutor_autograder.importing.lms.base import (
     given,
     is_number,
 )
+from polytutor_autograder.importing.table import Table, squash
 
 # After the plug-in's name comes a folder (`/` or `_/`) or, in the flat layout, `_` and the file.
 _PATH = re.compile(

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePath
 
 from polytutor_autograder.course import FORMAT, Course, check_format
@@ -12,6 +12,8 @@ from polytutor_autograder.course.dates import read_zone, to_utc
 from polytutor_autograder.course.files import replace_file
 
 _TIMESTAMP = re.compile(r"\s*(\d{4}-\d\d-\d\d[T ][\d:.]+)(.*)", re.DOTALL)
+# How far the world's clocks are from UTC.
+_MOST_AHEAD, _MOST_BEHIND = timedelta(hours=14), timedelta(hours=12)
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class Attempt:
     modified: str | None = None  # of the files, which orders attempts but never decides lateness
     late: bool = False
     feedback_prefix: str = ""
+    label: str = ""  # whose work the download calls it: a student's name, or a group's
+    members: Sequence[str] = ()  # the students who share its mark, if it is a group's
+    doubts: Sequence[str] = ()  # sentences that call for a look, as when it is only a draft
 
     def is_same(self, other: "Attempt") -> bool:
         numbered = self.sequence is not None and other.sequence is not None
@@ -64,6 +69,12 @@ def write_ledger(course: Course, name: str, ledger: Mapping[str, Sequence[Attemp
     replace_file(_path(course, name), text.encode())
 
 
+def group_work(ledger: Ledger) -> dict[str, str]:
+    """For each member of a group, the id under which the group's work is filed."""
+    latest = {holder: attempts[-1] for holder, attempts in ledger.items() if attempts}
+    return {member: holder for holder, attempt in latest.items() for member in attempt.members}
+
+
 def known_otherwise(ledger: Ledger, keys: Collection[str]) -> set[str]:
     """The students to whom the system behind `keys` gave some other key for this assignment.
 
@@ -81,6 +92,27 @@ def known_otherwise(ledger: Ledger, keys: Collection[str]) -> set[str]:
 
 def _fold(key: str) -> str:
     return re.sub(r" 0+(?=\d+$)", " ", key.casefold())  # spreadsheets drop leading zeros
+
+
+def lateness(attempt: Attempt, due: datetime | None) -> str | None:
+    """What is known against an attempt that has no certain time; None if there is nothing.
+
+    >>> lateness(Attempt("", clock="2026-10-01 14:22:05"), datetime(2026, 10, 2, 9, tzinfo=UTC))
+    >>> lateness(Attempt("", clock="2026-10-01 14:22:05"), datetime(2026, 10, 1, 9, tzinfo=UTC))
+    'Perhaps late: handed in 2026-10-01 14:22:05, time zone unknown.'
+    """
+    if attempt.late:
+        return f"Late, says {attempt.system}, which gives no time."
+    if attempt.clock is None or due is None:
+        return None
+    try:
+        clock = datetime.fromisoformat(attempt.clock).replace(tzinfo=UTC)
+    except ValueError:
+        return f"Lateness not checked: handed in {attempt.clock}."
+    if clock + _MOST_BEHIND <= due:
+        return None
+    verdict = "Late" if clock - _MOST_AHEAD > due else "Perhaps late"
+    return f"{verdict}: handed in {attempt.clock}, time zone unknown."
 
 
 def read_timestamp(file: Path, shown: PurePath) -> datetime:

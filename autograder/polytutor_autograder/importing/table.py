@@ -9,19 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 from polytutor.datasets.sheets import Sheet, read_sheet
+from polytutor_autograder.course.people import squash
 
 MAX_ROWS_ABOVE_HEADER = 30
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
-
-
-def squash(text: str) -> str:
-    """The letters and digits of a name or heading, without case or accents.
-
-    >>> squash(" García-Núñez, José "), squash("E-Mail_Address")
-    ('garcianunezjose', 'emailaddress')
-    """
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """A student as some list describes them, and which entries of two lists are the same student."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-
-from polytutor_autograder.course.roster.table import squash
 
 MAX_NAME_WORDS = 8
 
@@ -20,6 +19,9 @@ class Person:
     ids: Mapping[str, str] = field(default_factory=dict)  # by kind: id, login, number, email, lms
     keys: frozenset[str] = frozenset()  # how downloads and sheets point at them: "Moodle 31337"
     generated: bool = False  # `student` is no id that they would know as their own
+    former: frozenset[str] = frozenset()  # ids that they had before, such as an old login
+    group: str = ""  # as the latest class list has it
+    is_group: bool = False  # no student, but the name under which a group's work is filed
 
     @property
     def name(self) -> str:
@@ -34,13 +36,25 @@ class Person:
     def filled_from(self, other: "Person") -> "Person":
         """This person, with whatever only the other description knows."""
         named = self if self.name else other
+        replaced = {old for kind, old in other.ids.items() if self.ids.get(kind, old) != old}
         return replace(
             self,
             first_name=named.first_name,
             last_name=named.last_name,
             ids={**other.ids, **self.ids},
             keys=self.keys | other.keys,
+            former=self.former | other.former | replaced,
+            group=self.group or other.group,
         )
+
+
+def squash(text: str) -> str:
+    """The letters and digits of a name or heading, without case or accents.
+
+    >>> squash(" García-Núñez, José "), squash("E-Mail_Address")
+    ('garcianunezjose', 'emailaddress')
+    """
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def split_name(name: str) -> tuple[str, str]:

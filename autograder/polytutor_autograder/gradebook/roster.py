@@ -9,7 +9,7 @@ from itertools import count
 
 from polytutor_autograder.course import FORMAT, Course, check_format
 from polytutor_autograder.course.files import replace_file
-from polytutor_autograder.course.roster.person import Person, match
+from polytutor_autograder.course.people import Person, match
 from polytutor_autograder.gradebook.database import connect
 
 IDS_FILE = "student_ids.json"
@@ -48,6 +48,9 @@ def enrolled(course: Course) -> dict[str, Person]:
             {kind: value for kind, value in ids.items() if value},
             frozenset(extra.get("keys", ())),
             extra.get("generated", False),
+            frozenset(extra.get("former", ())),
+            extra.get("group", ""),
+            extra.get("is_group", False),
         )
     return people
 
@@ -118,6 +121,9 @@ def _save_ids(course: Course, people: Iterable[Person]) -> None:
             "ids": person.ids,
             "keys": sorted(person.keys),
             "generated": person.generated,
+            "former": sorted(person.former),
+            "group": person.group,
+            "is_group": person.is_group,
         }
         for person in people
     }

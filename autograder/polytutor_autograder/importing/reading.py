@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from polytutor_autograder.course.roster.table import squash
 from polytutor_autograder.importing.lms import read_listing
 from polytutor_autograder.importing.lms.base import Listing, Row
+from polytutor_autograder.importing.table import squash
 
 
 def read_roster(path: Path) -> Listing:

@@ -1,1 +1,0 @@
-"""Who is in the class, and which student a name or id in some list stands for."""
