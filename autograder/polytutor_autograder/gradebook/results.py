@@ -7,10 +7,10 @@ from typing import Literal
 from polytutor.editions.graded import Item
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.gradebook.database import Entry, Gradebook, Mark, open_gradebook
 from polytutor_autograder.gradebook.findings import Findings, PartFinding
 from polytutor_autograder.gradebook.lateness import with_late_penalties
-from polytutor_autograder.grading.submission import read_submission
 
 Status = Literal["graded", "needs-review", "could-not-grade", "missing"]
 

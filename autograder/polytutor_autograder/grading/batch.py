@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.gradebook.database import Gradebook, open_gradebook
 from polytutor_autograder.gradebook.record import store_findings
 from polytutor_autograder.gradebook.results import Result, class_results, contents
@@ -17,7 +18,6 @@ from polytutor_autograder.grading.job import Outcome
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.grading.pool import cores, on_this_machine
 from polytutor_autograder.grading.store import saved_notebook, store, turn_at
-from polytutor_autograder.grading.submission import read_submission
 
 Progress = Callable[[Iterable[Outcome], int], Iterable[Outcome]]
 """Passes on the outcomes, given how many there will be, and shows how far they have come."""

@@ -6,10 +6,10 @@ from collections.abc import Generator, Iterable
 from functools import partial
 from uuid import uuid4
 
+from polytutor_autograder.course.submission import Submission
 from polytutor_autograder.grading.job import Outcome, grade_submission
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.grading.pool import as_ready
-from polytutor_autograder.grading.submission import Submission
 from polytutor_autograder.sandbox import Runner
 
 try:

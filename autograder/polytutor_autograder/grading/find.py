@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from polytutor.editions.graded import LEAD_IN
+from polytutor_autograder.course.submission import RECEIPTS, Submission, Ungradable
 from polytutor_autograder.grading.plan import Plan, Role, squeezed
 from polytutor_autograder.grading.read import Notebook, read_notebook
 from polytutor_autograder.grading.rebuild import rebuild
-from polytutor_autograder.grading.submission import RECEIPTS, Submission, Ungradable
 from polytutor_autograder.grading.work import Work
 
 MAX_NOTEBOOKS = 20

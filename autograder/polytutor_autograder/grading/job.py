@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from polytutor_autograder.course.files import checksum
+from polytutor_autograder.course.submission import RECEIPTS, Submission, Ungradable
 from polytutor_autograder.gradebook.findings import Findings
 from polytutor_autograder.grading.feedback.notebook import autograded_notebook
 from polytutor_autograder.grading.feedback.sections import work_html
@@ -15,7 +16,6 @@ from polytutor_autograder.grading.judge import Run, steps_of
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.grading.script import write_script
 from polytutor_autograder.grading.statements import persevering
-from polytutor_autograder.grading.submission import RECEIPTS, Submission, Ungradable
 from polytutor_autograder.sandbox import IsolationError, Runner
 
 _MOST_NOTES = 20

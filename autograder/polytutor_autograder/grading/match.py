@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from polytutor.checking.question import Question
+from polytutor_autograder.course.submission import Ungradable
 from polytutor_autograder.grading.plan import Plan, Role, Slot
 from polytutor_autograder.grading.read import Cell
 from polytutor_autograder.grading.statements import bound_in
-from polytutor_autograder.grading.submission import Ungradable
 
 MAX_TEXT = 1_000_000
 MAX_LINES = 20_000

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from polytutor.editions.graded import ID_CELL, SETUP_CELL, Item
 from polytutor_autograder.course.files import checksum, digest
+from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.grading.read import Cell, read_cell
-from polytutor_autograder.grading.submission import read_submission
 from polytutor_autograder.sandbox import Limits, Runner
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from multiprocessing.util import Finalize
 
+from polytutor_autograder.course.submission import Submission
 from polytutor_autograder.grading.job import Outcome, grade_submission
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.grading.submission import Submission
 from polytutor_autograder.sandbox import Runner
 
 _MOST_BYTES_WAITING = 100_000_000

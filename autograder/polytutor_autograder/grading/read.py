@@ -8,7 +8,7 @@ from typing import Any
 
 from polytutor.editions.personal import ID_METADATA
 from polytutor_autograder.course.files import printable
-from polytutor_autograder.grading.submission import Ungradable
+from polytutor_autograder.course.submission import Ungradable
 
 MAX_CELLS = 1_000
 MAX_CONTAINERS = 4_000_000

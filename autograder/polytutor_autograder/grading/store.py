@@ -12,13 +12,13 @@ from filelock import FileLock, Timeout
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import checksum, replace_file
 from polytutor_autograder.course.ledger import read_timestamp
+from polytutor_autograder.course.submission import TIMESTAMP
 from polytutor_autograder.gradebook.database import Entry, Gradebook
 from polytutor_autograder.gradebook.findings import Findings
 from polytutor_autograder.gradebook.lateness import with_late_penalties
 from polytutor_autograder.gradebook.record import record
 from polytutor_autograder.grading.job import Outcome
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.grading.submission import TIMESTAMP
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import digest, replace_file
 from polytutor_autograder.course.ledger import Attempt, read_timestamp
-from polytutor_autograder.grading.submission import RECEIPTS, TIMESTAMP
+from polytutor_autograder.course.submission import RECEIPTS, TIMESTAMP
 from polytutor_autograder.importing.download import is_notebook
 from polytutor_autograder.importing.lms.base import File
 

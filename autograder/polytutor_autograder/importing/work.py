@@ -18,9 +18,9 @@ from polytutor_autograder.course.ledger import (
     write_ledger,
 )
 from polytutor_autograder.course.people import Person, namesakes
+from polytutor_autograder.course.submission import MAX_BYTES, Ungradable
 from polytutor_autograder.gradebook.roster import enrol, known_people
 from polytutor_autograder.grading.read import Notebook, read_cell, read_notebook
-from polytutor_autograder.grading.submission import MAX_BYTES, Ungradable
 from polytutor_autograder.importing.download import Entry, Unpacker
 from polytutor_autograder.importing.filing import Shelf, content_digest
 from polytutor_autograder.importing.lms import read_download

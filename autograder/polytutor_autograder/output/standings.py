@@ -7,9 +7,9 @@ from datetime import datetime
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.ledger import Attempt, lateness, read_ledger
 from polytutor_autograder.course.people import Person
+from polytutor_autograder.course.submission import TIMESTAMP
 from polytutor_autograder.gradebook.results import Result, results
 from polytutor_autograder.gradebook.roster import enrolled
-from polytutor_autograder.grading.submission import TIMESTAMP
 
 
 @dataclass(frozen=True)

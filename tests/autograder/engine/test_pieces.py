@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from polytutor.markup import clean, markdown_html
+from polytutor_autograder.course.submission import Submission, Ungradable
 from polytutor_autograder.gradebook.findings import ExerciseFinding, Findings, PartFinding
-from polytutor_autograder.grading.feedback.markup import clean, markdown_html
 from polytutor_autograder.grading.find import find_work
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.grading.script import write_script
-from polytutor_autograder.grading.submission import Submission, Ungradable
 
 JSON = st.recursive(
     st.none() | st.integers() | st.text(max_size=5),

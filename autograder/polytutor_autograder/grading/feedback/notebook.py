@@ -14,10 +14,10 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from polytutor.editions import cells
+from polytutor.markup import clean, markdown_html, picture, preformatted
 from polytutor.study.feedback import FINAL_OUTCOMES
 from polytutor_autograder.course.files import printable
 from polytutor_autograder.gradebook.findings import ExerciseFinding, PartFinding
-from polytutor_autograder.grading.feedback.markup import clean, markdown_html, picture, preformatted
 from polytutor_autograder.grading.plan import Plan, Role
 from polytutor_autograder.grading.read import Cell
 from polytutor_autograder.grading.work import Block

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, Template
 
 from polytutor.checking.question import Question
 from polytutor.editions.graded import Item
+from polytutor.markup import markdown_html
 from polytutor.study.feedback import FINAL_OUTCOMES
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import digest
@@ -15,7 +16,6 @@ from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.database import Entry, Gradebook
 from polytutor_autograder.gradebook.findings import Findings
 from polytutor_autograder.gradebook.results import ExerciseResult, result_of
-from polytutor_autograder.grading.feedback.markup import markdown_html
 from polytutor_autograder.grading.feedback.sections import code_html
 
 REVEALED = "solutions shown"

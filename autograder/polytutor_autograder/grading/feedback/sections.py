@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from polytutor_autograder.grading.feedback.markup import picture, preformatted
+from polytutor.markup import picture, preformatted
 
 _LONGEST_HIGHLIGHTED = 5_000
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")

@@ -7,12 +7,12 @@ from pathlib import Path
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import printable, replace_file
+from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.gradebook.database import Gradebook, open_gradebook
 from polytutor_autograder.gradebook.results import marks_and_findings
 from polytutor_autograder.grading.feedback.page import REVEALED, Page
 from polytutor_autograder.grading.feedback.sections import work_html
 from polytutor_autograder.grading.store import saved_notebook, turn_at
-from polytutor_autograder.grading.submission import read_submission
 
 
 def update_feedback(

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from polytutor_autograder.course.ledger import read_timestamp
 from polytutor_autograder.course.people import Person, split_name
-from polytutor_autograder.grading.submission import TIMESTAMP
+from polytutor_autograder.course.submission import TIMESTAMP
 from polytutor_autograder.importing.download import Entry, may_be_work
 from polytutor_autograder.importing.lms.base import (
     Column,

@@ -11,10 +11,10 @@ from typing import Any
 from polytutor.editions.graded import Item
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import replace_file
+from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.gradebook.findings import ExerciseFinding, Findings
 from polytutor_autograder.grading.job import grade_submission
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.grading.submission import read_submission
 from polytutor_autograder.sandbox import IsolationError, isolation_problem
 
 NOBODY = 65534

@@ -8,9 +8,9 @@ from markupsafe import Markup
 
 from polytutor.checking.slips import EXPLANATIONS
 from polytutor.editions.graded import Item
+from polytutor.markup import markdown_html
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import replace_file
-from polytutor_autograder.grading.feedback.markup import markdown_html
 from polytutor_autograder.output.report import summary
 from polytutor_autograder.output.standings import class_standings
 

@@ -9,6 +9,7 @@ from typing import Any
 import nh3
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -21,6 +22,13 @@ _MOST_DISPLAYED_FORMULAS = 200
 _REOPENED = re.compile(r"(?i)<(?:[abisu]|big|code|em|font|nobr|small|strike|strong|tt)\b")
 _MOST_ELEMENTS = 500_000
 _MACRO = re.compile(r"\\(def|let|(re)?new[a-z]+|DeclareMathOperator)\b")
+# What opens a formula and what is money follows Pandoc's rule: a formula has no space just inside
+# its dollar signs, and no digit after the second. We also let `$ x^2 $` pass, for its LaTeX signs,
+# and take no sign that ends a word, as in `5$` or R's `d$x`, unless it starts a power: `R$^2$`.
+_OPENING = r"(?:(?<![^\W_])\$|\$(?=[\^_]))"
+_TIGHT = r"(?![\s,;:)])(?:\\.|[^$\\])+(?<![\s(])"
+_SPACED = r" (?![\d.,]+\s+[a-z]{2})(?=[^$]*[\\^_=])[^$]+ "
+_FORMULA = re.compile(rf"\$\$|{_OPENING}(?:{_TIGHT}|{_SPACED})\$(?!\d)")
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]*")
 
 _TEXT_TAGS = """a b blockquote br caption code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li
@@ -115,6 +123,20 @@ def _mathml(latex: str, options: Mapping[str, bool]) -> str:
     return f"<code>{escape(latex)}</code>"
 
 
+def _currency(state: StateInline, silent: bool) -> bool:
+    r"""Keep as text a dollar sign that opens no formula.
+
+    >>> markdown_html("From $420 to $240, or 5$ and 6$.")
+    '<p>From $420 to $240, or 5$ and 6$.</p>\n'
+    """
+    if state.src[state.pos] != "$" or _FORMULA.match(state.src, state.pos):
+        return False
+    if not silent:
+        state.pending += "$"
+    state.pos += 1
+    return True
+
+
 def _known_tags(renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
     """Keep as words what only looks like a tag, as in `x<y and y>0`, which cleaning would drop."""
     return _UNKNOWN_TAG.sub("&lt;", tokens[index].content)
@@ -127,5 +149,6 @@ _markdown = (
     .disable("reference")
     .use(dollarmath_plugin, renderer=_mathml, double_inline=True, allow_labels=False)
 )
+_markdown.inline.ruler.before("math_inline", "currency", _currency)
 _markdown.add_render_rule("html_inline", _known_tags)
 _markdown.add_render_rule("html_block", _known_tags)
