@@ -243,7 +243,7 @@ def _mark_a_missed_interval(census: pd.DataFrame, later: pd.Series, rng: Random)
         {
             Point(
                 "says how large the miss is",
-                f"The count is {about(later.millions - limits.upper, 2)} million above its top.",
+                f"The interval ends {about(later.millions - limits.upper, 2)} million too low.",
             ): NearMiss(
                 "The count is somewhat different from what the interval suggested.",
                 "claim-without-evidence",

@@ -239,7 +239,7 @@ def _mark_the_oldest_ages(rates: Any, doctors: pd.DataFrame, center: int, rng: R
             ),
             Point(
                 "says what the small p-value of the squared term does and does not show",
-                "Its small p-value shows that the rise slows before 80, and nothing beyond.",
+                "The square is significant, which shows only that the rise slows before 80.",
             ): NearMiss(
                 "The squared term has a very small p-value, which confirms the fall.",
                 "turn-outside-data",
