@@ -1,7 +1,9 @@
 """An expression as it was written and as it multiplies out, read from a captured answer."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache
 from random import Random
 from zlib import crc32
@@ -12,10 +14,10 @@ from polytutor.checking.snapshot import JSON, refusal
 from polytutor.checking.values import read_values
 from polytutor.notation import Unreadable
 from polytutor.notation.arithmetic import Monomial, Terms, evaluate, multiplied_out, to_float
-from polytutor.notation.decimals import number_text
+from polytutor.notation.decimals import exact, tidy_number
 from polytutor.notation.limits import MAX_DEGREE, check_size
 from polytutor.notation.spelling import parse_maths, split_label, tidy
-from polytutor.notation.tree import Binary, Group, Name, Node, Unary, walk
+from polytutor.notation.tree import Argument, Binary, Call, Group, Name, Node, Numeral, Unary, walk
 
 SAMPLES = 48
 ENOUGH_SAMPLES = 6
@@ -35,9 +37,21 @@ class Algebraic:
         names = (node.name for node in walk(self.tree) if isinstance(node, Name))
         return [name for name in dict.fromkeys(names) if name != "pi"]
 
+    @property
+    def pieces(self) -> Counter[str | Fraction]:
+        """The numbers and symbols that it is written with, in whatever order."""
+        leaves = (node for node in walk(self.tree) if isinstance(node, Name | Numeral))
+        return Counter(leaf.name if isinstance(leaf, Name) else leaf.value for leaf in leaves)
+
+    def is_power_of_a_bracket(self) -> bool:
+        """Whether it is one bracket multiplied by itself, and nothing more."""
+        first, *others = factors = _factors(self.tree)
+        alike = all(multiplied_out(other) == multiplied_out(first) for other in others)
+        return len(factors) > 1 and _is_sum(first) and alike
+
     def sampled(self, where: Mapping[str, Node]) -> np.ndarray:
         """The values at fixed scattered points, by which what is no polynomial is compared."""
-        point = {name: _samples(name) for name in self.symbols}
+        point = {name: samples_of(name) for name in self.symbols}
         for name, tree in where.items():
             point[name] = Algebraic("", tree, None).sampled({})
         return np.broadcast_to(evaluate(self.tree, point), SAMPLES)
@@ -51,12 +65,14 @@ class Algebraic:
         return "Collect like terms" if len(set(monomials)) < len(monomials) else None
 
 
-def read_algebraic(captured: JSON, symbols: Sequence[str]) -> Algebraic:
-    """The expression in untrusted JSON, which may use only these symbols."""
+def read_algebraic(
+    captured: JSON, symbols: Sequence[str], givens: Sequence[tuple[str, float]] = ()
+) -> Algebraic:
+    """The expression in untrusted JSON, which may use only these symbols and named numbers."""
     text = text_of(captured, symbols[0] if symbols else "x")
     check_size(text)
-    label, text = split_label(tidy(text).strip("$`"))
-    expression = _parsed(text, symbols)
+    label, text = split_label(tidy(text).removesuffix(".").strip("$`").rstrip(".,"))
+    expression = _parsed(text, symbols, dict(givens))
     if _is_equation(label, expression, symbols):
         raise refusal({"other": "equation"}, "Give just the expression, without `=`.")
     return expression
@@ -79,7 +95,7 @@ def text_of(captured: JSON, variable: str) -> str:
     numbers = read_values(captured, None, advice).numbers
     if numbers.size > 1:
         raise Unreadable(f"That is a list of numbers. {advice}")
-    return number_text(numbers.item())
+    return tidy_number(numbers.item())
 
 
 def in_order(monomials: Iterable[Monomial]) -> list[Monomial]:
@@ -95,7 +111,7 @@ def terms_text(terms: Mapping[Monomial, float] | Terms) -> str:
     """
     pieces = []
     for monomial in in_order(terms):
-        size = number_text(abs(to_float(terms[monomial])))
+        size = tidy_number(abs(to_float(terms[monomial])))
         powers = {name: monomial.count(name) for name in monomial}
         factors = [name if power == 1 else f"{name}^{power}" for name, power in powers.items()]
         if size != "1" or not factors:
@@ -104,12 +120,28 @@ def terms_text(terms: Mapping[Monomial, float] | Terms) -> str:
     return pieces[0].strip("+") + " ".join(pieces[1:]) if pieces else "0"
 
 
-def _parsed(text: str, symbols: Sequence[str]) -> Algebraic:
-    tree = parse_maths(text, symbols)
+def _parsed(text: str, symbols: Sequence[str], givens: Mapping[str, float]) -> Algebraic:
+    tree = _with_numbers(parse_maths(text, [*symbols, *givens]), givens)
     expression = Algebraic(text, tree, multiplied_out(tree))
     if expression.terms is None and np.isfinite(expression.sampled({})).sum() < ENOUGH_SAMPLES:
         raise Unreadable("That has no value almost anywhere. Check the divisions, roots and logs.")
     return expression
+
+
+def _with_numbers(node: Node, givens: Mapping[str, float]) -> Node:
+    match node:
+        case Name(name) if name in givens:
+            size = Numeral(abs(exact(givens[name])), name)
+            return size if givens[name] >= 0 else Group(Unary("-", size))
+        case Group(inner):
+            return Group(_with_numbers(inner, givens))
+        case Unary(sign, operand):
+            return Unary(sign, _with_numbers(operand, givens))
+        case Binary(sign, left, right):
+            return Binary(sign, _with_numbers(left, givens), _with_numbers(right, givens))
+        case Call(function, (Argument(_, inner),)):
+            return Call(function, (Argument(None, _with_numbers(inner, givens)),))
+    return node
 
 
 def _is_equation(label: str, right: Algebraic, symbols: Sequence[str]) -> bool:
@@ -117,7 +149,7 @@ def _is_equation(label: str, right: Algebraic, symbols: Sequence[str]) -> bool:
     if right.symbols or "=" not in label:
         return False
     try:
-        left = _parsed(label.partition("=")[0], symbols)
+        left = _parsed(label.partition("=")[0], symbols, {})
     except Unreadable:
         return False
     return not isinstance(left.tree, Name) and left.terms != right.terms
@@ -125,6 +157,18 @@ def _is_equation(label: str, right: Algebraic, symbols: Sequence[str]) -> bool:
 
 def _is_sum(node: Node) -> bool:
     return isinstance(node, Binary) and node.operator in "+-"
+
+
+def _factors(node: Node) -> list[Node]:
+    """What is multiplied together, where the base of any power counts twice."""
+    match node:
+        case Group(inner):
+            return _factors(inner)
+        case Binary("*", left, right):
+            return _factors(left) + _factors(right)
+        case Binary("^", base, _):
+            return [*(factors := _factors(base)), factors[0]]
+    return [node]
 
 
 def _summands(node: Node) -> list[Node]:
@@ -139,7 +183,7 @@ def _summands(node: Node) -> list[Node]:
 
 
 @cache
-def _samples(name: str) -> np.ndarray:
+def samples_of(name: str) -> np.ndarray:
     """Values for one symbol, of many sizes; half are positive, so that logs and roots exist."""
     random = Random(crc32(name.encode(errors="replace"))).random
     sizes = [(0.3 + random()) * (1, 1, 4, 50)[place % 4] for place in range(SAMPLES)]

@@ -9,6 +9,7 @@ from typing import Any
 from polytutor.checking.key import Form, Key, Mistake
 from polytutor.checking.snapshot import JSON, refusal, snapshot
 from polytutor.checking.verdict import CORRECT, Verdict
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
 from polytutor.notation.limits import MAX_LENGTH
 from polytutor.notation.spelling import tidy
@@ -33,13 +34,13 @@ class Choice(Key):
     def __post_init__(self) -> None:
         options = tuple(map(str, self.options))
         if not 2 <= len(set(options)) == len(options) <= len(ascii_uppercase):
-            raise ValueError(f"A choice needs 2 to 26 different options, not {options!r}.")
+            raise InputError(f"A choice needs 2 to 26 different options, not {options!r}.")
         try:
             picked = self.read(
                 Form(self.kind, options=options, several=True), snapshot(self.letters)
             )
         except Unreadable as problem:
-            raise ValueError(f"{self.letters!r} cannot be a choice key. {problem}") from None
+            raise InputError(f"{self.letters!r} cannot be a choice key. {problem}") from None
         just_one = isinstance(self.letters, str) and len(picked) == 1
         self.settle(options=options, letters=picked[0] if just_one else picked)
 

@@ -1,11 +1,13 @@
 """The key for an algebraic expression."""
 
+import ast
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,13 +23,15 @@ from polytutor.checking.key import Form, Key
 from polytutor.checking.precision import Precision
 from polytutor.checking.slips import find_factor, slip
 from polytutor.checking.snapshot import JSON, snapshot
-from polytutor.checking.verdict import CORRECT, Picture, Verdict
+from polytutor.checking.verdict import CORRECT, REPEATED, Picture, Verdict
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
 from polytutor.notation.arithmetic import evaluate, fold, multiplied_out, to_float
 from polytutor.notation.spelling import parse_maths, symbols_in
 from polytutor.notation.tree import Node
 
 _PRECISION = Precision()
+_MATHS = re.compile(r"[$`]+([^$`]+)[$`]+")
 _FLOAT = re.compile(r"(?<![\w.,])[0-9]+\.(0|[0-9]{13,})(e[+-]?[0-9]+)?(?![0-9.,])")
 
 
@@ -52,7 +56,7 @@ class Expression(Key):
         declared = symbols_in(" ".join(map(str, listed)).replace(",", " "), every=True)
         right = _authored(self.expr, declared)
         if self.expanded and right.terms is None:
-            raise ValueError(f"Only a polynomial can be expanded, and {right.text} is not one.")
+            raise InputError(f"Only a polynomial can be expanded, and {right.text} is not one.")
         where = {str(k): _authored(v, declared) for k, v in dict(self.where or {}).items()}
         defining = [symbol for meaning in where.values() for symbol in meaning.symbols]
         symbols = [*sorted(right.symbols), *declared, *where, *defining]
@@ -76,9 +80,13 @@ class Expression(Key):
         """The tree of each symbol in `where`."""
         return {name: parse_maths(text, self.symbols) for name, text in self.where}
 
-    @property
+    @cached_property
     def form(self) -> Form:
-        return Form(self.kind, symbols=self.symbols)
+        givens = (given for given in _numbers_in(self.setup) if given[0] not in self.symbols)
+        return Form(self.kind, symbols=self.symbols, givens=tuple(givens))
+
+    def with_value(self, value: Any) -> Self:
+        return replace(self, expr=value).asked_by(self.prompt, self.setup)
 
     @property
     def text(self) -> str:
@@ -102,7 +110,7 @@ class Expression(Key):
 
     @classmethod
     def read(cls, form: Form, captured: JSON) -> Algebraic:
-        return read_algebraic(captured, form.symbols)
+        return read_algebraic(captured, form.symbols, form.givens)
 
     @classmethod
     def show(cls, reading: Algebraic) -> str:
@@ -114,14 +122,29 @@ class Expression(Key):
         status = self.status_under(self, reading)
         if status == "wrong":
             return replace(self.explain(reading), picture=self.picture(reading))
+        step = reading.unfinished() if self.expanded else None
+        if (step or status == "wrong-form") and self.is_copied(reading):
+            return REPEATED
         if status == "wrong-form":
             if _PRECISION.agree(*_aligned(reading, self.right, {})):
                 return Verdict("wrong-form", "That is right but rounded. Give exact coefficients.")
             names = "`, `".join(name for name in self.symbols if name in self.right.symbols)
             return Verdict("wrong-form", f"That is the right curve. Write it in `{names}` alone.")
-        if self.expanded and (step := reading.unfinished()):
+        if step:
             return Verdict("wrong-form", f"That is equal to the answer, but not finished. {step}.")
         return CORRECT
+
+    def is_copied(self, reading: Algebraic) -> bool:
+        """Whether an answer that is equal to the key is the question over again."""
+        unconverted = not {*reading.symbols} & {*self.right.symbols} and not reading.unfinished()
+        if self.expanded and (reading.is_power_of_a_bracket() or (self.where and unconverted)):
+            return True
+        for maths in _MATHS.findall(self.prompt):
+            with suppress(Unreadable):
+                shown = self.read(self.form, maths)
+                if shown.pieces == reading.pieces and shown.terms == reading.terms:
+                    return True
+        return False
 
     def status_under(self, other: "Expression", reading: Algebraic) -> str:
         status = _PRECISION.worst(*_aligned(reading, other.right, {}))[0]
@@ -170,6 +193,15 @@ class Expression(Key):
         return None if any(e.has(sp.exp) or not e.is_polynomial() for e in exponents) else value
 
 
+def _numbers_in(setup: str) -> list[tuple[str, float]]:
+    """The names that a cell's first line binds to numbers, which is where givens stand."""
+    names, _, values = setup.partition("\n")[0].partition(" = ")
+    with suppress(ValueError, SyntaxError):
+        pairs = zip(names.split(", "), ast.literal_eval(f"[{values}]"), strict=True)
+        return [(name, value) for name, value in pairs if type(value) in (int, float)]
+    return []
+
+
 def _authored(value: object, declared: list[str]) -> Algebraic:
     """An author's expression, in which any word that is not made of declared symbols is one."""
     try:
@@ -177,7 +209,7 @@ def _authored(value: object, declared: list[str]) -> Algebraic:
         words = [word for word in symbols_in(text) if not _is_made_of(word, declared)]
         return read_algebraic(text, [*declared, *words])
     except Unreadable as problem:
-        raise ValueError(f"{value!r} cannot be an expression key. {problem}") from None
+        raise InputError(f"{value!r} cannot be an expression key. {problem}") from None
 
 
 def _is_made_of(word: str, symbols: list[str]) -> bool:

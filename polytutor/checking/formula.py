@@ -1,8 +1,9 @@
 """The key for an R formula: the same columns are correct, and the same span is the wrong form."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,16 +11,23 @@ import numpy as np
 from polytutor.algebra.design import Design, design
 from polytutor.algebra.design.bases import Polynomials
 from polytutor.checking.formula_data import ROWS, Where, constants, example, is_column
-from polytutor.checking.formula_reading import TRAPS, read_formula, trap_in
+from polytutor.checking.formula_reading import TRAPS, fits_family, offsets, read_formula, trap_in
 from polytutor.checking.key import Form, Key, Mistake, frozen
 from polytutor.checking.snapshot import JSON, refusal
 from polytutor.checking.verdict import CORRECT, Verdict
+from polytutor.errors import InputError
+from polytutor.notation import Unreadable
 from polytutor.notation.terms import deparse, expand, names_in
 from polytutor.notation.tree import ModelFormula
 
 MAX_KEY_COLUMNS = ROWS // 4
 _TOLERANCE = 1e-9
 _WRONG_RESPONSE = "Look again at the response, to the left of `~`."
+_NAMES = "Check each name, with its capitals. R supplies the intercept and coefficients itself."
+_WRONG_FAMILY = (
+    "The formula is right, but the call around it fits another family or link. "
+    "`lm`, and `glm` with no `family`, fit a Gaussian model."
+)
 _TOO_MANY = "That makes more columns than the model has. Count what each term adds."
 
 Pair = tuple[Design, Design]  # the answer's design and the key's, on the same rows
@@ -29,7 +37,8 @@ Pair = tuple[Design, Design]  # the answer's design and the key's, on the same r
 class Formula(Key):
     """An R formula, judged by the columns it makes.
 
-    `where` defines a column from others, or lists the values of a factor.
+    `where` defines a column from others, or lists the values of a factor. With a `family`, an
+    answer that is a whole call of `lm` or `glm` must fit that family.
 
     >>> key = Formula("y ~ z + I(z^2) + g", where={"z": "x - 6", "g": ["a", "b", "c"]})
     >>> key.judge("y ~ factor(g) + poly(x - 6, 2, raw = TRUE)").status
@@ -40,26 +49,36 @@ class Formula(Key):
 
     formula: str
     where: Where
+    family: str | None
 
-    def __init__(self, text: str, where: Mapping[str, str | Sequence] | None = None) -> None:
+    def __init__(
+        self,
+        text: str,
+        where: Mapping[str, str | Sequence] | None = None,
+        family: str | None = None,
+    ) -> None:
         if not isinstance(text, str):
-            raise ValueError(f"A Formula is text such as 'y ~ x', not {text!r:.60}.")
+            raise InputError(f"A Formula is text such as 'y ~ x', not {text!r:.60}.")
         rules = tuple(
             (name, rule if isinstance(rule, str) else frozen(np.asarray(rule).tolist()))
             for name, rule in dict(where or {}).items()
         )
-        self.settle(formula=_written(read_formula(text)), where=rules)
+        self.settle(formula=_written(read_formula(text)), where=rules, family=family)
         if (count := len(example(self.formula, rules)[1].names)) > MAX_KEY_COLUMNS:
-            raise ValueError(f"{text!r} makes {count} columns; a key can have {MAX_KEY_COLUMNS}.")
+            raise InputError(f"{text!r} makes {count} columns; a key can have {MAX_KEY_COLUMNS}.")
 
     @classmethod
     def restore(cls, stored: dict[str, JSON]) -> "Formula":
-        return cls(stored["formula"], stored["where"])
+        return cls(stored["formula"], stored["where"], stored.get("family"))
 
-    @property
+    @cached_property
     def form(self) -> Form:
-        # No symbols: which columns belong in the model is often the very question.
-        return Form(self.kind)
+        if not self.prompt:
+            return Form(self.kind)
+        # Which columns belong in the model is often the very question, so every word may be one.
+        words = re.findall(r"[^\W\d]\w*", f"{self.prompt} {self.setup}")
+        columns = example(self.formula, self.where)[0]
+        return Form(self.kind, symbols=tuple(sorted({*words, *columns})))
 
     @property
     def text(self) -> str:
@@ -74,7 +93,11 @@ class Formula(Key):
     def read(cls, form: Form, captured: JSON) -> ModelFormula:
         match captured:
             case str(text) | [str(text)]:
-                return read_formula(text)
+                formula = read_formula(text)
+                columns = set(filter(is_column, names_in(*expand(formula).nodes)))
+                if form.symbols and columns - {*form.symbols, "T", "F"}:
+                    raise Unreadable(f"That names a column that the question does not. {_NAMES}")
+                return formula
         raise refusal(captured, 'Give an R formula as text, in quotes: `"response ~ terms"`.')
 
     @classmethod
@@ -89,18 +112,17 @@ class Formula(Key):
         data, right = example(self.formula, self.where)
         nodes = expand(reading).nodes
         if any(name not in data and is_column(name) for name in names_in(*nodes)):
-            return _wrong(
-                "That uses a column which this model has no place for. Check each name, with its "
-                "capitals. R supplies the intercept and coefficients itself."
-            )
+            message = f"That uses a column which this model has no place for. {_NAMES}"
+            return _wrong(message, "wrong-column")
         examples = [(data, right)]
         # A far center or threshold in the answer shows only on data that reaches it.
         reach = max(constants(nodes), default=0.0)
         if reach > max([4, *constants(right.terms.nodes)]):
             with suppress(ValueError):  # the key may have no value that far out
                 examples.append(example(self.formula, self.where, reach))
+        bare = replace(reading, options=offsets(reading))
         try:
-            pairs = [(design(reading, rows), settled) for rows, settled in examples]
+            pairs = [(design(bare, rows), settled) for rows, settled in examples]
         except ValueError:
             if reading.response != read_formula(self.formula).response:
                 return _wrong(_WRONG_RESPONSE)
@@ -109,7 +131,10 @@ class Formula(Key):
                 "breaks, knots and degrees, and whether each column is numbers or categories."
             )
         trap = trap_in(reading)
-        return _beside_columns(pairs) or _by_columns(pairs, None if trap == self.trap else trap)
+        verdict = _beside_columns(pairs) or _by_columns(pairs, None if trap == self.trap else trap)
+        if verdict.status != "wrong" and self.family and not fits_family(reading, self.family):
+            return _wrong(_WRONG_FAMILY, "wrong-family")
+        return verdict
 
     def diagnose(
         self, reading: ModelFormula, verdict: Verdict, mistakes: Sequence[Mistake]
@@ -122,7 +147,7 @@ class Formula(Key):
 
 
 def _written(formula: ModelFormula) -> str:
-    return deparse(formula) + "".join(f" + offset({deparse(o.value)})" for o in formula.options)
+    return deparse(formula) + "".join(f" + offset({deparse(o.value)})" for o in offsets(formula))
 
 
 def _wrong(message: str, mistake: str | None = None) -> Verdict:

@@ -12,6 +12,7 @@ from polytutor.algebra.design.evaluator import CONSTANTS, Evaluator
 from polytutor.algebra.design.frame import Frame
 from polytutor.algebra.design.learning import FACTOR_FUNCTIONS
 from polytutor.algebra.design.values import Undefined
+from polytutor.errors import InputError
 from polytutor.notation import parse_formula
 from polytutor.notation.parser import parse
 from polytutor.notation.terms import Terms, expand, names_in
@@ -65,7 +66,7 @@ def example(text: str, where: Where, reach: float = 0.0) -> tuple[Data, Design]:
             if len(kept) <= ROWS:
                 return data, settled
             kept = kept[:ROWS]
-    raise ValueError(
+    raise InputError(
         f"{text!r} is defined for too few values. List some in where={{column: [...]}}."
     )
 
@@ -111,7 +112,7 @@ def _check_text_is_declared(nodes: list[Node], choices: dict[str, tuple[Any, ...
     for node in filter(_has_text, nodes):
         is_cut = any(isinstance(part, Call) and part.function == "cut" for part in walk(node))
         if not is_cut and not choices.keys() & (names := names_in(node)):
-            raise ValueError(f"List the levels of {names}, as in where={{'group': ['a', 'b']}}.")
+            raise InputError(f"List the levels of {names}, as in where={{'group': ['a', 'b']}}.")
 
 
 def _marks(name: str, nodes: list[Node], defined: dict[str, Node]) -> set[float]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -43,6 +42,7 @@ TRAPS = {
         "One `I()` makes one column, so everything added up inside it shares one coefficient."
     ),
 }
+_R_LINKS = {"gaussian": "identity", "binomial": "logit", "poisson": "log", "gamma": "inverse"}
 _STAND_IN = np.linspace(1, 2, 23)
 _OPERATORS = ("+", "-", "*", ":", "/", "^", "%in%")
 
@@ -54,7 +54,6 @@ def read_formula(text: str) -> ModelFormula:
     text = re.sub(r"""(?m)#[^\n"'`]*$""", "", text).rstrip().removesuffix(";")
     # `d$y ~ d$x` is good R too, and makes the same columns as `y ~ x`.
     formula = parse_formula(re.sub(r"\b[A-Za-z][\w.]{0,30}\$(?=[A-Za-z])", "", text))
-    formula = replace(formula, options=tuple(o for o in formula.options if o.name == "offset"))
     if {".", "..."}.intersection(names_in(formula)):
         raise Unreadable("A dot depends on what else the data holds. Name each column.")
     nodes = [_quotable(node) for node in expand(formula).nodes]
@@ -68,6 +67,26 @@ def read_formula(text: str) -> ModelFormula:
         except ValueError:
             continue  # The stand-in data is at fault, as when a knot lies outside it.
     return formula
+
+
+def offsets(formula: ModelFormula) -> tuple[Argument, ...]:
+    """The offsets that are given as arguments of the call around the formula."""
+    return tuple(option for option in formula.options if option.name == "offset")
+
+
+def fits_family(formula: ModelFormula, family: str) -> bool:
+    """Whether any `lm` or `glm` around the formula fits this family, written as in R."""
+    if not formula.fitted_by:
+        return True
+    options = formula.options if formula.fitted_by == "glm" else ()
+    named = [deparse(option.value) for option in options if option.name == "family"]
+    unnamed = [deparse(option.value) for option in options if option.name is None]
+    return _family_and_link([*named, *unnamed, "gaussian"][0]) == _family_and_link(family)
+
+
+def _family_and_link(text: str) -> list[str]:
+    family, *link = [word for word in re.findall(r"\w+", text.lower()) if word != "link"] or [""]
+    return [family, *(link or [_R_LINKS.get(family.removeprefix("quasi"), "")])]
 
 
 def _quotable(node: Node) -> Node:

@@ -17,6 +17,7 @@ from polytutor.checking.slips import EXPLANATIONS, find_slip
 from polytutor.checking.snapshot import JSON, snapshot
 from polytutor.checking.values import read_values, reading_text, values_text
 from polytutor.checking.verdict import CORRECT, Picture, Verdict
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
 
 # Two sound ways to fit one model differ by more than two ways to add up a polynomial.
@@ -62,11 +63,11 @@ class Function(Key):
     def __init__(self, function: Callable[..., Any], probes: Sequence[Any]) -> None:
         self.settle(probes=tuple(map(_arguments, probes)))
         if not self.probes:
-            raise ValueError("A function key needs at least one probe to try the function on.")
+            raise InputError("A function key needs at least one probe to try the function on.")
         outputs = []
         for trial in self.read(self.form, self.form.capture(function)):
             if trial.numbers is None:
-                raise ValueError(f"That cannot be a function key. {trial.report} {trial.detail}")
+                raise InputError(f"That cannot be a function key. {trial.report} {trial.detail}")
             outputs.append(trial.numbers.tolist())
         self.settle(outputs=frozen(outputs))
 
@@ -195,7 +196,7 @@ def _arguments(probe: Any) -> tuple[Any, ...]:
         a.dtype.kind not in "biufU" or (a.dtype.kind == "f" and not np.isfinite(a).all())
         for a in arrays
     ):
-        raise ValueError(f"A probe holds finite numbers, arrays or text, not {probe!r}.")
+        raise InputError(f"A probe holds finite numbers, arrays or text, not {probe!r}.")
     return tuple(frozen(array.tolist()) for array in arrays)
 
 

@@ -6,11 +6,13 @@ JSON values (tuples for lists). It supplies `form`, `text`, `read`, `show` and `
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 from polytutor.checking.snapshot import JSON, is_blank, snapshot
 from polytutor.checking.verdict import Verdict
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
 
 BLANK = Verdict("blank", "No answer yet.")
@@ -28,6 +30,7 @@ class Form:
     options: tuple[str, ...] = ()
     probes: tuple[tuple[Any, ...], ...] = ()
     several: bool = False  # a choice of all that apply; for numbers, a table of several columns
+    givens: tuple[tuple[str, float], ...] = ()  # numbers that typed algebra may use by name
 
     def capture(self, answer: object) -> JSON:
         """The answer as plain data of limited size, which is all that judging looks at."""
@@ -73,6 +76,7 @@ class Key(ABC):
     """A right answer, and the rules for recognising it in any spelling."""
 
     kind: ClassVar[str]  # the class's name in lower case
+    prompt = setup = ""  # of the question that asks for it, if any
 
     def __init_subclass__(cls) -> None:
         cls.kind = cls.__name__.lower()
@@ -109,6 +113,17 @@ class Key(ABC):
                 verdict = replace(verdict, message=mistake.explanation, mistake=mistake.name)
         return replace(verdict, read_as=verdict.read_as or readable.read_as)
 
+    def asked_by(self, prompt: str, setup: str) -> Self:
+        """The key, knowing the names and the mathematics that its question shows the student."""
+        asked = copy(self)
+        vars(asked).pop("form", None)  # a kind may have cached it
+        asked.settle(prompt=prompt, setup=setup)
+        return asked
+
+    def with_value(self, value: Any) -> Self:
+        """A key with the same rules and another answer, for the kinds that follow through."""
+        raise NotImplementedError
+
     def value_of(self, captured: JSON) -> Any:
         """A readable answer as a value that a later part can compute with, or else None."""
         reading = self.form.reading(captured)[1]
@@ -116,7 +131,8 @@ class Key(ABC):
 
     def to_data(self) -> dict[str, JSON]:
         """The key as JSON."""
-        return {"kind": self.kind, **_fields_of(self)}
+        stored = _fields_of(self).items()
+        return {"kind": self.kind, **{name: value for name, value in stored if value is not None}}
 
     @staticmethod
     def from_data(data: dict[str, JSON]) -> "Key":
@@ -189,7 +205,7 @@ def _fields_of(record: Any) -> dict[str, JSON]:
 
 def _kind_named(name: str) -> type[Key]:
     if name not in _KINDS:
-        raise ValueError(f"This version of polytutor has no answers of kind {name!r}. Upgrade it.")
+        raise InputError(f"This version of polytutor has no answers of kind {name!r}. Upgrade it.")
     return _KINDS[name]
 
 

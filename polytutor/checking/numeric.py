@@ -8,14 +8,16 @@ from typing import Any, Self
 import numpy as np
 
 from polytutor.checking.key import Form, Key, frozen
-from polytutor.checking.precision import Precision, precision_for
+from polytutor.checking.precision import Precision
 from polytutor.checking.slips import find_slip
 from polytutor.checking.snapshot import JSON, snapshot
 from polytutor.checking.values import Values, read_values, reading_text, values_text
 from polytutor.checking.verdict import CORRECT, Verdict
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
-from polytutor.notation.lists import split_list, split_range
+from polytutor.notation.lists import split_list, split_margin, split_range
 
+ROUNDED = "That is right as far as it goes, but rounded."
 _COMMAS = (
     " In Python a comma separates values, so write a number without one, "
     "and a decimal with a point."
@@ -23,10 +25,11 @@ _COMMAS = (
 
 
 class Numeric(Key):
-    """What the three share: a unit, a number of decimals, and how their entries are compared."""
+    """What the three share: a unit, decimals and a tolerance, and how entries are compared."""
 
     unit: str | None
     decimals: int | None
+    tolerance: float | None
 
     @property
     @abstractmethod
@@ -47,12 +50,27 @@ class Numeric(Key):
 
     @classmethod
     def show(cls, reading: Values) -> str:
-        return reading_text(reading.numbers, most=12)
+        texts = dict.fromkeys(map(cls.written, (reading.numbers, reading.face)))
+        return ", or without its unit ".join(texts)
+
+    @classmethod
+    def written(cls, numbers: np.ndarray) -> str:
+        """A student's numbers as text."""
+        return reading_text(numbers, most=12)
+
+    def precision(self, reading: Values) -> Precision:
+        """How near the reading must be; less is expected of one held in single precision."""
+        return Precision(self.decimals, 1e-6 if reading.single else 1e-9, self.tolerance or 1e-12)
+
+    def with_value(self, value: Any) -> Self:
+        return self.of(value, unit=self.unit, decimals=self.decimals, tolerance=self.tolerance)
 
     def compare(self, reading: Values) -> Verdict:
-        return self.accept(reading, self.right) or self.explain(
-            reading.numbers, precision_for(reading.single, self.decimals)
-        )
+        meant = self.meant(reading)
+        verdict = self.accept(reading, self.right) or self.explain(meant, self.precision(reading))
+        if verdict.status == "wrong" or not reading.converted:
+            return verdict
+        return replace(verdict, read_as=self.show(replace(reading, numbers=meant, face=meant)))
 
     def status_under(self, other: "Numeric", reading: Values) -> str:
         verdict = self.accept(reading, other.right)
@@ -60,7 +78,7 @@ class Numeric(Key):
 
     def accept(self, reading: Values, right: np.ndarray) -> Verdict | None:
         """The verdict if the reading is these numbers in some form, and None if it is not."""
-        precision = precision_for(reading.single, self.decimals)
+        precision = self.precision(reading)
         if reading.converted and precision.agree(reading.numbers, right):
             return Verdict("wrong-form", f"That is the right amount. Give it in {self.unit}.")
         status = precision.worst(reading.face, right)[0]
@@ -72,29 +90,33 @@ class Numeric(Key):
             advice = "Give the nearest whole number."
         else:
             advice = f"Give {self.decimals} decimal place{'s' * (self.decimals != 1)}."
-        return Verdict("wrong-form", f"That is right as far as it goes, but rounded. {advice}")
+        return Verdict("wrong-form", f"{ROUNDED} {advice}")
 
     def meant(self, reading: Values) -> np.ndarray:
         """The numbers in the unit asked for, taken at face value where that makes them right."""
-        at_face = precision_for(reading.single, self.decimals).agree(reading.face, self.right)
+        at_face = self.precision(reading).agree(reading.face, self.right)
         return reading.face if at_face else reading.numbers
 
     def settled(self, value: object) -> Any:
         """The author's value as a float, or as tuples of floats."""
         if self.decimals is not None and self.decimals not in range(13):
-            raise ValueError(f"decimals must be a whole number, 0 to 12, not {self.decimals!r}.")
+            raise InputError(f"decimals must be a whole number, 0 to 12, not {self.decimals!r}.")
+        if self.tolerance is not None and not (
+            isinstance(self.tolerance, int | float) and 0 <= self.tolerance < np.inf
+        ):
+            raise InputError(f"tolerance must be a number, 0 or more, not {self.tolerance!r}.")
         try:
             numbers = self.read(Form(self.kind, self.unit, several=True), snapshot(value)).numbers
             if not np.isfinite(numbers).all():
                 raise Unreadable("Its numbers must be finite.")
         except Unreadable as problem:
-            raise ValueError(f"{value!r} cannot be a {self.kind} key. {problem}") from None
+            raise InputError(f"{value!r} cannot be a {self.kind} key. {problem}") from None
         return frozen(numbers.tolist())
 
 
 @dataclass(frozen=True)
 class Number(Numeric):
-    """One number, exactly or to `decimals` places.
+    """One number, exactly, to `decimals` places, or to within `tolerance`.
 
     >>> Number(0.35).judge("7/20").status
     'correct'
@@ -103,6 +125,7 @@ class Number(Numeric):
     value: Any
     unit: str | None = None
     decimals: int | None = None
+    tolerance: float | None = None
 
     def __post_init__(self) -> None:
         self.settle(value=self.settled(self.value))
@@ -121,7 +144,7 @@ class Number(Numeric):
         return values
 
     def explain(self, given: np.ndarray, precision: Precision) -> Verdict:
-        return find_slip(given, self.right, precision) or Verdict(
+        return find_slip(given, self.right, precision, self.unit) or Verdict(
             "wrong", "That is not the value asked for. Go through your working one step at a time."
         )
 
@@ -136,6 +159,7 @@ class Numbers(Numeric):
     values: Any
     unit: str | None = None
     decimals: int | None = None
+    tolerance: float | None = None
 
     def __post_init__(self) -> None:
         self.settle(values=self.settled(self.values))
@@ -157,7 +181,7 @@ class Numbers(Numeric):
 
     def explain(self, given: np.ndarray, precision: Precision) -> Verdict:
         right = self.right
-        if verdict := find_slip(given, right, precision):
+        if verdict := find_slip(given, right, precision, self.unit):
             return verdict
         if given.size == 1 < right.size:
             return Verdict("wrong", "That is one number. List them all, with commas between.")
@@ -193,11 +217,12 @@ class Range(Numeric):
     high: Any
     unit: str | None = None
     decimals: int | None = None
+    tolerance: float | None = None
 
     def __post_init__(self) -> None:
         low, high = self.settled((self.low, self.high))
         if low > high:
-            raise ValueError(f"A range's low end comes first, and {low} is above {high}.")
+            raise InputError(f"A range's low end comes first, and {low} is above {high}.")
         self.settle(low=low, high=high)
 
     @classmethod
@@ -219,6 +244,10 @@ class Range(Numeric):
         advice = "Give both ends, as `(smallest, largest)`."
         style = "closed"
         match captured:
+            case str(text) | [str(text)] if pair := split_margin(text):
+                values = read_values(pair, form.unit, advice)
+                numbers, face = (c + np.array([-m, m]) for c, m in (values.numbers, values.face))
+                return Ends(numbers, face, values.converted, values.single, style)
             case str(text) | [str(text)]:
                 captured, style = split_range(text)
             case {"range": _}:
@@ -228,15 +257,16 @@ class Range(Numeric):
         values = read_values(captured, form.unit, advice, infinite=True)
         if values.numbers.size == 1:
             raise Unreadable(
-                f"That is one number. A range is not a width, and a dash subtracts. {advice}"
+                f"That is one number. "
+                f"A range is not a width, and outside quotes a dash subtracts. {advice}"
             )
         if (count := values.numbers.size) > 2:
             raise Unreadable(f"That is {count:,} numbers. {advice}{_COMMAS * (count < 5)}")
         return Ends(values.numbers, values.face, values.converted, values.single, style)
 
     @classmethod
-    def show(cls, reading: Values) -> str:
-        return " to ".join(reading_text(end, most=1) for end in reading.numbers)
+    def written(cls, numbers: np.ndarray) -> str:
+        return " to ".join(reading_text(end, most=1) for end in numbers)
 
     def accept(self, reading: Any, right: np.ndarray) -> Verdict | None:
         ordered = replace(reading, numbers=np.sort(reading.numbers), face=np.sort(reading.face))
@@ -255,7 +285,7 @@ class Range(Numeric):
     def explain(self, given: np.ndarray, precision: Precision) -> Verdict:
         given = np.sort(given)
         for order in (1, -1):  # a change of sign also swaps the ends
-            if verdict := find_slip(given[::order], self.right, precision):
+            if verdict := find_slip(given[::order], self.right, precision, self.unit):
                 return verdict
         low, high = (precision.agree(a, b) for a, b in zip(given, self.right, strict=True))
         if low or high:

@@ -8,9 +8,10 @@ import numpy as np
 
 from polytutor.checking.drawing import Drawing, Series, capture_drawing, read_drawing
 from polytutor.checking.key import Form, Key, frozen
-from polytutor.checking.slips import FACTORS, slip
+from polytutor.checking.slips import FACTORS, factor_name, slip
 from polytutor.checking.snapshot import JSON
 from polytutor.checking.verdict import CORRECT, Picture, Verdict
+from polytutor.errors import InputError
 from polytutor.notation import Unreadable
 
 # Shares of the right series' width or height.
@@ -32,7 +33,7 @@ class Plot(Key):
         try:
             drawing = read_drawing(capture_drawing(self.series))
         except Unreadable as problem:
-            raise ValueError(f"{self.series!r} cannot be a plot key. {problem}") from None
+            raise InputError(f"{self.series!r} cannot be a plot key. {problem}") from None
         self.settle(series=frozen([series.to_data() for series in drawing.series]))
 
     @cached_property
@@ -206,9 +207,9 @@ def _distance(given: Series, right: Series) -> float:
 def _slip_in(given: Series, right: Series) -> Verdict | None:
     if _follows(Series.of(given.y, given.x, given.joined), right):
         return slip("axes-swapped")
-    for name, factors in FACTORS.items():
-        if any(_follows(replace(given, y=given.y / factor), right) for factor in factors):
-            return slip(name)
+    for factor in FACTORS:
+        if _follows(replace(given, y=given.y / factor), right):
+            return slip(factor_name(factor, right.y))
     return None
 
 

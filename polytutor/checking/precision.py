@@ -8,7 +8,7 @@ import numpy as np
 from polytutor.checking.verdict import Status
 
 FIGURES = 3  # a value rounded to fewer does not show that the method was right
-SPARE_DECIMALS = 3  # past the decimals asked for and these, two sound fits may well differ
+SPARE_DECIMALS = 3  # numbers alike to so many places past those asked for are alike, tie or no tie
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Precision:
         """Whether one number is right, right but rounded too much, or wrong."""
         if abs(given - right) <= self._slack(right):
             return "correct"
-        if self.decimals is not None and self._is_rounded(given, right, self.decimals):
+        if self.decimals is not None and self._rounds_alike(given, right, self.decimals):
             return "correct"
         return "wrong-form" if self.has_figures(given, right, FIGURES) else "wrong"
 
@@ -62,6 +62,17 @@ class Precision:
         floor = self.relative if not right and self.relative >= 1e-6 else self.absolute
         return self.relative * abs(right) + floor if math.isfinite(right) else 0
 
+    def _rounds_alike(self, given: float, right: float, places: int) -> bool:
+        """Whether the two round to one number at these places; a tie goes either way."""
+        unit, gap = 10.0**-places, abs(given - right)
+        reach = unit / 2 + self.relative * abs(right)
+        if not gap <= 2 * reach:
+            return False
+        if gap <= unit / 2 * 10.0**-SPARE_DECIMALS:
+            return True
+        shared = round((given + right) / 2, places)
+        return max(abs(given - shared), abs(right - shared)) <= reach
+
     def _is_rounded(self, given: float, right: float, fewest: int) -> bool:
         """Whether `given` is `right` rounded to `fewest` places or more; a tie goes either way."""
         excess = abs(given - right) - self._slack(right)
@@ -69,11 +80,4 @@ class Precision:
             return False
         digits, _, exponent = f"{given:.11e}".partition("e")
         places = len(digits.rstrip("0").partition(".")[2]) - int(exponent)
-        if self.decimals is not None:
-            places = min(places, self.decimals + SPARE_DECIMALS)
         return excess <= 0.5 * 10.0 ** -max(places, fewest)
-
-
-def precision_for(single: bool, decimals: int | None = None) -> Precision:
-    """The precision to expect of an answer held in single precision, or in double."""
-    return Precision(decimals, 1e-6 if single else 1e-9)

@@ -1,18 +1,20 @@
 """An exercise with its numbers filled in: plain data that holds all that marking needs."""
 
+import ast
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 from importlib import import_module
+from itertools import takewhile
 from types import CodeType
 from typing import Any, Self
 
 import numpy as np
 
-from polytutor.checking import Key, Mistake, Verdict, Written
-from polytutor.checking.numeric import Numeric
+from polytutor.checking import Expression, Key, Mistake, Verdict, Written
+from polytutor.checking.numeric import ROUNDED, Numeric
 
 _MODULES = {
     "plt": "matplotlib.pyplot",
@@ -50,8 +52,7 @@ class Part:
     working: str
     uses: tuple[str, ...]
     """The earlier parts that `code` computes with, and that a wrong answer may follow from."""
-    options: Mapping[str, Any]
-    """What makes a key like `key` from another value; empty unless `uses` needs it."""
+    options: Mapping[str, Any] = field(default_factory=dict)
 
     def to_data(self) -> dict[str, Any]:
         """The part as JSON."""
@@ -97,6 +98,10 @@ class Question:
     stated: str = ""
     """The source that binds the givens which stand in the prompt alone, and not in `setup`."""
 
+    def __post_init__(self) -> None:
+        asked = (replace(p, key=p.key.asked_by(self.prompt, self.setup)) for p in self.parts)
+        object.__setattr__(self, "parts", tuple(asked))
+
     @property
     def points(self) -> int:
         """Full marks."""
@@ -122,54 +127,78 @@ class Question:
         return {part.name: part.key.form.capture(answers.get(part.name)) for part in self.parts}
 
     def mark(self, captured: Mapping[str, Any], source: str = "") -> Marks:
-        """Judge each part; one worked correctly from an earlier wrong answer earns its marks.
+        """Judge each part, and say what went wrong in those that are not right.
 
         `source` is the student's cell. It helps to name a mistake, and never changes a mark.
         """
-        verdicts, astray, fillers = {}, set(), set[str]()
-        rounded = {part.name for part in self.parts if part.key.form.decimals is not None}
+        return self.judge(captured)
+
+    def judge(self, captured: Mapping[str, Any]) -> Marks:
+        """The marks alone; a part worked correctly from an earlier wrong answer earns them."""
+        verdicts: dict[str, Verdict] = {}
+        astray: set[str] = set()
         for part in self.parts:
             verdict = part.key.judge_captured(captured.get(part.name), part.mistakes)
             if verdict.status in ("wrong", "wrong-form"):
-                sources = [name for name in part.uses if name in astray]
-                inherits = fillers.isdisjoint(part.uses) and (sources or rounded & {*part.uses})
-                if inherits and self._follows(part, captured):
-                    message = (
-                        f"This follows correctly from your `{'` and `'.join(sources)}`, "
-                        "so it earns its marks. Put that right, and this one will change with it."
-                        if sources
-                        else "This follows correctly from your rounded answer above."
-                    )
-                    verdict = replace(
-                        verdict, status="correct", message=message, mistake=None, picture=None
-                    )
+                followed = self._followed_through(part, captured, astray)
+                verdict = max([verdict, *followed], key=lambda each: each.credit)
                 astray.add(part.name)
-                if verdict.status == "wrong" and _is_filler(part, captured):
-                    fillers.add(part.name)
             verdicts[part.name] = verdict
         score = sum((p.points * verdicts[p.name].credit for p in self.parts), Fraction(0))
         return Marks(verdicts, score)
 
-    def _follows(self, part: Part, captured: Mapping[str, Any]) -> bool:
-        """Whether the part's answer is what its solution gives from the student's earlier ones."""
-        earlier = {
-            p.name: p.key.value_of(captured.get(p.name)) for p in self.parts if p.name in part.uses
-        }
-        if any(value is None for value in earlier.values()):
-            return False
+    def _followed_through(
+        self, part: Part, captured: Mapping[str, Any], astray: set[str]
+    ) -> Iterator[Verdict]:
+        """The verdict by each route to this part from an earlier wrong or rounded answer."""
+        for code, earlier in self._routes(part):
+            wrong = [each for each in earlier if each.name in astray]
+            if not wrong and all(each.key.form.decimals is None for each in earlier):
+                continue
+            if any(_is_filler(each, captured) for each in wrong):
+                continue
+            if not (key := self._key_from(part, code, earlier, captured)):
+                continue
+            verdict = key.judge_captured(captured[part.name])
+            # A wrong start may lead to many more digits than the question meant to ask for.
+            rounded_freely = verdict.message.startswith(ROUNDED) and key.form.decimals is None
+            if verdict.status == "correct" or (wrong and rounded_freely):
+                yield Verdict("correct", _follows_from(wrong), verdict.read_as)
+            elif verdict.status == "wrong-form":
+                lead = "This follows from your earlier answer."
+                yield replace(verdict, message=f"{lead} {verdict.message}")
+
+    def _routes(self, part: Part) -> Iterator[tuple[str, list[Part]]]:
+        """The part's code with the earlier parts it uses; and again, for each that it reworks."""
+        earlier = [each for each in self.parts if each.name in part.uses]
+        if earlier:
+            yield part.code, earlier
+        for other in takewhile(lambda each: each is not part, self.parts):
+            if all(isinstance(each.key, Numeric | Expression) for each in (part, other)) and (
+                code := _reusing(part.code, other.code)
+            ):
+                yield code, [other, *(each for each in earlier if each is not other)]
+
+    def _key_from(
+        self, part: Part, code: str, earlier: list[Part], captured: Mapping[str, Any]
+    ) -> Key | None:
+        """The key that the code makes of the student's earlier answers, if that takes any work."""
+        values = {each.name: each.key.value_of(captured.get(each.name)) for each in earlier}
+        if any(value is None for value in values.values()):
+            return None
         try:
             with warnings.catch_warnings(action="ignore"):
-                value = run_source(f"{self.stated}\n{self.setup}\n{part.code}", earlier)[part.name]
-                key = type(part.key).of(value, **part.options)
+                found = run_source(f"{self.stated}\n{self.setup}\n{code}", values)
+                key = part.key.with_value(found[part.name])
         except Exception:  # A wrong answer may be one that the solution cannot work with.
-            return False
+            return None
         # Zero, or the same number typed in every blank, follows without any work being done.
-        idle = [key.form.capture(0), *(captured[name] for name in earlier)]
-        if any(key.judge_captured(answer).status == "correct" for answer in idle):
-            return False
-        if isinstance(key, Numeric) and any(_all_alike(key.right, v) for v in earlier.values()):
-            return False
-        return key.judge_captured(captured[part.name]).status == "correct"
+        idle = [key.form.capture(0), *(captured[name] for name in values)]
+        if any(key.judge_captured(answer).credit for answer in idle):
+            return None
+        if isinstance(key, Numeric) and any(_all_alike(key.right, v) for v in values.values()):
+            return None
+        return key
 
     def to_data(self) -> dict[str, Any]:
         """The question as JSON, keys included."""
@@ -179,7 +208,44 @@ class Question:
     def from_data(cls, data: dict[str, Any]) -> Self:
         """The question that `to_data` wrote."""
         parts = tuple(map(Part.from_data, data["parts"]))
-        return replace(cls(**data), hints=tuple(data["hints"]), parts=parts)
+        return cls(**data | {"hints": tuple(data["hints"]), "parts": parts})
+
+
+def _follows_from(wrong: list[Part]) -> str:
+    if not wrong:
+        return "This follows correctly from your rounded answer above."
+    return (
+        f"This follows correctly from your `{'` and `'.join(part.name for part in wrong)}`, "
+        "so it earns its marks. Put that right, and this one will change with it."
+    )
+
+
+@lru_cache(maxsize=1024)
+def _reusing(code: str, earlier_code: str) -> str:
+    """The code with an earlier answer's name wherever it works that answer out again, or else "".
+
+    >>> _reusing("terms = [c**2, z**2]", "square = z**2")
+    'terms = [c ** 2, square]'
+    """
+    match ast.parse(earlier_code).body:
+        case [ast.Assign([ast.Name(name)], ast.BinOp() as working)]:
+            reuser = _Reuser(name, ast.dump(working))
+            reused = ast.unparse(reuser.visit(ast.parse(code)))
+            return reused if reuser.found else ""
+    return ""
+
+
+@dataclass
+class _Reuser(ast.NodeTransformer):
+    name: str
+    working: str
+    found: bool = False
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        if ast.dump(node) != self.working:
+            return self.generic_visit(node)
+        self.found = True
+        return ast.Name(self.name)
 
 
 def _is_filler(part: Part, captured: Mapping[str, Any]) -> bool:

@@ -1,5 +1,7 @@
 """The slips that can spoil any answer made of numbers, whatever the exercise."""
 
+import re
+
 import numpy as np
 
 from polytutor.checking.precision import Precision
@@ -10,8 +12,12 @@ EXPLANATIONS = {
     "Check the order of any subtraction, and each minus sign.",
     "factor-of-1000": "That is off by a factor of 1,000. Check which unit the question asks for, "
     "and that a comma is not standing for a decimal point.",
-    "percent-or-proportion": "That is off by a factor of 100. Check which unit the question asks "
-    "for: hundreds or ones, a percentage or a proportion.",
+    "percent-or-proportion": "That is off by a factor of 100. Check whether the question asks for "
+    "a percentage or a proportion.",
+    "units-not-converted": "The digits are right, but the unit is not. "
+    "Check which unit the question asks for.",
+    "power-of-ten": "The digits are right, but the decimal point is not. "
+    "Check the units, and the zeros in each number.",
     "reversed-order": "The right values are there, but back to front. "
     "Check which the question wants first.",
     "wrong-order": "The right values are there, but in another order. "
@@ -21,15 +27,10 @@ EXPLANATIONS = {
     "different operation (XOR). Write powers with `**`.",
     "rounded-too-far": "That is near, but it has too few digits to show that the working is "
     "right. Keep more of them.",
-    "false-digits": "Its later digits are off, as happens when you work from rounded figures. "
-    "Round it to the places asked for.",
     "axes-swapped": "The two axes have changed places. The horizontal values come first.",
 }
-FACTORS: dict[str, list[float]] = {
-    "wrong-sign": [-1],
-    "factor-of-1000": [1000, 0.001],
-    "percent-or-proportion": [100, 0.01],
-}
+FACTORS = (-1, 1000, 0.001, 100, 0.01, 10, 0.1, 1e6, 1e-6)
+_UNIT_SIZES = {"tens": 10, "decades": 10, "hundreds": 100, "millions": 1e6}
 
 
 def slip(name: str) -> Verdict:
@@ -37,14 +38,16 @@ def slip(name: str) -> Verdict:
     return Verdict("wrong", EXPLANATIONS[name], mistake=name)
 
 
-def find_slip(given: np.ndarray, right: np.ndarray, precision: Precision) -> Verdict | None:
+def find_slip(
+    given: np.ndarray, right: np.ndarray, precision: Precision, unit: str | None = None
+) -> Verdict | None:
     """The verdict for the first general slip that turns the right numbers into the given ones."""
     if right.ndim == 2 and precision.agree(given.T, right):
         return slip("transposed")
     if given.shape != right.shape:
         return None
     # A list such as -2, 0, 2 is its own reverse with the sign changed, and is told of the sign.
-    if verdict := find_factor(given, right, precision):
+    if verdict := find_factor(given, right, precision, unit):
         return verdict
     if any(precision.agree(np.flip(given, axis), right) for axis in range(right.ndim)):
         return slip("reversed-order")
@@ -53,25 +56,41 @@ def find_slip(given: np.ndarray, right: np.ndarray, precision: Precision) -> Ver
     if any(_is_xor(given, right, power) for power in (2, 3)):
         return slip("caret-is-xor")
     pairs = list(zip(given.ravel().tolist(), right.ravel().tolist(), strict=True))
-    places = precision.decimals
-    if places is not None and all(round(a, places) == round(b, places) for a, b in pairs):
-        return slip("false-digits")
     if all(precision.status(a, b) != "wrong" or precision.has_figures(a, b, 2) for a, b in pairs):
         return slip("rounded-too-far")
     return None
 
 
-def find_factor(given: np.ndarray, right: np.ndarray, precision: Precision) -> Verdict | None:
+def find_factor(
+    given: np.ndarray, right: np.ndarray, precision: Precision, unit: str | None = None
+) -> Verdict | None:
     """The verdict if all the numbers are off by one telling factor."""
     if not given.any():  # zero is what anything small enough rounds to
         return None
     with np.errstate(all="ignore"):
-        for name, factors in FACTORS.items():
-            for factor in factors:
-                # The student may have rounded before the slip or after it.
-                if precision.agree(given, right * factor) or precision.agree(given / factor, right):
-                    return slip(name)
+        for factor in FACTORS:
+            # The student may have rounded before the slip or after it.
+            scaled = right * factor
+            if precision.agree(given / factor, right) or (
+                precision.agree(given, scaled) and np.allclose(given, scaled, rtol=0.05, atol=0)
+            ):
+                return slip(factor_name(factor, right, unit))
     return None
+
+
+def factor_name(factor: float, right: np.ndarray, unit: str | None = None) -> str:
+    """The slip that makes an answer in this unit so many times the right one."""
+    size, words = max(factor, 1 / factor), (unit or "").split()
+    if factor < 0:
+        return "wrong-sign"
+    if size == 1000:
+        return "factor-of-1000"
+    if any(_UNIT_SIZES.get(word) == size for word in words):
+        return "units-not-converted"
+    is_share = (
+        re.search("percent|%|probability|proportion", unit) if unit else (abs(right) <= 1).all()
+    )
+    return "percent-or-proportion" if size == 100 and is_share else "power-of-ten"
 
 
 def _is_xor(given: np.ndarray, right: np.ndarray, power: int) -> bool:

@@ -10,7 +10,7 @@ from polytutor.checking.snapshot import JSON, refusal
 from polytutor.notation import Unreadable
 from polytutor.notation.amounts import PLAIN, read_amount
 from polytutor.notation.arithmetic import to_float
-from polytutor.notation.decimals import number_text
+from polytutor.notation.decimals import tidy_number
 from polytutor.notation.limits import MAX_LENGTH, MAX_VALUES, TOO_LONG, TOO_MANY
 from polytutor.notation.spelling import symbols_in
 
@@ -50,7 +50,7 @@ def values_text(numbers: np.ndarray, decimals: int | None = None, most: int = MA
     """
     if numbers.ndim == 0:
         value = float(numbers)
-        return number_text(value) if decimals is None else f"{value:z.{decimals}f}"
+        return tidy_number(value) if decimals is None else f"{value:z.{decimals}f}"
     entries = [values_text(entry, decimals, most) for entry in numbers[:most]]
     return f"[{', '.join(entries + ['…'] * (len(numbers) > most))}]"
 

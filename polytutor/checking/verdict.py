@@ -42,11 +42,20 @@ class Verdict:
     read_as: str = ""
     mistake: str | None = None
     picture: Picture | None = field(default=None, compare=False, repr=False)
+    repeats_question: bool = False  # equal to the answer, but with none of the work asked for
 
     @property
     def credit(self) -> Fraction:
         """The share of the marks that the answer earns."""
+        if self.repeats_question:
+            return Fraction(0)
         return Fraction({"correct": 2, "wrong-form": 1}.get(self.status, 0), 2)
 
 
 CORRECT = Verdict("correct")
+REPEATED = Verdict(
+    "wrong-form",
+    "That only repeats the question, so it earns no marks. Rewrite it in the form asked for.",
+    mistake="question-repeated",
+    repeats_question=True,
+)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from polytutor.notation.arithmetic import multiplied_out, to_float
 from polytutor.notation.limits import Unreadable, check_size
-from polytutor.notation.spelling import parse_maths, split_label, tidy, undelimited
+from polytutor.notation.spelling import DENIAL, parse_maths, split_label, tidy, undelimited
 
 # Digits alone need no grammar, which keeps long lists quick and lark unloaded.
 PLAIN = re.compile(
@@ -19,6 +19,17 @@ _SYNONYMS |= {"min": "minute", "h": "hour", "hr": "hour", "yr": "year", "hp": "h
 _SYNONYMS |= {"cm": "centimeter", "centimetre": "centimeter", "ms": "millisecond", "pt": "point"}
 _PROPORTIONS = {"probability", "proportion", "share", "fraction"}
 _UNIT_WORD = re.compile(r"[$%]|[^\W\d_]+")
+_RESTATED = re.compile(r",? (?:or|i\.e\.|that is|which is),? | \((?=[^()]*[0-9][^()]*\)$)", re.I)
+_BRACKETED_MONEY = re.compile(
+    r"(?=.*(?:\$|dollar|USD))(\$? ?)\((\$? ?[0-9.,]+[a-z ]*)\)([a-z ]*)", re.I
+)
+_UP = r"increas\w+|ris(?:es?|ing)|rose|gain\w*|gr[oe]w\w*|up|higher|more"
+_DOWN = r"decreas\w+|f[ae]ll\w*|drop\w*|declin\w+|reduc\w+|loss|loses|down|lower|less"
+_DIRECTION = rf"(?:{_UP}|(?P<down>{_DOWN}))"
+_DIRECTED = [
+    re.compile(rf"(?:[a-z]+ )*?{_DIRECTION}(?: of| by)? (?!than|to)(?P<size>.+)", re.I),
+    re.compile(rf"(?:an? )?(?P<size>.+?) \(?{_DIRECTION}\)?", re.I),
+]
 
 
 @dataclass(frozen=True)
@@ -41,14 +52,44 @@ def read_amount(text: str, unit: str | None = None) -> Amount:
     -1234.5
     >>> read_amount("$350", "thousands of dollars")
     Amount(value=0.35, face=350.0, converted=True)
+    >>> [read_amount(text, "dollars").value for text in ("($750)", "a fall of 2", "1/2, or 0.5")]
+    [-750.0, -2.0, 0.5]
     """
     if PLAIN.fullmatch(text):
         top, _, bottom = text.partition("/")
         value = float(top) / float(bottom or 1)
         return Amount(value, value)
     check_size(text)
+    text = tidy(undelimited(text)).removesuffix(".")
+    try:
+        return _signed_amount(text, unit)
+    except Unreadable:
+        if not (joint := _RESTATED.search(text)):
+            raise
+    again = text[joint.end() :].removesuffix(")" if "(" in joint[0] else "")
+    amounts = [_signed_amount(each, unit) for each in (text[: joint.start()], again)]
+    if not math.isclose(amounts[0].value, amounts[1].value):
+        raise Unreadable("That gives two different numbers. Give just one.")
+    return min(amounts, key=lambda amount: amount.converted)
+
+
+def _signed_amount(text: str, unit: str | None) -> Amount:
+    """The amount, made negative by an accountant's brackets or by a word such as "fall"."""
+    text = split_label(text)[1]
+    if bracketed := _BRACKETED_MONEY.fullmatch(text):
+        text, falls = "".join(bracketed.groups()), True
+    elif directed := next(filter(None, (each.fullmatch(text) for each in _DIRECTED)), None):
+        if DENIAL.search(text):
+            raise Unreadable("That says what the answer is not. Give the number itself.")
+        text, falls = split_label(directed["size"])[1], bool(directed["down"])
+    else:
+        falls = False
+    amount = _amount(text, unit)
+    return Amount(-abs(amount.value), -abs(amount.face), amount.converted) if falls else amount
+
+
+def _amount(text: str, unit: str | None) -> Amount:
     asked = _words(re.sub(r"1?,?000s?\b", " thousand", unit or ""))
-    text = split_label(tidy(undelimited(text)))[1].removesuffix(".")
     text = re.sub(r"( a | per | each |/ ?)year$", "", text.replace("per cent", "%"))
     text, stated = _split_unit(text, asked)
     if "dollar" in stated and "dollar" not in asked:

@@ -30,10 +30,10 @@ def decimal_text(value: Fraction) -> str:
     return f"{Decimal(f'{digits}e-{places}'):f}".rstrip("0").rstrip(".")
 
 
-def number_text(value: float) -> str:
+def tidy_number(value: float) -> str:
     """A float without its rounding noise, as a fraction if it is a simple one that never ends.
 
-    >>> number_text(3.35 - 3), number_text(2744.0), number_text(1 / 3)
+    >>> tidy_number(3.35 - 3), tidy_number(2744.0), tidy_number(1 / 3)
     ('0.35', '2744', '1/3')
     """
     if abs(value) < 1e21 and value == int(value):

@@ -1,5 +1,7 @@
 """How much typed text may ask for, and the error for text that cannot be read."""
 
+from polytutor.errors import InputError
+
 MAX_LENGTH = 2000  # characters in one number, expression or formula
 MAX_NESTING = 20  # brackets within brackets
 MAX_DEPTH = 120  # operations within operations; a sum of n terms is n deep
@@ -14,7 +16,7 @@ TOO_LONG = f"That is too long to read: keep it within {MAX_LENGTH:,} characters.
 TOO_MANY = f"That is too many numbers: the limit is {MAX_VALUES:,}."
 
 
-class Unreadable(ValueError):
+class Unreadable(InputError):
     """An answer or a formula that cannot be read; the message says what to type."""
 
     def __init__(self, message: str, seen: str = "") -> None:

@@ -8,6 +8,9 @@ from polytutor.notation.spelling import DENIAL, THOUSANDS, tidy, undelimited
 
 _NAME = re.compile(r"[^=,;]{0,40}?(=|<-|∈|\bin\b)\s*(?=(c|np\.array|array)?[\[({])")
 _WRAPPER = re.compile(r"(?:c|np\.array|array|Interval)?(?:\((.*)\)|\[(.*)\])", re.S)
+_PLUS_OR_MINUS = re.compile(r"±|\+ ?/ ?-|\+-|\\pm\b|plus or minus")
+_DASHED = re.compile(r"([^-]*?[0-9.%])(?: - |- ?)(\$?[0-9.][^-]*)")  # "8 -2" is a pair
+_BEFORE_A_TERM = re.compile(r"(?<=[0-9.)]) ?(?:\+|(?=-)) ?")
 _BETWEEN_NUMBERS = re.compile(r"(?<=[0-9.)%])\s+(?=[-+]?\$?[0-9.])")
 
 
@@ -32,6 +35,11 @@ def split_list(text: str, table: bool = False) -> list[str] | list[list[str]]:
         return [_entries(row) for row in re.split(between, text[1:-1])]
     if table and len(rows := text.split("\n" if "\n" in text else ";")) > 1:
         return [_entries(row) for row in rows if row.strip()]
+    if "+" in text and not re.search("[,;]", text):
+        # The terms of a sum, as in "64 = 25 + 30 + 9", which may be set equal to their total.
+        terms = max((_BEFORE_A_TERM.split(side.strip()) for side in text.split("=")[::-1]), key=len)
+        if len(terms) > 1:
+            return terms
     return _entries(text)
 
 
@@ -44,8 +52,8 @@ def split_range(text: str) -> tuple[list[str], str]:
     check_size(text)
     if DENIAL.search(text):
         raise Unreadable("That says what the range is not. Give its two ends.")
-    # An en dash between two digits is how print sets a range, while a hyphen may be a minus.
-    text = re.sub(r"^([-−]?[^-−–]*[0-9%]) ?– ?(?=\$?[0-9])", r"\1 to ", undelimited(text))
+    # After a negative number, only print's en dash is sure not to be a subtraction.
+    text = re.sub(r"^([-−][^-−–]*[0-9%]) ?– ?(?=\$?[0-9])", r"\1 to ", undelimited(text))
     text = re.sub(r"\\([lg])eq?(?![a-z])", lambda sign: "<=" if sign[1] == "l" else ">=", text)
     text = _unnamed(tidy(re.sub(r"\bup (?=to\b)|\(?\binclusive\b\)?", "", text)))
     if named := re.fullmatch(r"min(?:imum)?\b[ =:]*(.+)\bmax(?:imum)?\b[ =:]*(.+)", text, re.I):
@@ -59,10 +67,30 @@ def split_range(text: str) -> tuple[list[str], str]:
         return _entries(text[1:-1]), style
     text = re.sub(r"^(.*?\b)?(from|between)\b", "", _unwrapped(text), count=1, flags=re.I)
     ends = re.split(r"(?<![a-z])(?:to|through)(?![a-z])|\.{2,3}", text, flags=re.I)
+    if len(ends) == 1 and not re.search(", |;", text) and (dashed := _DASHED.fullmatch(text)):
+        ends = list(dashed.groups())
     ends = [end.strip() for end in ends] if len(ends) > 1 else _entries(text)
-    if len(ends) == 2 and PLAIN.fullmatch(ends[0]) and re.search(r"(%|per ?cent)\.?$", ends[1]):
-        ends[0] += "%"  # in "1 to 20%", one sign serves both ends
-    return ends, "closed"
+    return _sharing_percent(ends), "closed"
+
+
+def split_margin(text: str) -> list[str] | None:
+    """The center and the margin of a range that is typed with a plus-or-minus sign.
+
+    >>> split_margin("104.6 ± 18.6"), split_margin("+/- 2"), split_margin("0 to 2")
+    (['104.6', '18.6'], ['0', '2'], None)
+    """
+    check_size(text)
+    center, *margins = _PLUS_OR_MINUS.split(_unwrapped(tidy(undelimited(text))))
+    if len(margins) != 1:
+        return None
+    return _sharing_percent([center.strip() or "0", margins[0].strip()])
+
+
+def _sharing_percent(pair: list[str]) -> list[str]:
+    """In "1 to 20%", one sign serves both numbers."""
+    if len(pair) == 2 and PLAIN.fullmatch(pair[0]) and re.search(r"(%|per ?cent)\.?$", pair[1]):
+        return [f"{pair[0]}%", pair[1]]
+    return pair
 
 
 def _unnamed(text: str) -> str:

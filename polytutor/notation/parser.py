@@ -151,11 +151,13 @@ def _formula_in(node: Node) -> ModelFormula | None:
             return _formula_in(inner)
         case String(text) if "~" in text:
             return parse_formula(text)
-        case Call(_, arguments):
+        case Call(function, arguments):
             for argument in arguments:
                 if formula := _formula_in(argument.value):
                     others = tuple(other for other in arguments if other is not argument)
-                    return replace(formula, options=formula.options + others)
+                    options = formula.options + others
+                    fitted_by = function if function in ("lm", "glm") else formula.fitted_by
+                    return replace(formula, options=options, fitted_by=fitted_by)
     return None
 
 

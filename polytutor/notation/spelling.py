@@ -18,9 +18,9 @@ _GREEK = {
 }
 _SIGNS = str.maketrans(
     dict.fromkeys("−–—‐‑‒", "-")
-    | dict.fromkeys("×·⋅∙•∗", "*")
+    | dict.fromkeys("×·⋅∙•∗\u2062", "*")  # the last is MathML's invisible times
     | dict.fromkeys("÷⁄∕", "/")
-    | dict.fromkeys("\u200b\u2060\ufeff\u0302", "")  # invisible characters, and the hat on β̂
+    | {"\u2064": "+", "\u0302": ""}  # MathML's invisible plus, and the hat on β̂
     | {"ß": "β", "’": "'", "ˆ": "^", "≤": "<=", "≥": ">=", "⩽": "<=", "⩾": ">=", "∞": "inf"}
 )
 _SHORT_FOR = {"alpha": "a", "beta": "b", "gamma": "g"}
@@ -64,6 +64,7 @@ def tidy(text: str) -> str:
         text = re.sub("(?<![0-9])([0-9]+) ?([¼-¾⅐-⅞])|([¼-¾⅐-⅞])", _vulgar_fraction, text)
         text = re.sub("(?<![0-9.])0·(?=[0-9])", "0.", text)  # a raised decimal point
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+        text = "".join(c for c in text if unicodedata.category(c) != "Cf")  # what does not print
     return text.strip().removesuffix(";").rstrip()
 
 

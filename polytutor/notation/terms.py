@@ -88,7 +88,7 @@ def deparse(node: Node) -> str:
     """
     match node:
         case Numeral(_, text):
-            return number_text(float(text.removesuffix("L")))
+            return r_number(float(text.removesuffix("L")))
         case Name(name):
             return name if _PLAIN_NAME.fullmatch(name) else f"`{name}`"
         case String(value):
@@ -109,10 +109,10 @@ def deparse(node: Node) -> str:
             return ("~" if response is None else f"{deparse(response)} ~ ") + deparse(terms)
 
 
-def number_text(number: float) -> str:
+def r_number(number: float) -> str:
     """A number as R writes it: 15 digits at most, with an exponent only if that is shorter.
 
-    >>> number_text(10000), number_text(100000), number_text(0.25)
+    >>> r_number(10000), r_number(100000), r_number(0.25)
     ('10000', '1e+05', '0.25')
     """
     if math.isinf(number):
@@ -209,3 +209,6 @@ def _distinct(terms: Iterable[int]) -> list[int]:
 
 def _too_many() -> Unreadable:
     return Unreadable(f"A formula can have at most {MAX_TERMS} terms. Cross fewer columns.")
+
+
+number_text = r_number  # until algebra/design imports the new name

@@ -77,11 +77,12 @@ class Call:
 
 @dataclass(frozen=True)
 class ModelFormula:
-    """`response ~ terms`; `options` are the other arguments of an `lm(...)` around it."""
+    """`response ~ terms`; with the name and other arguments of any `lm(...)` around it."""
 
     response: "Node | None"
     terms: "Node"
     options: tuple[Argument, ...] = ()
+    fitted_by: str = ""
 
 
 Node = Numeral | Name | String | Logical | Group | Unary | Binary | Call | ModelFormula

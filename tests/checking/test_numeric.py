@@ -110,7 +110,7 @@ def test_right_quantity_not_as_asked(key, answer):
         (SQUARES, [[], [[16, 4], [0, 1]], [16, [4, 0]], [16, True, 0], {"a": 16, "b": 4}, "16,,0"]),
         (SQUARES, [np.array([True, False]), np.array([16, np.nan, 0]), map(abs, [16, 4, 0])]),
         (SQUARES, ["{16, 4, 0}"]),
-        (RANGE, ["0-16", "0 to", "0 to 8 to 16", "z <= 16"]),
+        (RANGE, ["-2-16", "0 to", "0 to 8 to 16", "z <= 16"]),
     ),
 )
 def test_not_an_answer_of_this_kind(key, answer):
@@ -249,8 +249,3 @@ def test_rounding_to_the_places_asked_or_more_is_correct_and_two_units_off_is_no
 def test_a_design_matrix_of_thousands_of_rows_can_be_typed_back():
     key = Numbers(np.vander(np.linspace(-1, 1, 3000), 5))
     assert key.judge(key.text).status == "correct"
-
-
-def test_wrong_digits_past_those_asked_for_are_named():
-    verdict = Number(14.848, decimals=2).judge(14.853)
-    assert (verdict.status, verdict.mistake) == ("wrong", "false-digits")

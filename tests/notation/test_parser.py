@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from polytutor.notation import Unreadable, parse_formula
 from polytutor.notation.arithmetic import evaluate, multiplied_out
-from polytutor.notation.decimals import decimal_text, exact, number_text
+from polytutor.notation.decimals import decimal_text, exact, tidy_number
 from polytutor.notation.spelling import parse_maths
 from polytutor.notation.tree import Argument, Binary, Call, Logical, Name, String, Unary
 
@@ -96,4 +96,4 @@ def test_arithmetic_agrees_with_python(source, x):
 @given(st.decimals(-(10**6), 10**6, places=6))
 def test_a_decimal_is_shown_as_it_was_typed(value):
     assert Fraction(decimal_text(exact(float(value)))) == value
-    assert Fraction(number_text(float(value))) == value
+    assert Fraction(tidy_number(float(value))) == value
