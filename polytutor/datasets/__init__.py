@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from polytutor.datasets.header import looks_numeric
+from polytutor.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +34,7 @@ def load(name: str) -> pd.DataFrame:
     (10, 4)
     """
     if name not in NAMES:
-        raise ValueError(
+        raise InputError(
             f"There is no data set called {name!r}. Choose one of {', '.join(NAMES)}, "
             "or read a file of your own with pt.read_table(path)."
         )
@@ -47,9 +48,9 @@ def sample(name: str, rows: int, number: int) -> pd.DataFrame:
     """
     data = load(name)
     if not isinstance(rows, Integral) or not 1 <= rows <= len(data):
-        raise ValueError(f"rows must be a whole number from 1 to {len(data)}, not {rows!r}.")
+        raise InputError(f"rows must be a whole number from 1 to {len(data)}, not {rows!r}.")
     if not isinstance(number, Integral):
-        raise ValueError(f"The sample's number must be a whole number, not {number!r}.")
+        raise InputError(f"The sample's number must be a whole number, not {number!r}.")
 
     def rank(row: int) -> bytes:
         return hashlib.sha256(f"{name}:{number:d}:{row}".encode()).digest()

@@ -1,7 +1,8 @@
-"""Which row of a sheet names its columns, judged from the shape of the rows at the top."""
+"""Which row of a sheet names its columns, judged from the rows at the top."""
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import pairwise
 
 Cells = dict[int, str]  # the cells of one row that are not empty, by position
@@ -17,7 +18,17 @@ def looks_numeric(cell: str) -> bool:
     return bool(_NUMBER_LIKE.fullmatch(cell.strip()))
 
 
-def find_header(rows: dict[int, Cells]) -> int | None:
+def header_by_names(rows: dict[int, Cells], is_heading: Callable[[str], bool]) -> int | None:
+    """The number of the row with the most headings that the caller knows, if any has one."""
+    known = {row: sum(map(is_heading, cells.values())) for row, cells in rows.items()}
+    if not (most := max(known.values())):
+        return None
+    # A title such as "Name,Statistics 101" comes before the header, and a repeat of it after.
+    last = max(row for row in rows if known[row] == most)
+    return next(row for row in rows if rows[row] == rows[last])
+
+
+def header_by_shape(rows: dict[int, Cells]) -> int | None:
     """The number of the row of names, or None if the data starts at the very top."""
     spanning = _spanning(rows)
     header = spanning[0]

@@ -4,34 +4,30 @@ import csv
 import io
 import os
 import re
-import warnings
 import zipfile
-from dataclasses import dataclass
-from datetime import datetime
-from itertools import islice
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, islice, takewhile
 from pathlib import Path
 
 import webencodings
 
-from polytutor.datasets.header import find_header, looks_numeric
+from polytutor.datasets.header import header_by_names, header_by_shape, looks_numeric
+from polytutor.datasets.limits import SAMPLE_ROWS, check_bytes, check_cells
+from polytutor.datasets.workbooks import workbook_rows
+from polytutor.errors import InputError
 
-MAX_BYTES = 300_000_000  # of a text file, or of a workbook once unpacked
-MAX_CELLS = 10_000_000
-SAMPLE_ROWS = 200  # the separator and the header are judged from the top of the file
 SEPARATORS = "\t;|,"  # a tie goes to the one least likely to stand inside a cell
 
 _PUNCTUATION_COMMA = re.compile(r"(?<=[^\d\s]), ")
 _SPACED_THOUSANDS = re.compile(r"[-+−]?\d{1,3}( \d{3})+([.,]\d+)?")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t;|,]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-class Numeral(str):
-    """A cell that a workbook stores as a number, so that its point is surely a decimal point."""
-
-    __slots__ = ()
-
-
-class NotText(ValueError):
+class NotText(InputError):
     """The file is not in the encoding that was asked for."""
 
 
@@ -39,70 +35,57 @@ class NotText(ValueError):
 class Sheet:
     """Every row of a file, untrimmed, the empty ones and those above the header too."""
 
-    rows: list[list[str]]
-    lines: list[int]  # the line of the file on which each row starts, from 1
+    rows: Sequence[Sequence[str]]
+    lines: Sequence[int]  # the line of the file on which each row starts, from 1
     header: int  # the index in `rows` of the column names
     separator: str | None  # None for a workbook
     encoding: str | None
 
-
-def read_sheet(path: str | os.PathLike[str]) -> Sheet:
-    """Read delimited text or an xlsx workbook."""
-    file = existing(path)
-    return workbook_sheet(file) if zipfile.is_zipfile(file) else text_sheet(file, *decode(file))
+    def row_at(self, line: int) -> Sequence[str]:
+        """The row that starts on this line."""
+        return self.rows[bisect_left(self.lines, line)]
 
 
-def existing(path: str | os.PathLike[str]) -> Path:
-    """The path of a file that is there, and not too large."""
+def read_sheet(
+    path: str | os.PathLike[str],
+    *,
+    is_heading: Callable[[str], bool] | None = None,
+    header_line: int | None = None,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    encoding: str = "utf-8",
+) -> Sheet:
+    """Read delimited text or an xlsx workbook, and find its header.
+
+    That is the row on `header_line`, or the one with the most cells that `is_heading` knows.
+    Failing those, the shapes of the rows decide.
+    """
     file = Path(path).expanduser()
     if not file.is_file():
         raise FileNotFoundError(
             f"There is no file at {file.absolute()}. Check its name and folder."
         )
-    _check_size(file, file.stat().st_size)
-    return file
+    check_bytes(file, file.stat().st_size)
+    if zipfile.is_zipfile(file):
+        rows = workbook_rows(file, sheet)
+        saved, top_lines = Sheet(rows, range(1, len(rows) + 1), 0, None, None), []
+    elif sheet is not None:
+        raise InputError(f"{file.name} is a text file, which has no sheets. Leave out sheet=.")
+    else:
+        text, encoding = decode(file, encoding)
+        saved = _text_sheet(file, text, encoding, separator)
+        top_lines = _LINE_END.split(text[:100_000])
+    saved = replace(saved, header=_header(file, saved, top_lines, header_line, is_heading))
+    return _with_row_names(saved, top_lines)
 
 
-def workbook_sheet(
-    file: Path, sheet: str | int | None = None, header_line: int | None = None
-) -> Sheet:
-    """The sheet with this name or position, or else the only one that holds a table."""
-    rows = _workbook_rows(file, sheet)
-    lines = list(range(1, len(rows) + 1))
-    return Sheet(rows, lines, _header(file, rows, lines, header_line), None, None)
-
-
-def text_sheet(
-    file: Path,
-    text: str,
-    encoding: str,
-    separator: str | None = None,
-    header_line: int | None = None,
-) -> Sheet:
-    """The rows of this text, which came from the file."""
+def _text_sheet(file: Path, text: str, encoding: str, separator: str | None) -> Sheet:
     if declared := _SEPARATOR_LINE.match(text):
         separator = separator or declared[1]
         text = text[declared.end() :]
     separator = separator or _separator(text)
     rows, lines = _text_rows(file, text, separator, first_line=2 if declared else 1)
-    return Sheet(rows, lines, _header(file, rows, lines, header_line), separator, encoding)
-
-
-def _check_size(file: Path, size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValueError(
-            f"{file.name} holds {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES / 1e6:.0f} MB. "
-            "Save only the rows and columns that you need."
-        )
-
-
-def check_cells(file: Path, cells: int) -> None:
-    """Refuse a table past the size limit."""
-    if cells > MAX_CELLS:
-        raise ValueError(
-            f"{file.name} has more than {MAX_CELLS:,} cells. "
-            "Save only the rows and columns that you need."
-        )
+    return Sheet(rows, lines, 0, separator, encoding)
 
 
 def decode(file: Path, encoding: str = "utf-8") -> tuple[str, str]:
@@ -115,15 +98,15 @@ def decode(file: Path, encoding: str = "utf-8") -> tuple[str, str]:
             f"{file.name} is neither {encoding} text nor an .xlsx workbook. {advice}."
         ) from None
     except LookupError:
-        raise ValueError(f"Unknown encoding {encoding!r}. Try 'windows-1252'.") from None
+        raise InputError(f"Unknown encoding {encoding!r}. Try 'windows-1252'.") from None
     if "\0" in text:
-        raise ValueError(f"{file.name} holds bytes that are not {encoding} text. {advice}.")
+        raise InputError(f"{file.name} holds bytes that are not {encoding} text. {advice}.")
     return text, used.name
 
 
 def _separator(text: str) -> str:
     """The separator that leaves the most cells free of the other separators."""
-    unquoted = re.sub(r'"[^"]*"', "quoted", text[:100_000])
+    unquoted = _QUOTED.sub('""', text[:100_000])
     lines = unquoted.splitlines()[:SAMPLE_ROWS]
     if _is_spaced(lines):
         return " "
@@ -140,112 +123,54 @@ def _separator(text: str) -> str:
 
 
 def _is_spaced(lines: list[str]) -> bool:
-    """Whether spaces alone part several columns of numbers, each under a name of one word."""
+    """Whether spaces alone part several columns of numbers or quoted text, each with a name."""
     names, *rows = [line.split() for line in lines if line.strip()] or [[]]
     if any(mark in line for line in lines for mark in "\t;|") or "," in "".join(names):
         return False
     if all(_SPACED_THOUSANDS.fullmatch(" ".join(row)) for row in rows):
         return False
-    return all(len(row) == len(names) and sum(map(looks_numeric, row)) > 1 for row in rows)
+    widths = {len(row) for row in rows}
+    values = ([cell for cell in row if cell in ('""', "NA") or looks_numeric(cell)] for row in rows)
+    return widths in ({len(names)}, {len(names) + 1}) and all(len(row) > 1 for row in values)
 
 
 def _text_rows(
     file: Path, text: str, separator: str, first_line: int
-) -> tuple[list[list[str]], list[int]]:
+) -> tuple[list[tuple[str, ...]], Sequence[int]]:
     if len(separator) != 1:
-        raise ValueError(f"The separator must be one character, such as ';', not {separator!r}.")
+        raise InputError(f"The separator must be one character, such as ';', not {separator!r}.")
     check_cells(file, text.count(separator) + text.count("\n"))
     # The extra last line shows a quote left open, which would swallow the rows below it.
     source = io.StringIO(text + ("" if text.endswith("\n") else "\n") + "\0", newline="")
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    rows, lines = [], [first_line]
+    rows: list[tuple[str, ...]] = []
     try:
-        for row in reader:
-            rows.append(row)
-            lines.append(first_line + reader.line_num)
+        rows.extend(map(tuple, reader))  # The garbage collector passes over tuples, but not lists.
     except csv.Error:
-        raise _open_quote(file, lines[-1]) from None
-    if rows[-1] != ["\0"]:
-        raise _open_quote(file, lines[-2])
-    return rows[:-1], lines[:-2]
+        rows.append(())
+    lines: Sequence[int] = range(first_line, first_line + len(rows))
+    if reader.line_num != len(rows):
+        heights = (1 + len(_LINE_END.findall(" ".join(row))) for row in rows[:-1])
+        lines = list(accumulate(heights, initial=first_line))
+    if rows[-1] != ("\0",):
+        raise InputError(
+            f"{file.name}, line {lines[-1]}: a cell does not end. "
+            'Close or remove its quotation mark (").'
+        )
+    return rows[:-1], lines[:-1]
 
 
-def _open_quote(file: Path, line: int) -> ValueError:
-    return ValueError(
-        f'{file.name}, line {line}: a cell does not end. Close or remove its quotation mark (").'
-    )
-
-
-def _workbook_rows(file: Path, sheet: str | int | None) -> list[list[str]]:
-    import openpyxl
-
-    with file.open("rb") as stream, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # openpyxl warns of styles and charts, which we never read
-        try:
-            _check_size(file, sum(entry.file_size for entry in zipfile.ZipFile(stream).infolist()))
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            pages = {page.title: page for page in book.worksheets}
-            for page in pages.values():
-                page.reset_dimensions()  # some programs record a wrong size
-            rows, cells = [], 0
-            for values in pages[_sheet_name(file, pages, sheet)].values:
-                cells += len(values) + 1
-                check_cells(file, cells)
-                rows.append([_cell_text(value) for value in values])
-        except (KeyError, OSError, SyntaxError, zipfile.BadZipFile):
-            raise ValueError(
-                f"{file.name} is not an .xlsx workbook, or is damaged. "
-                "Save it from your spreadsheet as .xlsx or as 'CSV UTF-8'."
-            ) from None
-    return rows
-
-
-def _sheet_name(file: Path, pages: dict, wanted: str | int | None) -> str:
-    if wanted is None:
-        tops = {
-            name: [[v for v in row if v is not None] for row in islice(page.values, SAMPLE_ROWS)]
-            for name, page in pages.items()
-            if page.sheet_state == "visible"
-        }
-        used = [name for name, rows in tops.items() if any(rows)]
-        found = [name for name in used if not all(map(_is_remark, tops[name]))] or used
-        if len(found) > 1:
-            raise ValueError(
-                f"{file.name} has several sheets: {', '.join(map(repr, found))}. "
-                f"Choose one, as in sheet={found[0]!r}, or save it as a file of its own."
-            )
-    else:
-        found = [name for name in pages if name.strip().lower() == str(wanted).strip().lower()]
-        if isinstance(wanted, int) and 0 <= wanted < len(pages):
-            found.append(list(pages)[wanted])
-        if not found:
-            raise ValueError(
-                f"{file.name} has no sheet {wanted!r}. It has {', '.join(map(repr, pages))}."
-            )
-    if not found:
-        raise ValueError(f"{file.name} is empty.")
-    return found[0]
-
-
-def _is_remark(values: list[object]) -> bool:
-    """Whether a row's filled cells are one piece of text at most, as on a sheet of notes."""
-    return len(values) < 2 and all(isinstance(value, str) for value in values)
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return Numeral(value)
-    return "" if value is None else str(value)
-
-
-def _header(file: Path, rows: list[list[str]], lines: list[int], line: int | None) -> int:
+def _header(
+    file: Path,
+    saved: Sheet,
+    top_lines: list[str],
+    line: int | None,
+    is_heading: Callable[[str], bool] | None,
+) -> int:
+    rows, lines = saved.rows, saved.lines
     if line is not None:
-        if line not in lines or not "".join(rows[lines.index(line)]).strip():
-            raise ValueError(f"{file.name} has no column names on line {line!r}.")
+        if line not in lines or not "".join(saved.row_at(line)).strip():
+            raise InputError(f"{file.name} has no column names on line {line!r}.")
         return lines.index(line)
     used = ((index, row) for index, row in enumerate(rows) if "".join(row).strip())
     filled = {
@@ -253,12 +178,44 @@ def _header(file: Path, rows: list[list[str]], lines: list[int], line: int | Non
         for index, row in islice(used, SAMPLE_ROWS)
     }
     if not filled:
-        raise ValueError(f"{file.name} is empty.")
-    header = find_header(filled)
+        raise InputError(f"{file.name} is empty.")
+    if is_heading and (header := header_by_names(filled, is_heading)) is not None:
+        return header
+    if saved.separator == ",":
+        texts = {i: top_lines[lines[i] - 1] for i in filled if lines[i] <= len(top_lines)}
+        filled |= {index: {0: texts[index]} for index in _titles_with_commas(texts)}
+    header = header_by_shape(filled)
     if header is None:
-        raise ValueError(
+        raise InputError(
             f"{file.name}, line {lines[min(filled)]}: the table starts with numbers, where column "
             "names should be. Add a row of names above them, or, if these are the names, pass "
             f"header_line={lines[min(filled)]}."
         )
     return header
+
+
+def _titles_with_commas(texts: dict[int, str]) -> list[int]:
+    """The first lines, if a space follows their commas but not those of the numbers below."""
+    spaced = [index for index, text in texts.items() if ", " in _QUOTED.sub("", text)]
+    has_numbers = any(looks_numeric(cell) for text in texts.values() for cell in text.split(","))
+    if not has_numbers or 2 * len(spaced) > len(texts):
+        return []
+    return list(takewhile(spaced.__contains__, texts))
+
+
+def _with_row_names(saved: Sheet, top_lines: list[str]) -> Sheet:
+    """The sheet with an empty first heading, if its rows start with names as R writes them.
+
+    Such a header is one cell short. Only quotation marks or spaces between the cells tell that
+    from a stray separator in every row.
+    """
+    names, *body = saved.rows[saved.header : saved.header + SAMPLE_ROWS]
+    body = [row for row in body if row]
+    if {len(row) for row in body} != {len(names) + 1} or not any(row[-1] for row in body):
+        return saved
+    line = saved.lines[saved.header + 1]
+    if saved.separator != " " and not "".join(top_lines[line - 1 : line]).startswith('"'):
+        return saved
+    rows = list(saved.rows)
+    rows[saved.header] = ("", *names)
+    return replace(saved, rows=rows)

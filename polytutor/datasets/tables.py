@@ -1,31 +1,31 @@
 """A student's own CSV, TSV or xlsx file, read as people save them."""
 
 import os
-import re
 import warnings
-import zipfile
-from collections.abc import Callable, Collection, Iterable
-from functools import partial
-from itertools import islice
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from polytutor.datasets import clean, sheets
-from polytutor.datasets.columns import NO_NUMBER, OTHER_MARK, Column
+from polytutor.datasets import not_data
+from polytutor.datasets.columns import OTHER_MARK, WORD, CellColumn
 from polytutor.datasets.header import looks_numeric
-from polytutor.datasets.sheets import SAMPLE_ROWS, NotText, Numeral, Sheet, check_cells
+from polytutor.datasets.limits import check_cells
+from polytutor.datasets.sheets import NotText, Sheet, read_sheet
+from polytutor.datasets.summaries import find_summaries
+from polytutor.errors import InputError
 
-Rows = dict[int, list[str]]  # trimmed cells, by line of the file
-
-_SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|mean|average)( \(.*\))?:?", re.IGNORECASE)
-_NOTE = re.compile(r"[*#†(]|.*:(\s|$)|\S+\s+\S+\s+\S+\s+\S|(notes?|sources?|end)\b", re.IGNORECASE)
+LINES_NAMED = 5  # in one warning
 
 
 class TableWarning(UserWarning):
-    """Something in a file was left out, or could not be read as a number."""
+    """Something in a file was left out, or could be read in another way."""
 
 
 def read_table(
@@ -34,200 +34,250 @@ def read_table(
     sheet: str | int | None = None,
     decimal: str | None = None,
     missing: str | float | Collection[str | float] = (),
+    keep: str | int | Collection[str | int] = (),
+    skip: int | Collection[int] = (),
     header_line: int | None = None,
     separator: str | None = None,
     encoding: str = "utf-8",
 ) -> pd.DataFrame:
-    """The table in a CSV, TSV or xlsx file; `attrs["left_out"]` holds the lines around it."""
+    """The table in a CSV, TSV or xlsx file; `attrs["left_out"]` holds the lines that are not data.
+
+    Args:
+        sheet: A workbook's sheet, by name or by position from 0.
+        decimal: The decimal mark, "." or ",", where a file leaves it in doubt.
+        missing: Further texts or numbers that stand for no value.
+        keep: Lines that are data, whatever they look like, and texts such as "NA" that are labels.
+        skip: Lines that are not data.
+        header_line: The line of the column names. Lines are counted from 1.
+        separator: The character between the cells of a text file.
+        encoding: That of a text file that is not UTF-8, such as "windows-1252".
+    """
     if decimal not in (None, *OTHER_MARK):
-        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    marks = [missing] if isinstance(missing, str) or not isinstance(missing, Iterable) else missing
-    absent = {form for mark in marks for form in (mark, str(mark))}
-    file = sheets.existing(path)
-    if zipfile.is_zipfile(file):
-        saved = sheets.workbook_sheet(file, sheet, header_line)
-    elif sheet is not None:
-        raise ValueError(f"{file.name} is a text file, which has no sheets. Leave out sheet=.")
-    else:
-        try:
-            text, encoding = sheets.decode(file, encoding)
-        except NotText as error:
-            raise NotText(
-                f"{error} Or, for a plain 'CSV' from Excel for Windows in a Western European "
-                "language, pass encoding='windows-1252'."
-            ) from None
-        read = partial(
-            sheets.text_sheet, file, encoding=encoding, separator=separator, header_line=header_line
+        raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
+    try:
+        saved = read_sheet(
+            path, sheet=sheet, header_line=header_line, separator=separator, encoding=encoding
         )
-        if not (absent or decimal) and (table := _if_clean(file, text, read)) is not None:
-            return table
-        saved = read(text)
-    table, remarks = _table(file.name, saved, decimal, absent)
-    for remark in remarks:
+    except NotText as error:
+        raise NotText(
+            f"{error} Or, for a plain 'CSV' from Excel for Windows in a Western European "
+            "language, pass encoding='windows-1252'."
+        ) from None
+    absent = {form for mark in _several(missing) for form in (mark, str(mark))}
+    reading = _Reading(Path(path), saved, absent, _several(keep))
+    reading.leave_out_text(_several(skip))
+    reading.settle_decimal_mark(decimal)
+    reading.leave_out_summaries()
+    reading.fill_down_groups()
+    table = reading.table()
+    for remark in reading.remarks:
         warnings.warn(remark, TableWarning, stacklevel=2)
     return table
 
 
-def _if_clean(file: Path, text: str, read: Callable[[str], Sheet]) -> pd.DataFrame | None:
-    """A long table with nothing to remark on, of which only the ends need careful reading."""
-    if (ends := clean.ends_of(text)) is None:
-        return None
-    try:
-        saved = read(ends)
-        sample, remarks = _table(file.name, saved, None, set())
-    except ValueError:
-        return None
-    if remarks or saved.separator is None:
-        return None
-    check_cells(file, text.count(saved.separator) + text.count("\n"))
-    above = ends.split("\n")[: saved.lines[saved.header + 1] - 1]
-    start = sum(map(len, above)) + len(above)
-    table = clean.read_like(sample, text[start:], ends[start:], saved.separator)
-    if table is not None:
-        table.attrs = sample.attrs
-    return table
+def _several(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _table(
-    file: str, saved: Sheet, decimal: str | None, missing: set[str | float]
-) -> tuple[pd.DataFrame, list[str]]:
-    """The table, and what its reader should be warned of."""
-    rows = _trimmed(saved)
-    top = saved.lines[saved.header]
-    header = rows.pop(top)
-    left_out = _set_aside(rows, top, header)
-    if not rows:
-        raise ValueError(f"{file} has column names on line {top}, but no rows under them.")
-    if saved.separator is not None:
-        _check_widths(file, rows, header, saved.separator)
+class _Reading:
+    """A sheet on its way to being a table, and what its reader should be warned of."""
 
-    columns, lines = _columns(file, rows, header, missing), list(rows)
+    def __init__(
+        self, file: Path, saved: Sheet, missing: set[str | float], keep: list[str | int]
+    ) -> None:
+        self.file, self.saved = file.name, saved
+        self.kept_texts = {item for item in keep if isinstance(item, str)}
+        self.kept_lines = [item for item in keep if not isinstance(item, str)]
+        self.header = [cell.strip() for cell in saved.rows[saved.header]]
+        self.columns = _cell_columns(file, self.header, saved.rows[saved.header + 1 :], missing)
+        self.lines = np.array(saved.lines[saved.header + 1 :], dtype=int)
+        self.decimal = "."
+        self.remarks: list[str] = []
+        titles = zip(saved.lines[: saved.header], saved.rows, strict=False)
+        self.left_out = {line: _joined(row) for line, row in titles if _joined(row)}
 
-    def where(column: Column, cell: str) -> str:
-        return f"{file}, line {lines[column.cells.index(cell)]}: {cell!r} in column {column.name!r}"
+    def leave_out_text(self, skip: list[int]) -> None:
+        """Leave out empty rows and columns, skipped lines, repeated headers, units and notes."""
+        self._drop(np.all([column.holds("") for column in self.columns], axis=0))
+        self._leave_out(np.isin(self.lines, skip))
+        # A plain title needs no remark, but numbers above the header could have been meant as data.
+        titles = zip(self.saved.lines[: self.saved.header], self.saved.rows, strict=False)
+        lines = [line for line, row in titles if sum(map(looks_numeric, row)) > 1]
+        named = [column.holds(column.name) for column in self.columns]
+        lines += self._leave_out(np.all(named, axis=0))
+        rows = np.arange(len(self.lines))
+        has_units = len(rows) > 1 and not_data.has_units(self.columns)
+        units = self._leave_out(rows == 0) if has_units else []
+        start = not_data.first_note(self.columns, self.lines)
+        lines += units + self._leave_out(np.arange(len(self.lines)) >= start)
+        if lines:
+            self.remarks.append(
+                f"{self.file}: left out as not being data: {self._named(sorted(lines))}."
+                + "".join(f" If line {n} holds the names, pass header_line={n}." for n in units)
+            )
+        self._check_widths()
+        self._name_columns()
 
-    marks = {decimal} if decimal else _decimal_mark(columns, saved)
-    remarks = []
-    for column in columns:
-        if len(marks) != 1 and (cell := column.ambiguous_cell()):
+    def settle_decimal_mark(self, given: str | None) -> None:
+        """Decide how to read 1.234 and 1,234, in the columns that do not decide it themselves."""
+        unsure = {c.name: (c, cell) for c in self.columns if (cell := c.ambiguous_cell())}
+        if given or not unsure:
+            self.decimal = given or "."
+            return
+        marks = {mark for column in self.columns if (mark := column.proven_mark())}
+        numeric = [column for column in self.columns if column.is_mostly_numbers]
+        if self.saved.separator == "," and not any("," in "".join(c.texts) for c in numeric):
+            marks = {"."}
+        marks = marks or {
+            "," if "." in cell else "."
+            for column, cell in unsure.values()
+            if column.has_thousands()
+        }
+        if len(marks) != 1:
+            column, cell = next(iter(unsure.values()))
             mark = "." if "." in cell else ","
-            raise ValueError(
-                f"{where(column, cell)} can be read in two ways. Pass decimal={mark!r} if {mark!r} "
-                f"is the decimal mark, or decimal={OTHER_MARK[mark]!r} if it groups thousands."
+            raise InputError(
+                f"{self._where(column, cell)} can be read in two ways. Pass decimal={mark!r} if "
+                f"{mark!r} is the decimal mark, or decimal={OTHER_MARK[mark]!r} if it groups "
+                "thousands."
             )
-        if not column.marks and (cell := column.stray_cell()):
-            remarks.append(
-                f"{where(column, cell)} is not a number like the others, so the column was read as "
-                f"text. Correct the cell, or pass missing={cell!r} if it stands for no value."
+        (self.decimal,) = marks
+
+    def leave_out_summaries(self) -> None:
+        """Leave out totals, subtotals and averages, and point out rows that may be those."""
+        numbers = [self._numbers(c) if c.is_mostly_numbers else None for c in self.columns]
+        with np.errstate(all="ignore"):  # sums of huge numbers may overflow, and then match nothing
+            sure, doubtful = find_summaries(not_data.figures_of(self.columns, numbers, self.lines))
+        maybe = [line for line in self.lines[doubtful].tolist() if line not in self.kept_lines]
+        if lines := self._leave_out(np.isin(np.arange(len(self.lines)), sure)):
+            self.remarks.append(
+                f"{self.file}: left out as totals or averages of other rows: {self._named(lines)}. "
+                f"If they are data, pass keep={_listed(lines)}."
             )
-    table = pd.DataFrame({column.name: _values(column, marks) for column in columns})
-    table.attrs["left_out"] = {line: " ".join(filter(None, row)) for line, row in left_out.items()}
-    # A plain title needs no remark; any other line could have been meant as data.
-    if any(line > top or sum(map(looks_numeric, row)) > 1 for line, row in left_out.items()):
-        shown = [f"line {line} ({text[:60]!r})" for line, text in table.attrs["left_out"].items()]
-        more = f" and {len(shown) - 5} more" if len(shown) > 5 else ""
-        remarks.append(f"{file}: left out as not being data: {', '.join(shown[:5])}{more}.")
-    return table, remarks
-
-
-def _trimmed(saved: Sheet) -> Rows:
-    """The rows that are not empty, trimmed in place so that a large table is held only once."""
-    for row in saved.rows:
-        row[:] = [cell if type(cell) is Numeral else cell.strip() for cell in row]
-    return {line: row for line, row in zip(saved.lines, saved.rows, strict=True) if any(row)}
-
-
-def _set_aside(rows: Rows, top: int, header: list[str]) -> Rows:
-    """Take out of `rows` the titles, repeated headers, units, and notes and totals at the foot."""
-    lines = [line for line, row in rows.items() if line < top or row == header]
-    aside = {line: rows.pop(line) for line in lines}
-    sample = list(islice(rows.values(), SAMPLE_ROWS))
-    numeric = {
-        place
-        for place in range(len(header))
-        if (cells := _cells_at(sample, place)) and 2 * sum(map(looks_numeric, cells)) >= len(cells)
-    }
-    lines = _foot(rows, sample, numeric, len(header))
-    if sample and _is_units(sample[0], numeric):
-        lines.append(next(iter(rows)))
-    aside |= {line: rows.pop(line) for line in lines}
-    return dict(sorted(aside.items()))
-
-
-def _is_units(row: list[str], numeric: set[int]) -> bool:
-    """Whether the row has words or dashes over the numbers, and no value of its own."""
-    over_numbers = [cell for place, cell in enumerate(row) if place in numeric]
-    over_text = [cell for place, cell in enumerate(row) if place not in numeric]
-    return (
-        not any(map(looks_numeric, over_numbers))
-        and any(cell == "-" or cell not in NO_NUMBER for cell in over_numbers)
-        and all(cell in NO_NUMBER or cell[0] in "([" for cell in over_text)
-    )
-
-
-def _foot(rows: Rows, sample: list[list[str]], numeric: set[int], width: int) -> list[int]:
-    """The lines from the first note or total on, if no row of data follows it."""
-    lines = list(rows)[-SAMPLE_ROWS:]
-    end = len(lines)
-    for index in range(len(lines) - 1, 0, -1):
-        row = rows[lines[index]]
-        filled = {place: cell for place, cell in enumerate(row) if cell not in NO_NUMBER}
-        place, label = next(iter(filled.items()), (0, ""))
-        if not label or looks_numeric(label):
-            break
-        is_total = _SUMMARY.fullmatch(label) and _cells_at(sample, place).count(label) <= 1
-        is_sparse = len(filled) == 1 or 2 * len(filled) < width
-        is_remark = is_sparse and not any(looks_numeric(filled.get(at, "")) for at in numeric)
-        after_gap = lines[index] > lines[index - 1] + 1
-        if is_total or (place in numeric and (is_sparse or _NOTE.match(label))):
-            end = index
-        elif not is_remark:
-            break
-        elif width > 1 and (after_gap or _NOTE.match(label)):
-            end = index
-    return lines[end:]
-
-
-def _cells_at(rows: list[list[str]], place: int) -> list[str]:
-    return [row[place] for row in rows if place < len(row) and row[place] not in NO_NUMBER]
-
-
-def _check_widths(file: str, rows: Rows, header: list[str], separator: str) -> None:
-    for line, row in rows.items():
-        if len(row) > len(header) and any(row[len(header) :]):
-            raise ValueError(
-                f"{file}, line {line}: {separator.join(row)[:80]!r} has {len(row)} cells, but the "
-                f"header names {len(header)}. Name every column, and put quotation marks round "
-                f"a value that holds {separator!r}."
-                + (" For one column with decimal commas, pass separator=';'." * (len(header) == 1))
+        if maybe:
+            self.remarks.append(
+                f"{self.file}: kept, but may be totals or averages of other rows: "
+                f"{self._named(maybe)}. Pass skip={maybe} if so, or keep={maybe} if they are data."
             )
 
+    def fill_down_groups(self) -> None:
+        """Repeat the names in leading columns that give each only at the top of its group."""
+        for place, column in enumerate(self.columns):
+            empty = column.holds("")
+            if column.is_mostly_numbers or empty[0] or empty.mean() < 0.5 or (~empty).sum() < 2:
+                return
+            above = np.maximum.accumulate(np.where(empty, 0, np.arange(len(empty))))
+            self.columns[place] = column.take(above)
+            self.remarks.append(
+                f"{self.file}: most of column {column.name!r} is empty, as when cells were merged, "
+                "so each empty cell was given the name above it. Type NA in any that has none."
+            )
 
-def _columns(file: str, rows: Rows, header: list[str], missing: set[str | float]) -> list[Column]:
-    width = max(len(header), *map(len, rows.values()))
-    check_cells(Path(file), width * len(rows))
-    columns: dict[str, Column] = {}
-    for place, title in enumerate(header + [""] * (width - len(header))):
-        cells = [row[place] if place < len(row) else "" for row in rows.values()]
-        if not title and not any(cells):
-            continue
-        name = " ".join(normalize("NFC", title).split()) or f"column_{place + 1}"
-        if name in columns:
-            raise ValueError(f"{file} has two columns called {name!r}. Rename one of them.")
-        columns[name] = Column(name, cells, missing)
-    return list(columns.values())
+    def table(self) -> pd.DataFrame:
+        """The columns as numbers or text."""
+        table = pd.DataFrame({column.name: self._values(column) for column in self.columns})
+        table.attrs["left_out"] = dict(sorted(self.left_out.items()))
+        return table
+
+    def _values(self, column: CellColumn) -> NDArray | pd.Series:
+        words = np.flatnonzero(column.kinds == WORD)
+        if not len(words):
+            self._remark_on_dashes(column)
+            return self._numbers(column)
+        if column.is_mostly_numbers:
+            cell = column.texts[column.codes[words[0]]]
+            self.remarks.append(
+                f"{self._where(column, cell)} is not a number like the others, so the column was "
+                f"read as text. Correct the cell, or pass missing={cell!r} if it stands for no "
+                f"value, or skip={self.lines[words[0]]} if the line is not data."
+            )
+        if not column.has_na_among_codes():
+            return column.words(self.kept_texts)
+        means_missing = any("NA" in c.texts and c.is_mostly_numbers for c in self.columns)
+        if means_missing and "NA" not in self.kept_texts:
+            self.remarks.append(
+                f"{self._where(column, 'NA')} was kept as a label like the others. Pass "
+                "missing='NA' if it stands for no value, or keep='NA' if it is a label."
+            )
+        return column.words({"NA", *self.kept_texts})
+
+    def _remark_on_dashes(self, column: CellColumn) -> None:
+        if "-" in column.texts and "-" not in column.missing and column.is_money():
+            self.remarks.append(
+                f"{self._where(column, '-')} was read as missing, but accounts also write zero so. "
+                "Type 0 in such cells, or pass missing='-' if they have no value."
+            )
+
+    def _numbers(self, column: CellColumn) -> NDArray:
+        return column.numbers(self.decimal if len(column.marks) > 1 else min(column.marks))
+
+    def _drop(self, rows: NDArray[np.bool_]) -> None:
+        if rows.all():
+            top = self.saved.lines[self.saved.header]
+            raise InputError(f"{self.file} has column names on line {top}, but no rows under them.")
+        if rows.any():
+            self.columns = [column.take(~rows) for column in self.columns]
+            self.lines = self.lines[~rows]
+
+    def _leave_out(self, rows: NDArray[np.bool_]) -> list[int]:
+        """Drop these rows unless the caller keeps them, and give their lines."""
+        if not rows.any():
+            return []
+        rows = rows & ~np.isin(self.lines, self.kept_lines)
+        lines = self.lines[rows].tolist()
+        self.left_out |= {line: _joined(self.saved.row_at(line)) for line in lines}
+        self._drop(rows)
+        return lines
+
+    def _check_widths(self) -> None:
+        separator, width = self.saved.separator, len(self.header)
+        for column in self.columns[width:] if separator else []:
+            for line in self.lines[~column.holds("")][:1]:
+                row = self.saved.row_at(line)
+                raise InputError(
+                    f"{self.file}, line {line}: {str(separator).join(row)[:80]!r} has {len(row)} "
+                    f"cells, but the header names {width}. Name every column, row names too, and "
+                    f"put quotation marks round a value that holds {separator!r}."
+                    + " For one column with decimal commas, pass separator=';'."
+                    * (width == 1)
+                )
+
+    def _name_columns(self) -> None:
+        named: dict[str, CellColumn] = {}
+        for place, column in enumerate(self.columns, 1):
+            name = " ".join(normalize("NFC", column.name).split()) or f"column_{place}"
+            if name in named:
+                raise InputError(f"{self.file} has two columns called {name!r}. Rename one.")
+            if column.name or any(column.texts):
+                named[name] = column if name == column.name else replace(column, name=name)
+        self.columns = list(named.values())
+
+    def _where(self, column: CellColumn, cell: str) -> str:
+        line = self.lines[column.holds(cell).argmax()]
+        return f"{self.file}, line {line}: {cell!r} in column {column.name!r}"
+
+    def _named(self, lines: list[int]) -> str:
+        shown = [f"line {n} ({_joined(self.saved.row_at(n))[:60]!r})" for n in lines[:LINES_NAMED]]
+        more = len(lines) - LINES_NAMED
+        return ", ".join(shown) + f" and {more} more" * (more > 0)
 
 
-def _decimal_mark(columns: list[Column], saved: Sheet) -> set[str]:
-    """The decimal marks that the file's unambiguous columns use, or that its format implies."""
-    used = {mark for column in columns if len(column.marks) == 1 for mark in column.marks}
-    has_comma = any("," in "".join(column.cells) for column in columns if column.marks)
-    return {"."} if saved.separator == "," and not has_comma else used
+def _cell_columns(
+    file: Path, header: list[str], rows: Sequence[Sequence[str]], missing: set[str | float]
+) -> list[CellColumn]:
+    widths = {len(header), *map(len, rows)}
+    width = max(widths)
+    check_cells(file, width * len(rows))
+    if len(widths) > 1:
+        rows = [row if len(row) == width else (*row, *[""] * (width - len(row))) for row in rows]
+    cells = np.fromiter(chain.from_iterable(rows), object, width * len(rows)).reshape(-1, width)
+    names = header + [""] * (width - len(header))
+    return [CellColumn.of(name, cells[:, place], missing) for place, name in enumerate(names)]
 
 
-def _values(column: Column, marks_of_file: set[str]) -> Any:
-    if not column.marks:
-        return column.words()
-    if column.ambiguous_cell():
-        return column.numbers(min(marks_of_file))
-    return column.numbers("." if "." in column.marks else ",")
+def _joined(row: Sequence[str]) -> str:
+    return " ".join(filter(None, map(str.strip, row)))
+
+
+def _listed(lines: list[int]) -> str:
+    return str(lines) if len(lines) <= 4 * LINES_NAMED else 'list(table.attrs["left_out"])'

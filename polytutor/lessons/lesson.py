@@ -61,6 +61,7 @@ class Lesson:
     def exercises(self) -> tuple[Exercise, ...]:
         """The exercises, in the order that the prose places them."""
         from polytutor.checking.exercise import Exercise
+        from polytutor.checking.variant import with_variants
 
         names = runpy.run_path(str(self.folder / "exercises.py"))
         written = [value for value in names.values() if isinstance(value, Exercise)]
@@ -71,7 +72,9 @@ class Lesson:
                     f"In {self.folder}, {slug!r} must be defined once in exercises.py and placed "
                     f"once in lesson.md, as <!-- exercise: {slug} -->."
                 )
-        return tuple(written[slugs.index(slug)] for slug in placed)
+        if (variants := self.folder / "variants.py").exists():
+            names = runpy.run_path(str(variants))
+        return with_variants([written[slugs.index(slug)] for slug in placed], names.values())
 
     def section_of(self, slug: str) -> str:
         """The heading of the section that teaches an exercise."""

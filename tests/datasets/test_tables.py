@@ -13,8 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polytutor as pt
-from polytutor.datasets import sheets
+from polytutor.datasets import limits
+from polytutor.datasets.sheets import read_sheet
 from polytutor.datasets.tables import TableWarning
+from polytutor.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -113,7 +115,7 @@ def test_rows_with_missing_values_stay(read, content):
 def test_a_title_above_a_single_column(read):
     assert read("Heights\nheight\n1.5\n2\n") == {"height": [1.5, 2]}
     assert read("height\n1,5\n2,5\n", separator=";") == {"height": [1.5, 2.5]}
-    with pytest.raises(ValueError, match="separator=';'"):
+    with pytest.raises(InputError, match="separator=';'"):
         read("height\n1,5\n2,5\n")
 
 
@@ -138,7 +140,7 @@ def test_text_and_logical_columns(read):
 
 def test_an_ambiguous_number_is_settled_by_the_option_or_the_rest_of_the_file(read):
     content = "x;y\n1;980\n2;1.234\n"
-    with pytest.raises(ValueError, match=r"line 3: '1.234' in column 'y'.*decimal='\.'"):
+    with pytest.raises(InputError, match=r"line 3: '1.234' in column 'y'.*decimal='\.'"):
         read(content)
     assert read(content, decimal=".")["y"] == [980, 1.234]
     assert read(content, decimal=",")["y"] == [980, 1234]
@@ -184,7 +186,7 @@ def test_a_number_declared_missing_matches_however_it_is_written(read, cell, cod
     ],
 )
 def test_a_file_that_cannot_be_read_names_the_cause(read, content, options, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         read(content, **options)
 
 
@@ -199,8 +201,8 @@ def test_a_missing_file_is_named(tmp_path):
 
 @pytest.mark.parametrize(("limit", "cause"), [("MAX_BYTES", "the limit"), ("MAX_CELLS", "cells")])
 def test_size_limits(read, monkeypatch, limit, cause):
-    monkeypatch.setattr(sheets, limit, 5)
-    with pytest.raises(ValueError, match=cause):
+    monkeypatch.setattr(limits, limit, 5)
+    with pytest.raises(InputError, match=cause):
         read(CLEAN)
 
 
@@ -223,16 +225,16 @@ def test_a_workbook_with_a_title_an_offset_and_numbers_typed_as_text(tmp_path):
 def test_a_workbook_with_several_sheets_needs_a_choice(tmp_path):
     path = workbook(tmp_path / "t.xlsx", Old=[["x"], [1]], New=[["x"], [2]])
     assert pt.read_table(path, sheet="new")["x"].tolist() == [2]
-    with pytest.raises(ValueError, match="several sheets: 'Old', 'New'"):
+    with pytest.raises(InputError, match="several sheets: 'Old', 'New'"):
         pt.read_table(path)
-    with pytest.raises(ValueError, match="no sheet 'Newer'"):
+    with pytest.raises(InputError, match="no sheet 'Newer'"):
         pt.read_table(path, sheet="Newer")
 
 
 def test_a_zip_that_is_no_workbook(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "t.ods", "w") as archive:
         archive.writestr("content.xml", "<x/>")
-    with pytest.raises(ValueError, match=r"not an \.xlsx"):
+    with pytest.raises(InputError, match=r"not an \.xlsx"):
         pt.read_table(path)
 
 
@@ -247,7 +249,7 @@ def test_what_pandas_writes_is_read_back_exactly(read, rows, marks):
 
 @given(st.lists(st.sampled_from([*',,;\t\n\n\n\r"  .-%(', "1", "234", "a", "x", "NA", "Total"])))
 def test_any_text_gives_a_table_or_a_message(read, pieces):
-    with warnings.catch_warnings(action="ignore"), contextlib.suppress(ValueError):
+    with warnings.catch_warnings(action="ignore"), contextlib.suppress(InputError):
         assert all(read("".join(pieces)).values())
 
 
@@ -260,10 +262,97 @@ def test_a_sheet_of_notes_is_passed_over_and_dates_keep_no_midnight(tmp_path):
 
 
 def test_a_csv_from_excel_for_windows_is_told_its_option(read):
-    with pytest.raises(ValueError, match="pass encoding='windows-1252'"):
+    with pytest.raises(InputError, match="pass encoding='windows-1252'"):
         read(EUROPEAN.encode("cp1252"))
 
 
 def test_spaces_inside_one_column_are_no_separator(read):
     assert read("annual income\n1 200\n35 000\n") == {"annual income": [1200, 35000]}
     assert read("full name\nAda Lovelace\n") == {"full name": ["Ada Lovelace"]}
+
+
+@pytest.mark.parametrize("months", [("01.2024", "03.2024"), ("10.2024", "11.2024")])
+def test_a_month_is_text_and_proves_no_decimal_point(read, months):
+    table = read("Monat;Werbung;Umsatz\n{};800;1.200\n{};600;980\n".format(*months))
+    assert table == {"Monat": list(months), "Werbung": [800, 600], "Umsatz": [1200, 980]}
+
+
+@pytest.mark.parametrize(
+    "dates", [("01.2024", "03.2024"), ("2024.01", "2024.02"), ("15.03", "2.04")]
+)
+def test_beside_dates_an_ambiguous_number_is_still_ambiguous(read, dates):
+    with pytest.raises(InputError, match="two ways"):
+        read("Tag;Umsatz\n{};1.234\n{};980\n".format(*dates))
+
+
+@pytest.mark.parametrize("zero", [" $-   ", " -   ", " -   € ", "$ -"])
+def test_an_accounting_zero(read, zero):
+    assert read(f'x,y\n1," $1,200.00 "\n2,{zero}\n3, $(5.50)\n')["y"] == [1200, 0, -5.5]
+
+
+def test_a_bare_dash_is_missing_and_among_money_says_so(read):
+    with pytest.warns(TableWarning, match="line 3: '-' in column 'y' was read as missing"):
+        assert np.isnan(read("x,y\n1,$5\n2,-\n3,$7\n")["y"][1])
+    assert np.isnan(read("x,y\n1,$5\n2,-\n3,$7\n", missing="-")["y"][1])
+    assert np.isnan(read("x,y\n1,5   \n2,-   \n3,7   \n")["y"][1])
+
+
+def test_na_is_a_label_among_codes_and_missing_among_words(read):
+    regions = "region,y\nEMEA,5\nNA,8\nAPAC,7\n"
+    assert read(regions)["region"] == ["EMEA", "NA", "APAC"]
+    assert pd.isna(read(regions, missing="NA")["region"][1])
+    with pytest.warns(TableWarning, match="line 3: 'NA' in column 'region' was kept"):
+        read(regions + "EMEA,NA\n")
+    assert pd.isna(read("sex,y\nM,5\nNA,8\nF,7\n")["sex"][1])
+    assert read("land,y\nEurope,5\nNA,8\n", keep="NA")["land"] == ["Europe", "NA"]
+
+
+GROUPED = {"plot": ["a"] * 3 + ["b"] * 3, "y": [5, 9, 2, 4, 4, 7]}
+
+
+def test_vertically_merged_cells_belong_to_each_of_their_rows(tmp_path):
+    rows = [["y", "plot"], *map(list, zip(GROUPED["y"], GROUPED["plot"], strict=True))]
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "t.xlsx", Data=rows))
+    book["Data"].merge_cells("B2:B4")
+    book["Data"].merge_cells("B5:B7")
+    book.save(path)
+    assert pt.read_table(path).to_dict("list") == GROUPED
+
+
+def test_groups_named_only_at_their_tops_are_filled_down_with_a_warning(read):
+    with pytest.warns(TableWarning, match="given the name above it"):
+        assert read("plot,y\na,5\n,9\n,2\nb,4\n,4\n,7\n") == GROUPED
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"y" "plot"\n"1" 5 "far north"\n"2" NA "south"\n',
+        '"y","plot"\n"1",5,"far north"\n"2",NA,"south"\n',
+        '"y"\t"plot"\n"1"\t5\t"far north"\n"2"\tNA\t"south"\n',
+    ],
+)
+def test_what_rs_write_table_saves(read, content):
+    expected = {"column_1": [1, 2], "y": [5, np.nan], "plot": ["far north", "south"]}
+    np.testing.assert_equal(read(content), expected)
+
+
+@pytest.mark.parametrize("header", ["dose,yield", "dose, yield"])
+@pytest.mark.parametrize("title", ["", "Field trial, Kent\n", "Trial, 2024\n"])
+def test_a_title_with_one_comma_above_two_columns(read, title, header):
+    assert read(f"{title}{header}\n1,7\n2,4\n") == {"dose": [1, 2], "yield": [7, 4]}
+
+
+def test_two_rows_of_names_say_how_to_choose_the_second(read):
+    with pytest.warns(TableWarning, match="header_line=2"):
+        read("Trial,Kent\ndose,yield\n1,7\n2,4\n")
+
+
+def test_a_caller_that_knows_some_headings_finds_the_header_of_a_table_of_text(tmp_path):
+    (path := tmp_path / "t.csv").write_text("Name,Statistics\nName,Email\nAda,a@b.c\nName,Email\n")
+    assert read_sheet(path, is_heading={"Name", "Email"}.__contains__).header == 1
+
+
+def test_lines_are_counted_through_cells_that_span_several(read):
+    with pytest.warns(TableWarning, match="line 5: 'lost'"):
+        read('x,y,note\r\n1,2,"a\r\nb"\r\n2,7,c\r\n3,lost,d\r\n4,1,e\r\n')
