@@ -11,6 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from polytutor.errors import InputError
+from polytutor_autograder.course.files import FORMAT as FORMAT
+from polytutor_autograder.course.files import check_format as check_format
+
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
     from traitlets.config import Config
@@ -18,23 +22,11 @@ if TYPE_CHECKING:
     from polytutor_autograder.course.assignment import Assignment
     from polytutor_autograder.sandbox import Limits
 
-FORMAT = 1
 SETTINGS_FILE = "polytutor.toml"
 SEED_FILE = "secret_seed.txt"
 CONFIG_FILE = "nbgrader_config.py"
 _LAYOUT = "{nbgrader_step}/{student_id}/{assignment_id}"
 _SQLITE = "sqlite:///"
-
-
-def check_format(found: object, path: Path) -> None:
-    """Refuse a file of ours whose format this version cannot read."""
-    if not isinstance(found, int):
-        raise ValueError(f"{path} has lost its format version. Put back: format = {FORMAT}")
-    if found > FORMAT:
-        raise ValueError(
-            f"{path} is in course format {found}, and this polytutor reads up to format {FORMAT}. "
-            "Upgrade polytutor."
-        )
 
 
 @dataclass(frozen=True)
@@ -60,7 +52,7 @@ class Course:
         for folder in reversed([start, *start.parents]):
             if (folder / SETTINGS_FILE).is_file():
                 return cls(folder)
-        raise ValueError(
+        raise InputError(
             f"{start} is not inside a course. Go to the course's folder, "
             "or make one with: polytutor-course init DIR"
         )
@@ -71,7 +63,7 @@ class Course:
         try:
             return tomllib.loads(path.read_text(encoding="utf-8-sig"))
         except ValueError as error:
-            raise ValueError(f"{path} cannot be read: {error}") from None
+            raise InputError(f"{path} cannot be read: {error}") from None
 
     @property
     def simulated(self) -> bool:
@@ -85,15 +77,15 @@ class Course:
 
         chosen = self.settings.get("limits", {})
         if not isinstance(chosen, dict):
-            raise ValueError(f"In {SETTINGS_FILE}, set each limit on its own line under [limits].")
+            raise InputError(f"In {SETTINGS_FILE}, set each limit on its own line under [limits].")
         if strays := sorted(self.settings.keys() - {"format", "simulated", "limits"}):
-            raise ValueError(
+            raise InputError(
                 f"{SETTINGS_FILE} has an unknown setting, {strays[0]}. Limits go under [limits]."
             )
         known = [field.name for field in fields(Limits)]
         for name in chosen:
             if name not in known:
-                raise ValueError(
+                raise InputError(
                     f"{SETTINGS_FILE} sets an unknown limit, {name}. There are: {', '.join(known)}."
                 )
         return Limits(**chosen)
@@ -104,7 +96,7 @@ class Course:
         path = self.root / SEED_FILE
         seed = path.read_text(encoding="utf-8-sig").strip() if path.exists() else ""
         if not seed:
-            raise ValueError(f"{path} is missing or empty. Make one with: polytutor-course init .")
+            raise InputError(f"{path} is missing or empty. Make one with: polytutor-course init .")
         return seed
 
     @cached_property
@@ -120,7 +112,7 @@ class Course:
                 try:
                     config.merge(PyFileConfigLoader(str(path)).load_config())
                 except Exception as error:
-                    raise ValueError(f"{path} has an error: {error!r}") from error
+                    raise InputError(f"{path} has an error: {error!r}") from error
         config.CourseDirectory.root = str(self.root)
         return config
 
@@ -144,7 +136,7 @@ class Course:
     def db_path(self) -> Path:
         """The gradebook's file; a course that keeps it in another kind of database is refused."""
         if not self.db_url.startswith(_SQLITE):
-            raise ValueError(
+            raise InputError(
                 "polytutor needs nbgrader's default gradebook, an SQLite file. "
                 "Take CourseDirectory.db_url out of nbgrader_config.py."
             )
@@ -189,7 +181,7 @@ class Course:
         for name in self.assigned:
             for folder in (self.source(name), self.release(name)):
                 if path.resolve().is_relative_to(folder.resolve()):
-                    raise ValueError(
+                    raise InputError(
                         f"{path.name} would be in {folder}, whose files students get. "
                         "Run this from the course's own folder, or give -o a place outside."
                     )
@@ -210,6 +202,10 @@ class Course:
         """The file that holds what `assign` froze; it is not in source/, which gets released."""
         return self.root / "assigned" / f"{name}.json"
 
+    def amended(self, name: str) -> Path:
+        """The file that holds an assignment's amendments, once it has any."""
+        return self.root / "amended" / f"{name}.json"
+
     @property
     def assigned(self) -> list[str]:
         """The names of the assignments made by `assign`; the course may have others."""
@@ -223,5 +219,5 @@ class Course:
             advice = "Make it with: polytutor-course assign NAME LESSON..."
             if self.assigned:
                 advice = f"It has: {', '.join(self.assigned)}."
-            raise ValueError(f"The course has no polytutor assignment called {name!r}. {advice}")
+            raise InputError(f"The course has no polytutor assignment called {name!r}. {advice}")
         return Assignment.load(self, name)

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from polytutor.checking.question import Question
 from polytutor.editions.cells import Notebook
 from polytutor.editions.graded import Item
-from polytutor_autograder.course import FORMAT, check_format
+from polytutor_autograder.course.amendments import History, key_version, read_amendments
 from polytutor_autograder.course.edits import checked_release
-from polytutor_autograder.course.files import replace_file
-from polytutor_autograder.gradebook.database import connect
+from polytutor_autograder.course.files import checksum, digest, read_stored, write_stored
+from polytutor_autograder.course.submission import read_submission
 
 if TYPE_CHECKING:
     from polytutor_autograder.course import Course
@@ -30,52 +31,61 @@ class Assignment:
 
     course: Course
     name: str
-    items: tuple[Item, ...] = field(repr=False)
-    # The cells as `assign` wrote them, by id, against which later edits are found.
+    assigned_items: tuple[Item, ...] = field(repr=False)
+    """The exercises before any amendment; marking uses `items`."""
     sources: dict[str, str] = field(repr=False)
-    # What was asked for, so that asking again can be recognised.
-    request: dict[str, object] = field(repr=False)
+    """The cells as `assign` wrote them, by id, against which later edits are found."""
+    request: dict[str, Any] = field(repr=False)
+    """What was asked for, so that asking again can be recognised."""
     late_percent: float = 0
-    # Where the deadline was set, if that is a place, by whose clocks an extension's days count.
     zone: str = ""
+    """Where the deadline was set, if that is a place, by whose clocks an extension's days count."""
+    givens: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
+    """For each slug, the Python source of each draw's givens. Format 1 did not keep them."""
+    amendments: Mapping[str, History] = field(default_factory=dict, repr=False)
 
     @classmethod
     def load(cls, course: Course, name: str) -> Assignment:
-        path = course.frozen(name)
-        try:
-            data = json.loads(path.read_text(encoding="utf-8"))
-        except ValueError as error:
-            raise ValueError(f"{path} is damaged ({error}). Restore it from a backup.") from None
-        check_format(data.pop("format", None), path)
-        items = tuple(
-            Item(**{**item, "bank": tuple(map(Question.from_data, item["bank"]))})
-            for item in data.pop("items")
-        )
-        return cls(course, name, items, **data)
+        """Read the frozen file, and any amendments to it."""
+        data = read_stored(course.frozen(name))
+        items = tuple(Item(**item | {"bank": _bank(item["bank"])}) for item in data.pop("items"))
+        return cls(course, name, items, **data, amendments=read_amendments(course.amended(name)))
 
     def save(self) -> None:
         """Write the frozen file, in one step."""
         items = [
             {**vars(item), "bank": [question.to_data() for question in item.bank]}
-            for item in self.items
+            for item in self.assigned_items
         ]
-        data = {
-            "format": FORMAT,
-            "request": self.request,
-            "late_percent": self.late_percent,
-            "zone": self.zone,
-            "items": items,
-            "sources": self.sources,
-        }
-        replace_file(self.course.frozen(self.name), json.dumps(data).encode())
+        kept = ("request", "late_percent", "zone", "sources", "givens")
+        data = {name: getattr(self, name) for name in kept}
+        write_stored(self.course.frozen(self.name), data | {"items": items})
+
+    @cached_property
+    def items(self) -> tuple[Item, ...]:
+        """The exercises, with their latest keys."""
+
+        def corrected(item: Item) -> Item:
+            banks = [a.bank for a in self.amendments.get(item.slug, ()) if a.kind == "rekey"]
+            return replace(item, bank=_bank(banks[-1])) if banks else item
+
+        return tuple(map(corrected, self.assigned_items))
+
+    @cached_property
+    def key_versions(self) -> dict[str, str]:
+        """For each slug, what changes whenever an amendment changes how its answers are judged."""
+        return {item.slug: key_version(self.amendments.get(item.slug, ())) for item in self.items}
 
     @property
     def personal(self) -> bool:
+        """Whether the numbers depend on the student."""
         return any(item.varies for item in self.items)
 
     @property
     def due(self) -> datetime | None:
         """The deadline in UTC, as the gradebook has it now."""
+        from polytutor_autograder.gradebook.database import connect
+
         with connect(self.course) as db:
             [due] = db.execute(
                 "SELECT (SELECT duedate FROM assignment WHERE name = ?)", [self.name]
@@ -87,6 +97,21 @@ class Assignment:
         """The released notebook, which holds no key; it refuses edits that make our keys wrong."""
         return checked_release(self)
 
+    @cached_property
+    def release_version(self) -> str:
+        """A digest of the released code and data files, on which students' answers depend."""
+        files = dict(read_submission("", self.course.release(self.name).resolve()).files)
+        try:
+            cells = json.loads(files.pop(f"{self.name}.ipynb"))["cells"]
+            code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        except (ValueError, KeyError, TypeError):
+            code = []
+        return digest(code, [(name, checksum(data)) for name, data in files.items()])
+
     def questions_for(self, student_id: str) -> list[Question]:
         """Return each item's question for this id, which matters only with personal numbers."""
         return [item.question_for(student_id) for item in self.items]
+
+
+def _bank(stored: Sequence[dict[str, Any]]) -> tuple[Question, ...]:
+    return tuple(map(Question.from_data, stored))

@@ -1,10 +1,17 @@
-"""Fingerprints of what is stored, and writing files whole or not at all."""
+"""The files that a course stores: their format, their fingerprints, and writing them whole."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+from polytutor.errors import InputError
+
+FORMAT = 2
+"""Format 2 added each draw's givens, each student's captured answers, and amendments."""
 
 
 def checksum(data: bytes) -> str:
@@ -41,3 +48,29 @@ def replace_file(path: Path, data: bytes) -> None:
     """Write a file in one step, even over a read-only one."""
     with replacing(path) as draft:
         draft.write_bytes(data)
+
+
+def check_format(found: object, path: Path) -> None:
+    """Refuse a file of ours whose format this version cannot read."""
+    if not isinstance(found, int):
+        raise InputError(f"{path} has lost its format version. Put back: format = {FORMAT}")
+    if found > FORMAT:
+        raise InputError(
+            f"{path} is in course format {found}, and this polytutor reads up to format {FORMAT}. "
+            "Upgrade polytutor."
+        )
+
+
+def read_stored(path: Path) -> dict[str, Any]:
+    """The contents of one of the course's JSON files."""
+    try:
+        data = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is damaged ({error}). Restore it from a backup.") from None
+    check_format(data.pop("format", None), path)
+    return data
+
+
+def write_stored(path: Path, data: dict[str, Any]) -> None:
+    """Write what `read_stored` reads."""
+    replace_file(path, json.dumps({"format": FORMAT} | data).encode())

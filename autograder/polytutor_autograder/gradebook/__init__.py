@@ -1,1 +1,23 @@
 """The one stored result of each submission, what follows from it, and all database access."""
+
+from polytutor_autograder.gradebook.book import (
+    Gradebook,
+    class_results,
+    due_date,
+    open_gradebook,
+    turn_at,
+)
+from polytutor_autograder.gradebook.result import ExerciseResult, Result
+from polytutor_autograder.gradebook.stored import Answer, Findings
+
+__all__ = [
+    "Answer",
+    "ExerciseResult",
+    "Findings",
+    "Gradebook",
+    "Result",
+    "class_results",
+    "due_date",
+    "open_gradebook",
+    "turn_at",
+]

@@ -1,0 +1,85 @@
+"""What follows from when and how work was handed in: late penalties, and reasons for a look."""
+
+import math
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.ledger import Attempt, lateness
+from polytutor_autograder.gradebook.stored import Findings
+
+MINUTES_A_DAY = 24 * 60
+
+
+def percent_penalty(percent: float, max_score: float, seconds_late: float) -> float:
+    """Take `percent` of full marks for each day or part of one; 23:59 lasts until 23:59:59.
+
+    >>> [percent_penalty(10, 20, seconds) for seconds in (59, 60, 86_459, 86_460)]
+    [0.0, 2.0, 2.0, 4.0]
+    """
+    return max_score * percent * math.ceil(seconds_late // 60 / MINUTES_A_DAY) / 100
+
+
+def penalty(
+    assignment: Assignment, student: str, score: float, max_score: float, seconds_late: float
+) -> float | None:
+    """Return what lateness takes off this score, by `assign --late` or else nbgrader's plug-in."""
+    config = assignment.course.config
+    if seconds_late <= 0:
+        return None
+    if assignment.late_percent:
+        return min(percent_penalty(assignment.late_percent, max_score, seconds_late), score)
+    if not (config.AssignLatePenalties or config.LateSubmissionPlugin):
+        return None  # nbgrader's default, without the second that it takes to import.
+
+    from nbgrader.preprocessors import AssignLatePenalties
+
+    step = AssignLatePenalties(config=config)
+    step.assignment_id = assignment.name
+    step.init_plugin()
+    taken = step.plugin_inst.late_submission_penalty(student, score, seconds_late)
+    return None if taken is None else min(max(taken, 0), score)
+
+
+def own_deadline(
+    due: datetime | None, extension: timedelta, attempts: Sequence[Attempt]
+) -> datetime | None:
+    """The later of the class's deadline with any extension, and the student's own in the LMS."""
+    if due is None:
+        return None
+    in_lms = attempts[-1].due if attempts else None
+    return max(
+        due + extension, datetime.fromisoformat(in_lms).replace(tzinfo=UTC) if in_lms else due
+    )
+
+
+def import_remarks(
+    assignment: Assignment,
+    student: str,
+    attempts: Sequence[Attempt],
+    due: datetime | None,
+    timestamp: datetime | None,
+    findings: Findings | None,
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What `import` knows of a student's attempts, as flags and as mere notes."""
+    if not attempts:
+        return (), ()
+    latest, answers = attempts[-1], findings.answers.values() if findings else ()
+    flags, notes = [*latest.doubts], []
+    if latest.utc:
+        if due and datetime.fromisoformat(latest.utc).replace(tzinfo=UTC) > due:
+            notes.append(f"Late: handed in {latest.utc} UTC.")
+    elif not timestamp and (late := lateness(latest, due)):
+        if assignment.late_percent and answers:
+            flags.append(f"{late} No late penalty was applied.")
+        else:
+            notes.append(late)
+    if len(attempts) > 1:
+        notes.append(f"The latest of {len(attempts)} attempts.")
+        # This is likelier the wrong file than a true 0.
+        if answers and all(answer.status == "blank" for answer in answers):
+            others = f"attempts/{student}/{assignment.name}"
+            flags.append(f"The latest attempt has no answers: see {others} for others.")
+    if latest.members:
+        notes.append(f"Group work of {latest.label or student}.")
+    return tuple(flags), tuple(notes)

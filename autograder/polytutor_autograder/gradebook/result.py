@@ -1,0 +1,366 @@
+"""Where a student stands: every status and total, derived from what the gradebook holds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, Self
+
+from polytutor.checking import Verdict, Written
+from polytutor.checking.question import Question
+from polytutor.editions.graded import Item
+from polytutor_autograder.course.amendments import waiver
+from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.files import digest
+from polytutor_autograder.course.ledger import Attempt
+from polytutor_autograder.course.people import Person
+from polytutor_autograder.gradebook.tables import EnteredTotal, Grade, HandMark
+from polytutor_autograder.gradebook.judging import Rejudge
+from polytutor_autograder.gradebook.stored import Answer, Findings
+
+Status = Literal["graded", "needs-review", "could-not-grade", "missing"]
+
+_TO_THE_STUDENT = {
+    "rekey": "The key to this exercise was corrected.",
+    "accept": "",
+    "full-marks": "Everyone gets full marks for this exercise.",
+    "drop": "This exercise was dropped, and does not count.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class ExerciseResult:
+    """One student's outcome on one exercise, or on a graded cell that the instructor added."""
+
+    max_score: float
+    grade: Grade
+    comment: str = ""
+    item: Item | None = field(default=None, repr=False)
+    answer: Answer | None = None
+    """None for an added cell, and where plain nbgrader did the marking."""
+    paper_id: str = ""
+    amended: str = ""
+    """The kind of amendment that is in force, if any."""
+
+    @property
+    def waived(self) -> bool:
+        """Whether an amendment gives everyone the same marks, whatever they answered."""
+        return self.amended in ("full-marks", "drop")
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether a person's mark is the one that counts."""
+        return self.grade.manual is not None and not self.waived
+
+    @property
+    def automatic(self) -> float | None:
+        """The points that the answer earns with no person's say, or None if it needs one."""
+        if self.waived:
+            return self.max_score
+        if self.answer is None:
+            return self.grade.auto
+        credit = self.answer.credit
+        return None if credit is None else round(credit * self.max_score, 12)
+
+    @property
+    def score(self) -> float:
+        """The points that count, with any extra credit, as nbgrader adds them up."""
+        base = self.grade.manual if self.by_hand else self.automatic
+        return 0.0 if base is None else base + (self.grade.extra or 0)
+
+    @property
+    def has_score(self) -> bool:
+        """Whether anyone, machine or person, has marked it."""
+        return self.by_hand or self.automatic is not None
+
+    @property
+    def pending(self) -> bool:
+        """Whether a person has yet to mark it, or to look again at an answer that has changed."""
+        return self.grade.pending and self.max_score > 0 and not self.waived
+
+    @property
+    def status(self) -> str:
+        """A verdict's status, or "marked" (by a person), "full-marks" or "dropped"."""
+        if self.waived:
+            return "dropped" if self.amended == "drop" else "full-marks"
+        if self.by_hand:
+            return "marked"
+        if self.answer:
+            return self.answer.status
+        if not self.has_score:
+            return "unmarked"
+        return "correct" if self.score >= self.max_score else "wrong"
+
+    @property
+    def verdicts(self) -> Mapping[str, Verdict]:
+        """The key's verdict on each variable, which a person may have overruled."""
+        return self.answer.verdicts if self.answer else {}
+
+    @property
+    def mistakes(self) -> tuple[str, ...]:
+        """The names of the mistakes made, each once."""
+        return tuple(dict.fromkeys(v.mistake for v in self.verdicts.values() if v.mistake))
+
+    @property
+    def question(self) -> Question | None:
+        """The student's own draw."""
+        return self.item and self.item.question_for(self.paper_id)
+
+    @property
+    def hand_mark(self) -> HandMark | None:
+        """What a marker's sheet last entered, unless Formgrader has changed the mark since."""
+        entered, manual = self.grade.entered, self.grade.manual
+        if entered is None or entered.share is None or manual is None:
+            return entered if manual is None else None
+        return entered if abs(entered.share * self.max_score - manual) < 1e-9 else None
+
+    @property
+    def checklist(self) -> list[tuple[str, float]]:
+        """Each point of a written answer's checklist with the share of it earned, if ticked."""
+        question, entered = self.question, self.hand_mark
+        key = question.parts[0].key if question else None
+        if not (entered and self.by_hand and isinstance(key, Written)):
+            return []
+        if len(key.checklist) != len(entered.checklist):  # rekeyed since
+            return []
+        return list(zip(key.checklist, entered.checklist, strict=True))
+
+    @property
+    def amendment(self) -> str:
+        """What to tell the student of an amendment."""
+        return _TO_THE_STUDENT.get(self.amended, "")
+
+
+@dataclass(frozen=True)
+class Result:
+    """One student's outcome on an assignment."""
+
+    assignment: Assignment = field(repr=False, compare=False)
+    person: Person
+    max_score: float
+    findings: Findings | None = field(default=None, repr=False)
+    exercises: Mapping[str, ExerciseResult] = field(default_factory=dict, repr=False)
+    """By slug, in order; empty unless the work has been graded."""
+    extras: Mapping[str, ExerciseResult] = field(default_factory=dict, repr=False)
+    """The cells that the instructor added to the source, by grade id."""
+    handed_in: str | None = None
+    """A digest of what is in the student's folder now, if they have one."""
+    flag_raised: bool = False
+    """The flag in Formgrader, which the instructor lowers once they have had a look."""
+    seconds_late: float = 0
+    late_penalty: float = 0
+    entered_total: EnteredTotal | None = None
+    attempts: Sequence[Attempt] = field(default=(), repr=False)
+    import_notes: tuple[str, ...] = ()
+    filed_under: str = ""
+    """Whose folders hold the work and its feedback: the student's own, or their group's."""
+
+    @classmethod
+    def of(cls, assignment: Assignment, student: str, findings: Findings) -> Self:
+        """The result of one submission by itself, where there is no gradebook."""
+        findings = Rejudge(assignment)(student, findings)
+        cells = (cell["metadata"].get("nbgrader", {}) for cell in assignment.master["cells"])
+        points = {cell["grade_id"]: float(cell["points"]) for cell in cells if "points" in cell}
+        points |= dict.fromkeys(dropped_cells(assignment), 0.0)
+        answers = {item.grade_id: findings.answers.get(item.slug) for item in assignment.items}
+        waiting = {cell for cell in points if not (a := answers.get(cell)) or a.credit is None}
+        grades = {cell: Grade(pending=cell in waiting) for cell in points if findings.answers}
+        exercises, extras = exercise_results(assignment, student, findings, points, grades, {})
+        return cls(
+            assignment,
+            Person(student),
+            round(sum(points.values()), 9),
+            findings,
+            exercises,
+            extras,
+            handed_in=findings.content,
+            flag_raised=bool(findings.concerns),
+            filed_under=student,
+        )
+
+    @property
+    def student(self) -> str:
+        """The student's id in the course."""
+        return self.person.student
+
+    @property
+    def name(self) -> str:
+        """The student's name, if the roster has it."""
+        return self.person.name
+
+    @property
+    def status(self) -> Status:
+        """Whether the score is final and, if there is none, why."""
+        if self.score is None:
+            return "missing" if self.handed_in is None else "could-not-grade"
+        return "needs-review" if self.flags or self.awaiting_marks else "graded"
+
+    @cached_property
+    def earned(self) -> float:
+        """The points for the notebook, before any late penalty."""
+        return sum(cell.score for cell in self._cells().values())
+
+    @property
+    def total_by_hand(self) -> float | None:
+        """The total entered with `mark`, scaled to any change of points since."""
+        return self.entered_total and round(self.entered_total.share * self.max_score, 9)
+
+    @property
+    def score(self) -> float | None:
+        """After any late penalty; None if the work is missing or could not be graded."""
+        if self.entered_total:
+            return self.total_by_hand
+        return round(self.earned - self.late_penalty, 9) if self.exercises else None
+
+    @property
+    def awaiting_marks(self) -> bool:
+        """Whether a person has an answer to mark."""
+        return bool(self._waiting)
+
+    @property
+    def mark_outdated(self) -> bool:
+        """Whether an answer has changed since it was marked by hand."""
+        return any(cell.has_score for cell in self._waiting.values())
+
+    @property
+    def flagged(self) -> bool:
+        """Whether the instructor should have a look."""
+        return bool(self.flags)
+
+    @cached_property
+    def flags(self) -> tuple[str, ...]:
+        """Why the instructor should have a look."""
+        outdated = (self.out_of_date,) if self.out_of_date else ()
+        if self.entered_total or not self.exercises:
+            return outdated
+        concerns = self.findings.concerns if self.findings else ()
+        raised = (concerns or ("Flagged in Formgrader.",)) if self.flag_raised else ()
+        too_high = (
+            f"The mark for {name}, {cell.grade.manual:g}, is above its {cell.max_score:g} points."
+            for name, cell in self._cells().items()
+            if cell.by_hand and (cell.grade.manual or 0) > cell.max_score + 1e-9
+        )
+        return (*outdated, *raised, *too_high)
+
+    @cached_property
+    def out_of_date(self) -> str:
+        """Why the score is not that of what is now handed in and released, or "" if it is."""
+        name = self.assignment.name
+        if self.entered_total:
+            if self.handed_in in (None, self.entered_total.handed_in):
+                return ""
+            return (
+                "Work was handed in after the total was entered. Enter it again, or run: "
+                f"polytutor-course mark {name} {self.student} --undo"
+            )
+        change = self._change_since_grading if self.exercises else ""
+        return change and f"{change} since it was graded. Run: polytutor-course grade {name}"
+
+    @property
+    def needs_grading(self) -> bool:
+        """Whether the work in the student's folder has yet to be graded as things now stand."""
+        found = self.findings
+        return not (found and (self.exercises or found.problem)) or bool(self._change_since_grading)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """For the instructor, the most pressing first; they may name other students."""
+        return (*self.flags, *self._explanations(), *self.import_notes)
+
+    @property
+    def stamp(self) -> str:
+        """A digest of all that the student's feedback may show."""
+        found = self.findings
+        work = found and (found.content, found.notebook, found.problem, found.notes)
+        marks = [
+            (c.score, c.max_score, c.status, c.comment, c.amended, c.grade.entered)
+            for c in self._cells().values()
+        ]
+        keys = self.assignment.key_versions
+        return digest(work, marks, keys, self.score, self.late_penalty, self.person.label)
+
+    def _cells(self) -> dict[str, ExerciseResult]:
+        return {**self.exercises, **self.extras}
+
+    @cached_property
+    def _waiting(self) -> dict[str, ExerciseResult]:
+        cells = {} if self.entered_total else self._cells()
+        return {name: cell for name, cell in cells.items() if cell.pending}
+
+    @property
+    def _change_since_grading(self) -> str:
+        if (found := self.findings) is None:
+            return ""
+        if self.handed_in not in (None, found.content):
+            return "The submission has changed"
+        if found.release_version not in ("", self.assignment.release_version):
+            return "The released code or data has changed"
+        for slug, version in self.assignment.key_versions.items():
+            answer = found.answers.get(slug)
+            if answer and answer.verdicts and answer.key_version != version:
+                return f"The key to {slug} has changed"
+        return ""
+
+    def _explanations(self) -> Iterator[str]:
+        if self.entered_total:
+            yield "The total was entered by hand."
+        elif self.status == "could-not-grade":
+            cause = self.findings and not self.needs_grading and self.findings.problem
+            yield cause or f"Not graded yet. Run: polytutor-course grade {self.assignment.name}"
+        elif self.exercises:
+            yield from self._why_waiting()
+            yield from self.findings.notes if self.findings else ()
+            if self.late_penalty:
+                yield f"Late penalty: {self.late_penalty:g}."
+
+    def _why_waiting(self) -> Iterator[str]:
+        reasons: dict[str, list[str]] = {}
+        for name, cell in sorted(self._waiting.items()):
+            if cell.has_score:
+                why = "Changed since it was marked by hand"
+            else:
+                why = (cell.answer and cell.answer.not_run_because) or "Awaiting a mark by hand"
+            reasons.setdefault(why.removesuffix("."), []).append(name)
+        return (f"{why}: {', '.join(names)}." for why, names in reasons.items())
+
+
+def dropped_cells(assignment: Assignment) -> list[str]:
+    """The grade ids of the exercises that `amend --drop` has left with no points."""
+    return [item.grade_id for item in assignment.items if _amended(assignment, item) == "drop"]
+
+
+def exercise_results(
+    assignment: Assignment,
+    student: str,
+    findings: Findings | None,
+    points: Mapping[str, float],
+    grades: Mapping[str, Grade],
+    comments: Mapping[str, str],
+) -> tuple[dict[str, ExerciseResult], dict[str, ExerciseResult]]:
+    """A result's `exercises` and `extras`, from the student's rows by grade id."""
+    answers = findings.answers if findings else {}
+    if not (grades and answers) and not any(grade.given for grade in grades.values()):
+        return {}, {}
+    paper_id = (findings and findings.entered_id) or student
+    exercises, ours = {}, set()
+    for item in assignment.items:
+        slug, grade_id, answer_id = item.slug, item.grade_id, item.answer_id
+        ours |= {grade_id, answer_id}
+        exercises[slug] = ExerciseResult(
+            points.get(grade_id, 0),
+            grades.get(grade_id) or Grade(),
+            comments.get(answer_id, ""),
+            item,
+            answers.get(slug),
+            paper_id,
+            _amended(assignment, item),
+        )
+    extras = {
+        cell: ExerciseResult(points.get(cell, 0), grades.get(cell, Grade()), comments.get(cell, ""))
+        for cell in sorted({*points, *comments} - ours)
+    }
+    return exercises, extras
+
+
+def _amended(assignment: Assignment, item: Item) -> str:
+    history = assignment.amendments.get(item.slug)
+    return (waiver(history) or history[-1]).kind if history else ""
