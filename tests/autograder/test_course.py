@@ -71,7 +71,7 @@ def test_outside_a_course_is_one_line(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ("format = 2", "Upgrade polytutor"),
+        ("format = 99", "Upgrade polytutor"),
         ("", "lost its format version"),
         ("format = ", "cannot be read"),
         ("format = 1\n[limits]\nseconds = 3", "unknown limit, seconds"),

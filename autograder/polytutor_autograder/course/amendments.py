@@ -1,4 +1,4 @@
-"""Corrections made to an exercise after it was assigned, kept in order so that each can be undone."""
+"""Corrections to an exercise after it was assigned, kept in order so that each can be undone."""
 
 import json
 from collections.abc import Mapping, Sequence

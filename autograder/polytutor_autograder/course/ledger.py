@@ -28,6 +28,7 @@ class Attempt:
     clock: str | None = None  # the time as the system gave it, where its zone is unknown
     modified: str | None = None  # of the files, which orders attempts but never decides lateness
     late: bool = False
+    due: str | None = None  # the student's own deadline in the system, in UTC
     feedback_prefix: str = ""
     label: str = ""  # whose work the download calls it: a student's name, or a group's
     members: Sequence[str] = ()  # the students who share its mark, if it is a group's

@@ -84,13 +84,14 @@ class Gradebook:
             rows = self.tables.read(filed)
             everyone = {*self._people, *handed_in, *rows, *holders} if filed is None else filed
             found = {
-                s: self._settled(s, rows.pop(s, None) or StudentRows(), handed_in.get(s))
-                for s in everyone
+                s: self._settled(s, rows.pop(s, StudentRows()), handed_in.get(s)) for s in everyone
             }
         shared = _shared_in_groups(found, holders)
         if students is None:
             return dict(sorted(shared.items()))
-        return {s: shared.get(s) or found[s] for s in sorted(students)}
+        return {
+            s: found[s] if s in handed_in else shared.get(s, found[s]) for s in sorted(students)
+        }
 
     def store(self, graded: Mapping[str, tuple[Findings, datetime | None]]) -> dict[str, Result]:
         """Store each student's findings and time of handing in, keeping manual marks."""

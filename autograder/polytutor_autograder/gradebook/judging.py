@@ -1,4 +1,4 @@
-"""Judging stored answers again once an exercise's key has been amended, with no student code run."""
+"""Judging stored answers again once their key has been amended, with no student code run."""
 
 import json
 from contextlib import chdir

@@ -13,9 +13,9 @@ from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import digest
 from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person
-from polytutor_autograder.gradebook.tables import EnteredTotal, Grade, HandMark
 from polytutor_autograder.gradebook.judging import Rejudge
 from polytutor_autograder.gradebook.stored import Answer, Findings
+from polytutor_autograder.gradebook.tables import EnteredTotal, Grade, HandMark
 
 Status = Literal["graded", "needs-review", "could-not-grade", "missing"]
 
@@ -103,7 +103,7 @@ class ExerciseResult:
     @property
     def question(self) -> Question | None:
         """The student's own draw."""
-        return self.item and self.item.question_for(self.paper_id)
+        return self.item.question_for(self.paper_id) if self.item else None
 
     @property
     def hand_mark(self) -> HandMark | None:
