@@ -158,9 +158,10 @@ def orthonormaliser(rows: Floats) -> Floats:
     return _householder_pass(rows)
 
 
-def inner_products(rows: Floats) -> Floats:
-    """`rows @ rows.T`."""
-    return np.vecdot(rows[:, None], rows) if len(rows) <= FEW_ROWS else rows @ rows.T
+def inner_products(rows: Floats, weights: Floats | None = None) -> Floats:
+    """`(rows * weights) @ rows.T`."""
+    left = rows if weights is None else rows * weights
+    return np.vecdot(left[:, None], rows) if len(rows) <= FEW_ROWS else left @ rows.T
 
 
 def cholesky_pass(products: Any) -> tuple[Floats, float]:

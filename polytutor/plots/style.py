@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polytutor.errors import InputError
+from polytutor.plots.lettering import key_to_numbers, make_legible
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN = "#0072B2", "#D55E00", "#009E73"
@@ -18,6 +19,7 @@ PURPLE, ORANGE, SKY, BLACK = "#CC79A7", "#E69F00", "#56B4E9", "#000000"
 GREY, SHADE = "#666666", "#E8E8E8"
 COLORS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK)
 DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
+MARKERS = "os^vDPX"
 FIGURE_SIZE = (6.4, 4.0)
 
 
@@ -42,6 +44,7 @@ def labelled_axes(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
         ax.spines[["top", "right"]].set_visible(False)
     ax.set_xlabel(literal(xlabel))
     ax.set_ylabel(literal(ylabel))
+    make_legible(ax)
     return ax
 
 
@@ -68,6 +71,7 @@ def describe(ax: Axes, text: str) -> Axes:
         raise InputError(
             f"describe takes one Axes, such as ax, axes[0] or plt.gca(), not {type(ax).__name__}."
         )
+    make_legible(ax)
     figure = ax.figure.figure
     # Jupyter looks these hooks up on the object, so no other figure is affected.
     vars(ax).update(_alt_text=text, _ipython_display_=partial(_display_axes, figure))
@@ -94,9 +98,15 @@ def picture_bundle(png: bytes, alt: str) -> dict[str, str]:
 def _display_figure(figure: Figure) -> None:
     from IPython.display import display
 
+    for ax in figure.axes:  # Titles may have been set since it was described.
+        make_legible(ax)
     png = io.BytesIO()
     figure.savefig(png, format="png", bbox_inches="tight")
-    display(picture_bundle(png.getvalue(), alt_text(figure)), raw=True)
+    bundle = picture_bundle(png.getvalue(), alt_text(figure))
+    if key := key_to_numbers(figure):
+        caption = f"No font here can draw some of the words: {html.escape(key)}."
+        bundle["text/html"] += f'<p class="tex2jax_ignore mathjax_ignore">{caption}</p>'
+    display(bundle, raw=True)
 
 
 def _display_axes(figure: Figure) -> None:

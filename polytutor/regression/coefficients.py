@@ -1,21 +1,29 @@
-"""The coefficients that a user reads, from those of the working basis."""
+"""The coefficients that a user reads, from those of the working basis.
+
+Rounding spoils a coefficient whose term is tiny beside y, such as one that is truly zero. Least
+squares bounds that error, and if it may reach the twelfth digit the fit is done again: by
+iterative refinement (`refinement.py`), or in exact arithmetic (`rational.py`).
+"""
 
 import contextlib
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polytutor.algebra.orthogonal import Floats
+from polytutor.algebra.orthogonal import Floats, NewtonBasis
 from polytutor.errors import InputError
 from polytutor.notation.decimals import exact
-from polytutor.regression.families import Family, Gaussian
-from polytutor.regression.inputs import Observations, flat
+from polytutor.regression.families import Family
+from polytutor.regression.far_rows import LagrangeBasis
+from polytutor.regression.inputs import flat
 from polytutor.regression.least_squares import Solution, length, scale_from
+from polytutor.regression.observations import Observations, Positions
 from polytutor.regression.rational import (
     ExactSolution,
     ShiftedPower,
@@ -23,19 +31,25 @@ from polytutor.regression.rational import (
     solve_exactly,
     square_root,
 )
+from polytutor.regression.refinement import refine
+
+if TYPE_CHECKING:
+    from polytutor.algebra.polynomial import Polynomial
 
 EPSILON = float(np.finfo(float).eps)
-# A fit whose rounding errors may pass this fraction of a coefficient is redone: exactly, if small.
-# A long fit, for which that takes longer, is allowed more.
-DOUBTFUL_SMALL, DOUBTFUL_LONG = 5e-13, 5e-12
+# The share of a coefficient that rounding may take. A long fit is slower to redo, and allows more.
+TOLERANCE_SHORT, TOLERANCE_LONG = 5e-13, 5e-12
 # Adding up thousands of residuals gathers about this many rounding errors of one.
 LONG_SUM_ERROR = 100
-SMALL_ROWS = 2000
-SMALL_COLUMNS = 20
-SMALL_WORK = 2e10
-# A doubt that refining leaves is rare, and so worth exact arithmetic on more rows.
-REFINED_ROWS = 20_000
+# Exact arithmetic is used unasked up to these sizes. Few fits are still in doubt after
+# refinement, so for those it is worth waiting for more rows.
+EXACT_ROWS, EXACT_ROWS_AFTER_REFINING = 2000, 20_000
+EXACT_COLUMNS = 20
+EXACT_WORK = 2e10
 
+Basis = NewtonBasis | LagrangeBasis
+# x and the observations as the user typed them, in which 0.1 is one tenth.
+Typed = tuple[NDArray[Any], Observations]
 # Better coefficients, from a second fit: its solution, and the residuals that it was fitted to.
 Refine = Callable[[], tuple[Floats, Solution, Observations]]
 
@@ -66,51 +80,73 @@ def converted(solution: Solution, conversion: Floats) -> Coefficients:
     return Coefficients(values, unit_errors, root, solution.scale)
 
 
-def polished(
+def of_powers(
+    center: float,
+    solution: Solution,
+    basis: Basis,
+    x: Floats,
+    data: Observations,
+    family: Family,
+    typed: Typed | None,
+) -> Coefficients:
+    """The coefficients of the powers of x − center; in fractions too, given the data as typed."""
+    values, observations = typed or (x, data)
+    columns = [[ShiftedPower("x", values, power, center)] for power in range(basis.degree + 1)]
+    conversion = basis.in_powers(center)
+    if typed:
+        return exactly(solution, conversion, columns, observations, family)
+    if isinstance(basis, LagrangeBasis):
+        return converted(solution, conversion)
+    refined = partial(refine, solution, basis, x, data, center)
+    ties = int(np.count_nonzero(x == x[len(x) // 2]))
+    return accurately(solution, conversion, columns, data, family, refined, ties)
+
+
+def accurately(
     solution: Solution,
     conversion: Floats,
     columns: Sequence[Sequence[ShiftedPower]],
     data: Observations,
     family: Family,
-    refine: Refine | None = None,
+    refined: Refine | None = None,
     ties: int = 1,
 ) -> Coefficients:
     """The converted coefficients, worked out again if rounding may have spoiled one.
 
-    Rounding spoils a coefficient whose term is tiny beside y, such as one that is truly zero.
-    It does more harm when about `ties` rows share each x, and so share their rounding errors.
+    Rounding does more harm when about `ties` rows share each x, and so share their errors.
     """
-    is_narrow, rows = len(columns) <= SMALL_COLUMNS, len(data.y)
+    is_narrow, rows = len(columns) <= EXACT_COLUMNS, len(data.y)
 
-    def is_sure(found: Coefficients, last: Solution, fitted_to: Observations) -> bool:
+    def is_accurate(found: Coefficients, last: Solution, fitted_to: Observations) -> bool:
         # The largest y, since the rows that decide a high power are often just those.
         noise = float(abs(fitted_to.target).max()) * math.sqrt(ties)
-        allowed = DOUBTFUL_SMALL
-        if rows > SMALL_ROWS:
-            noise, allowed = noise + LONG_SUM_ERROR * last.scale, DOUBTFUL_LONG
+        allowed = TOLERANCE_SHORT
+        if rows > EXACT_ROWS:
+            noise, allowed = noise + LONG_SUM_ERROR * last.scale, TOLERANCE_LONG
         errors = noise * max(1, len(columns) / 4) * found.unit_errors
         errors += abs(conversion) @ abs(last.coefficients)
         return bool((errors <= allowed / EPSILON * abs(found.values)).all())
 
     found = converted(solution, conversion)
-    if not isinstance(family, Gaussian) or is_sure(found, solution, data):
+    if not family.is_least_squares or is_accurate(found, solution, data):
         return found
-    if refine and not (is_narrow and rows <= SMALL_ROWS):
-        values, second, residuals = refine()
+    if refined and not (is_narrow and rows <= EXACT_ROWS):
+        values, second, residuals = refined()
         found = replace(found, values=values, scale=second.scale)
-        if is_sure(found, second, residuals):
+        if is_accurate(found, second, residuals):
             return found
-    if is_narrow and (rows <= (REFINED_ROWS if refine else SMALL_ROWS) or _is_swamped(data.y)):
+    most_rows = EXACT_ROWS_AFTER_REFINING if refined else EXACT_ROWS
+    if is_narrow and (rows <= most_rows or _has_huge_outliers(data.y)):
         with contextlib.suppress(TooLong):
-            result = solve_exactly(columns, data.y, data.weights, data.offset, Fraction, SMALL_WORK)
+            result = solve_exactly(columns, data.y, data.weights, data.offset, Fraction, EXACT_WORK)
             return _rounded(found, result, data.count)
     return found
 
 
-def _is_swamped(y: Floats) -> bool:
+def _has_huge_outliers(y: Floats) -> bool:
     """Whether a few huge values leave the ordinary ones under seven digits of any sum."""
-    ordinary = sorted(map(abs, y[:: len(y) // 16].tolist()))[12]
-    return 0 < 1e9 * ordinary < length(y) / math.sqrt(len(y))
+    upper_quartile = np.quantile(abs(y[:: len(y) // 16]), 0.75, method="lower")
+    return bool(0 < 1e9 * upper_quartile < length(y) / math.sqrt(len(y)))
 
 
 def exactly(
@@ -121,7 +157,7 @@ def exactly(
     family: Family,
 ) -> Coefficients:
     """The coefficients for the data as typed, in which 0.1 is one tenth."""
-    if not isinstance(family, Gaussian):
+    if not family.is_least_squares:
         raise InputError(
             f"exact=True is for least squares: a {family.name} fit has no answer in fractions."
         )
@@ -130,11 +166,19 @@ def exactly(
     return replace(_rounded(rough, result, typed.count), fractions=result.coefficients)
 
 
-def as_typed(values: Any, floats: Floats) -> NDArray[Any]:
-    """The column with its fractions, decimals and long integers kept whole."""
+def polynomial_of(basis: Basis, coefficients: Floats) -> "Polynomial":
+    """The curve multiplied out in fractions, so that one in calendar years keeps its digits."""
+    from polytutor.algebra.polynomial import Polynomial
+
+    return Polynomial(basis.in_powers(read=exact) @ [Fraction(c) for c in coefficients])
+
+
+def as_typed(values: Any, floats: Floats, kept: Positions | None) -> NDArray[Any]:
+    """The kept rows of a column, with its fractions, decimals and long integers kept whole."""
     array = flat(values, "A column")
-    if len(array) != len(floats):  # An iterator can be read only once.
+    if not len(array):  # An iterator can be read only once.
         return floats
+    array = array if kept is None else array[kept]
     return np.array([exact(int(v) if isinstance(v, np.bool_) else v) for v in array], dtype=object)
 
 

@@ -2,26 +2,29 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from polytutor.algebra.design import Design, backticked, design
 from polytutor.algebra.inputs import read_degree, read_number
-from polytutor.algebra.orthogonal import Floats, NewtonBasis, OrthogonalPolynomials, newton_basis
+from polytutor.algebra.orthogonal import Floats, OrthogonalPolynomials
 from polytutor.errors import InputError
-from polytutor.notation import decimals
-from polytutor.regression.coefficients import Coefficients, as_typed, converted, exactly, polished
-from polytutor.regression.families import Curved, Family, family_named
-from polytutor.regression.far_rows import LagrangeBasis, is_separated, solve_with_moving_basis
-from polytutor.regression.glm import Separated, solve
-from polytutor.regression.inputs import Observations, name_of, numbers, read_columns
-from polytutor.regression.least_squares import Solution
-from polytutor.regression.rational import ShiftedPower
-from polytutor.regression.refinement import refine
-from polytutor.regression.result import Fit, Points
+from polytutor.regression.coefficients import (
+    Basis,
+    Typed,
+    as_typed,
+    converted,
+    of_powers,
+    polynomial_of,
+)
+from polytutor.regression.families import Family, read_family
+from polytutor.regression.inputs import name_of, numbers_and_gaps, read_columns
+from polytutor.regression.observations import Observations
+from polytutor.regression.result import Fit, NewData, Points, Table
+from polytutor.regression.solvers import solve_curve
 
 if TYPE_CHECKING:
     from polytutor.algebra.polynomial import Polynomial
@@ -29,21 +32,32 @@ if TYPE_CHECKING:
 # Raw terms this many times the curve's size need more digits than floats have.
 MOST_CANCELLATION = 1e4
 
-Basis = NewtonBasis | LagrangeBasis
-Typed = tuple[NDArray[Any], Observations]
-
 
 def fit(
-    x: Any,
-    y: Any,
+    x: ArrayLike,
+    y: ArrayLike,
     degree: int = 1,
     *,
-    weights: Any = None,
+    weights: ArrayLike | None = None,
     family: str = "gaussian",
-    offset: Any = None,
+    link: str | None = None,
+    power: float | None = None,
+    offset: ArrayLike | None = None,
     exact: bool = False,
 ) -> "CurveFit":
-    """The polynomial in x that fits y best.
+    """The polynomial in x that fits y best. Rows with a missing value are left out.
+
+    Args:
+        x, y: A list, array or Series each. The name of a Series labels the results.
+        degree: The highest power, from 0 to 50.
+        weights: A weight for each row; weight 2 means half the variance.
+        family: "gaussian" for least squares, or "binomial", "poisson", "gamma", "quasibinomial",
+            "quasipoisson", "inverse_gaussian" or "tweedie".
+        link: "identity", "log", "inverse", "logit", "probit" or "cloglog". By default it is
+            identity for gaussian, logit for the binomial families, and log for the rest.
+        power: For "tweedie", the power of the mean that the variance is in proportion to.
+        offset: A known part of each row's linear predictor, such as the log of its exposure.
+        exact: Do least squares in fractions, reading 0.1 as one tenth.
 
     >>> parabola = fit([1, 2, 3, 4, 5], [2.55, 3.0, 3.35, 3.6, 3.75], degree=2, exact=True)
     >>> parabola.coefficients
@@ -51,15 +65,17 @@ def fit(
     >>> parabola.predict([3, 6]).extrapolated
     array([False,  True])
     """
-    degree, distribution = read_degree(degree, lowest=0), family_named(family)
+    degree, distribution = read_degree(degree, lowest=0), read_family(family, link, power)
     xs, data = read_columns(x, y, weights, offset)
     typed = None
     if exact:
-        typed = as_typed(x, xs), Observations(
-            as_typed(y, data.y),
-            None if data.weights is None else as_typed(weights, data.weights),
-            None if data.offset is None else as_typed(offset, data.offset),
-        )  # fmt: skip
+        kept = data.positions
+        typed_data = Observations(
+            as_typed(y, data.y, kept),
+            None if data.weights is None else as_typed(weights, data.weights, kept),
+            None if data.offset is None else as_typed(offset, data.offset, kept),
+        )
+        typed = as_typed(x, xs, kept), typed_data
     return fit_checked(xs, data, degree, distribution, name_of(x, "x"), name_of(y, "y"), typed)
 
 
@@ -75,98 +91,57 @@ def fit_checked(
     """`fit`, for columns that have been read already."""
     family.check(data, response)
     basis, solution = solve_curve(x, data, degree, family)
-    reported = _about(0.0, solution, basis, x, data, family, typed)
+    reported = of_powers(0.0, solution, basis, x, data, family, typed)
     return CurveFit(data, family, response, solution, reported, x, variable, basis, typed)
-
-
-def solve_curve(
-    x: Floats, data: Observations, degree: int, family: Family
-) -> tuple[Basis, Solution]:
-    """The best polynomial of this degree, and the basis it is in."""
-    basis, weighted_rows = newton_basis(x, degree, data.root_weights)
-    try:
-        return basis, solve(weighted_rows, data, family)
-    except Separated:
-        kept = data.counted
-        if not isinstance(family, Curved) or is_separated(
-            x[kept], family.pull(data.y[kept]), degree
-        ):
-            raise
-    choose = partial(LagrangeBasis.on, x, degree)
-    return solve_with_moving_basis(choose, lambda basis: basis(x), data, family)
-
-
-def _about(
-    center: float,
-    solution: Solution,
-    basis: Basis,
-    x: Floats,
-    data: Observations,
-    family: Family,
-    typed: Typed | None,
-) -> Coefficients:
-    """The coefficients of the powers of x − center."""
-    values, observations = typed or (x, data)
-    columns = [[ShiftedPower("x", values, power, center)] for power in range(basis.degree + 1)]
-    conversion = basis.in_powers(center)
-    if typed:
-        return exactly(solution, conversion, columns, observations, family)
-    if isinstance(basis, LagrangeBasis):
-        return converted(solution, conversion)
-    again = partial(refine, solution, basis, x, data, center)
-    ties = int(np.count_nonzero(x == x[len(x) // 2]))
-    return polished(solution, conversion, columns, data, family, again, ties)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CurveFit(Fit):
-    """A fitted polynomial, written in powers of x − `center`, or orthogonally if that is None."""
+    """A fitted polynomial in one variable. `Fit` says how its methods take new data."""
 
     _x: Floats
-    variable: str
-    basis: Basis
-    typed: Typed | None
-    center: float | None = 0.0
+    _variable: str
+    _basis: Basis
+    _typed: Typed | None
+    _center: float | None = 0.0  # of the reported powers; None for orthogonal polynomials
 
     @property
     def x(self) -> Floats:
-        return self._x.copy()
+        """The observed x."""
+        return self._per_row(self._x)
 
     @property
     def degree(self) -> int:
-        return self.basis.degree
+        """The highest power."""
+        return self._basis.degree
 
     @property
-    def predictors(self) -> dict[str, NDArray[Any]]:
-        return {self.variable: self.x}
+    def data(self) -> Table:
+        """The columns that the model was fitted to, by name."""
+        return {self.response: self.y, self._variable: self.x}
 
     @property
     def names(self) -> list[str]:
+        """The name of each coefficient."""
         powers = range(1, self.degree + 1)
-        if self.center is None:
-            return ["(Intercept)", *(f"poly({self.variable}, {self.degree}){k}" for k in powers)]
-        base = self.variable
-        if self.center:
-            base = f"({base} {'-' if self.center > 0 else '+'} {abs(self.center):.10g})"
+        if self._center is None:
+            return ["(Intercept)", *(f"poly({self._variable}, {self.degree}){k}" for k in powers)]
+        base = f"({self._centered(self._variable, 10)})" if self._center else self._variable
         return ["(Intercept)", *(base if k == 1 else f"{base}^{k}" for k in powers)]
 
     @property
     def formula(self) -> str:
-        terms = [name if name == self.variable else f"I({name})" for name in self.names[1:]]
-        if self.center is None and terms:
-            terms = [f"poly({self.variable}, {self.degree})"]
-        elif self.center and terms:
-            terms[0] = f"I{self.names[1]}"
-        offset = "" if self.data.offset is None else " + offset"
-        return f"{self.response} ~ {' + '.join(terms) or 1}{offset}"
+        """The model, in R's notation."""
+        offset = "" if self._data.offset is None else " + offset"
+        return f"{self.response} ~ {self._terms(self._variable, 10)}{offset}"
 
     def centered_at(self, center: float) -> "CurveFit":
         """The same fit in powers of x − center; `predict` and the rest still take x."""
         center = float(read_number(center, "center"))
-        reported = _about(
-            center, self.solution, self.basis, self._x, self.data, self.family, self.typed
+        reported = of_powers(
+            center, self._solution, self._basis, self._x, self._data, self._family, self._typed
         )
-        return replace(self, reported=reported, center=center)
+        return replace(self, _reported=reported, _center=center)
 
     def orthogonal(self) -> "CurveFit":
         """The same fit in the columns of R's `poly(x, degree)`."""
@@ -174,48 +149,68 @@ class CurveFit(Fit):
         # The columns are orthonormal and sum to 0, so a curve's coefficients are projections.
         rows = self._observed_rows()
         conversion = np.vstack([rows.mean(axis=1), (rows @ columns).T])
-        solution = replace(self.solution, scale=self.sigma)
-        return replace(self, reported=converted(solution, conversion), center=None)
+        solution = replace(self._solution, scale=self.sigma)
+        return replace(self, _reported=converted(solution, conversion), _center=None)
 
     @cached_property
     def polynomial(self) -> "Polynomial":
         """The curve in raw powers of x; for a GLM, the linear predictor. It has no offset."""
         from polytutor.algebra.polynomial import Polynomial
 
-        raw = self.reported if self.center == 0 else self.centered_at(0).reported
+        raw = self._reported if self._center == 0 else self.centered_at(0)._reported
         if raw.fractions is not None:
             return Polynomial(raw.fractions)
         terms = np.polyval(abs(raw.values[::-1]), abs(self._x).max())
         if terms <= MOST_CANCELLATION * abs(self._eta).max():
             return Polynomial(raw.values.tolist())
-        # Multiplied out in fractions, a curve in calendar years keeps all its digits.
-        working = [Fraction(coefficient) for coefficient in self.solution.coefficients]
-        return Polynomial(self.basis.in_powers(read=decimals.exact) @ working)
+        return polynomial_of(self._basis, self._solution.coefficients)
+
+    def _centered(self, variable: str, digits: int) -> str:
+        center = self._center or 0.0
+        return f"{variable} {'-' if center > 0 else '+'} {abs(center):.{digits}g}"
+
+    def _terms(self, variable: str, digits: int) -> str:
+        if self.degree == 0:
+            return "1"
+        if self._center is None:
+            return f"poly({variable}, {self.degree})"
+        base = f"({self._centered(variable, digits)})" if self._center else variable
+        higher = (f"I({base}^{k})" for k in range(2, self.degree + 1))
+        return " + ".join([f"I{base}" if self._center else base, *higher])
+
+    @cached_property
+    def _design(self) -> Design:
+        return design(f"~ {self._terms(backticked(self._variable), 15)}", self._predictors)
+
+    @property
+    def _predictors(self) -> dict[str, NDArray[Any]]:
+        return {self._variable: self._x}
 
     def _observed_rows(self) -> Floats:
-        return self.basis(self._x)
+        return self._basis(self._x)
 
     @cached_property
     def _observed_range(self) -> tuple[float, float]:
-        counted = self._x[self.data.counted]
+        counted = self._x[self._data.counted]
         return counted.min(), counted.max()
 
-    def _points(self, new: Any) -> Points:
+    def _points(self, new: NewData) -> Points:
         x, single = self._read_new(new)
-        low, high = self._observed_range
-        return Points(self.basis(x), 0.0, (x < low) | (x > high), single, {self.variable: x})
+        rows, (low, high) = self._basis(x), self._observed_range
+        rows[0, np.isnan(x)] = np.nan
+        return Points(rows, 0.0, (x < low) | (x > high), single, {self._variable: x})
 
-    def _slopes(self, new: Any, variable: str | None) -> tuple[Floats, float]:
-        if variable not in (None, self.variable):
-            raise InputError(f"This fit has only the variable {self.variable}, not {variable!r}.")
-        return self.basis.slopes(self._read_new(new)[0]), 0.0
+    def _slopes(self, new: NewData, variable: str | None) -> tuple[Floats, float]:
+        self._numeric_variable(variable, "slope")
+        return self._basis.slopes(self._read_new(new)[0]), 0.0
 
     def _read_new(self, new: Any) -> tuple[Floats, bool]:
+        variable = self._variable
         if isinstance(new, Mapping) or hasattr(new, "columns"):
             columns = list(new)
-            if self.variable not in columns and (len(columns) != 1 or self.variable != "x"):
-                raise InputError(f"The new data has no column {self.variable!r}, only {columns}.")
-            new = new[self.variable if self.variable in columns else columns[0]]
-        elif hasattr(new, "iloc") and self.variable in new.index:  # one row of a table
-            new = new[self.variable]
-        return numbers(new, "The new x"), not np.iterable(new)
+            if variable not in columns and (len(columns) != 1 or variable != "x"):
+                raise InputError(f"The new data has no column {variable!r}, only {columns}.")
+            new = new[variable if variable in columns else columns[0]]
+        elif hasattr(new, "iloc") and variable in new.index:  # one row of a table
+            new = new[variable]
+        return numbers_and_gaps(new, "The new x")[0], not np.iterable(new)

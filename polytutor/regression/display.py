@@ -8,7 +8,7 @@ from types import ModuleType
 
 
 class Report(str):
-    """A titled table with notes: a string that Jupyter typesets."""
+    """A titled table with notes: a string that Jupyter typesets. Text in it stays text."""
 
     html: str
 
@@ -19,16 +19,19 @@ class Report(str):
         header: Sequence[str],
         rows: Sequence[Sequence[str]],
         notes: Sequence[str] = (),
+        text_columns: int = 1,
     ) -> "Report":
-        parts = ["\n".join(titles), _text_table([header, *rows]), "\n".join(notes)]
+        """The report; the first `text_columns` are set to the left, and the rest to the right."""
+        sides = ["left" if place < text_columns else "right" for place in range(len(header))]
+        parts = ["\n".join(titles), _text_table([header, *rows], sides), "\n".join(notes)]
         report = cls("\n\n".join(part for part in parts if part))
         # The classes keep MathJax from reading dollar signs in a column's name.
         report.html = (
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p><strong>{escape(titles[0])}</strong>"
             f"{''.join(f'<br>{escape(line)}' for line in titles[1:])}</p>"
-            f'<table style="margin-left:0"><thead>{_html_row(header, "th")}</thead>'
-            f"<tbody>{''.join(_html_row(row, 'td') for row in rows)}</tbody></table>"
+            f'<table style="margin-left:0"><thead>{_html_row(header, sides, "th")}</thead>'
+            f"<tbody>{''.join(_html_row(row, sides, 'td') for row in rows)}</tbody></table>"
             f"<p>{'<br>'.join(map(escape, notes))}</p></div>"
         )
         return report
@@ -53,18 +56,16 @@ class Reported(ABC):
         return self._report().html
 
 
-def _text_table(rows: Sequence[Sequence[str]]) -> str:
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join(
-        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip() for row in rows
-    )
+def _text_table(rows: Sequence[Sequence[str]], sides: list[str]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    specs = [f"{'<' if side == 'left' else '>'}{n}" for side, n in zip(sides, widths, strict=True)]
+    return "\n".join("  ".join(map(format, row, specs)).rstrip() for row in rows)
 
 
-def _html_row(cells: Sequence[str], tag: str) -> str:
-    sides = ["left"] + ["right"] * (len(cells) - 1)
+def _html_row(cells: Sequence[str], sides: list[str], tag: str) -> str:
     shown = (
-        f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>'
-        for cell, side in zip(cells, sides, strict=True)
+        f'<{tag} style="text-align:{side}">{escape(text)}</{tag}>'
+        for text, side in zip(cells, sides, strict=True)
     )
     return f"<tr>{''.join(shown)}</tr>"
 
@@ -78,12 +79,22 @@ def figure(value: float, digits: int = 7) -> str:
     return "NaN" if math.isnan(value) else f"{value:.{digits}g}"
 
 
+def cell(value: object) -> str:
+    """A number or a category, as a table shows it."""
+    return figure(value) if isinstance(value, float) else str(value)
+
+
 def p_figure(p: float) -> str:
     return "<2e-16" if p < 2e-16 else figure(p, 3)
 
 
-def plots() -> ModuleType:
-    """The plots of fits, loaded when one is drawn so that fitting needs no matplotlib."""
-    from polytutor.plots import fits
+def cells_of_test(f: float, p: float) -> list[str]:
+    """A statistic and its p-value, or blanks where there is no test."""
+    return ["", ""] if math.isnan(f) else [figure(f, 5), p_figure(p)]
 
-    return fits
+
+def plots() -> ModuleType:
+    """`pt.plots`, loaded when one is drawn so that fitting needs no matplotlib."""
+    import polytutor.plots
+
+    return polytutor.plots

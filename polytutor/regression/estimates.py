@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polytutor.algebra.orthogonal import Floats
-from polytutor.regression.display import Report, Reported, figure
-from polytutor.regression.inputs import rows_text
+from polytutor.regression.display import Report, Reported, cell
+from polytutor.regression.observations import Mask, rows_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
 OUTSIDE = "outside the observed range"
+OUTSIDE_GROUP = f"{OUTSIDE} of its group"
 ROWS_SHOWN = 30
 
 
@@ -23,12 +24,13 @@ class Estimate(float):
 
     standard_error: float
     extrapolated: bool
+    _why: str
 
     def __str__(self) -> str:
         return float.__repr__(self)
 
     def __repr__(self) -> str:
-        return f"{self} (extrapolated: {OUTSIDE})" if self.extrapolated else str(self)
+        return f"{self} (extrapolated: {self._why})" if self.extrapolated else str(self)
 
 
 class Estimates(np.ndarray):
@@ -38,7 +40,8 @@ class Estimates(np.ndarray):
     """
 
     standard_error: Floats
-    extrapolated: NDArray[np.bool_]
+    extrapolated: Mask
+    _why: str
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else np.asarray(array)
@@ -52,7 +55,7 @@ class Estimates(np.ndarray):
     def __reduce__(self) -> Any:
         if not vars(self):
             return np.asarray(self).__reduce__()
-        return estimates, (np.asarray(self), self.standard_error, self.extrapolated)
+        return estimates, (np.asarray(self), self.standard_error, self.extrapolated, self._why)
 
     def __str__(self) -> str:
         return str(np.asarray(self)) + self._note()
@@ -62,19 +65,17 @@ class Estimates(np.ndarray):
 
     def _note(self) -> str:
         outside = np.flatnonzero(getattr(self, "extrapolated", False))
-        return f"\nExtrapolated, {OUTSIDE}: {rows_text(outside)}" if len(outside) else ""
+        return f"\nExtrapolated, {self._why}: {rows_text(outside)}" if len(outside) else ""
 
 
-def estimates(
-    values: Floats, errors: Floats, outside: NDArray[np.bool_], single: bool = False
-) -> Any:
+def estimates(values: Floats, errors: Floats, outside: Mask, why: str, single: bool = False) -> Any:
     """An `Estimate` for a single number, and `Estimates` for a column of them."""
     if single:
         one = Estimate(values.item())
-        one.standard_error, one.extrapolated = errors.item(), outside.item()
+        one.standard_error, one.extrapolated, one._why = errors.item(), outside.item(), why
         return one
     many = values.view(Estimates)
-    many.standard_error, many.extrapolated = errors, outside
+    many.standard_error, many.extrapolated, many._why = errors, outside, why
     return many
 
 
@@ -90,6 +91,7 @@ class Interval(Reported):
 
     @property
     def extrapolated(self) -> Any:
+        """Whether each point lies beyond the data."""
         return self.estimate.extrapolated
 
     def __iter__(self) -> Iterator[Any]:
@@ -113,13 +115,9 @@ class Interval(Reported):
         *results, outside = np.atleast_1d(self.estimate, self.lower, self.upper, self.extrapolated)
         columns = [*self.at.values(), *results]
         rows = [
-            [*(_cell(column[row]) for column in columns), "extrapolated" if outside[row] else ""]
+            [*(cell(column[row]) for column in columns), "extrapolated" if outside[row] else ""]
             for row in range(min(len(outside), ROWS_SHOWN))
         ]
         hidden = outside[ROWS_SHOWN:]
         notes = [f"{len(hidden)} more rows, {hidden.sum()} extrapolated."] if len(hidden) else []
         return Report.of([self.title], [*self.at, "Estimate", "Lower", "Upper", ""], rows, notes)
-
-
-def _cell(value: Any) -> str:
-    return figure(value) if isinstance(value, float) else str(value)

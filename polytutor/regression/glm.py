@@ -1,72 +1,94 @@
-"""Maximum likelihood by Newton's method, each step of which is a weighted least-squares fit."""
+"""Maximum likelihood by Newton's method, halving any step that would raise the loss.
 
-from dataclasses import dataclass
-from typing import Any
+With a canonical link this is iteratively reweighted least squares. With any other, the observed
+curvature is used where it is positive, since that converges quadratically, and the expected
+curvature (Fisher scoring) where it is not. Standard errors use the expected one, as R's do.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from polytutor.algebra.blocks import blocks
-from polytutor.algebra.orthogonal import Aliased, Floats, cholesky_pass, orthonormaliser
+from polytutor.algebra.orthogonal import Floats, cholesky_pass, inner_products, orthonormaliser
 from polytutor.errors import InputError
-from polytutor.regression.families import Curved, Family
-from polytutor.regression.inputs import Observations, rows_text
+from polytutor.regression.families import Family
 from polytutor.regression.least_squares import Solution, least_squares, length, scale_from
+from polytutor.regression.observations import Mask, Observations
 
-MOST_STEPS = 200
+# A step moves a far row's linear predictor by about 1, and it may have hundreds to go.
+MOST_STEPS = 600
 MOST_HALVINGS = 200
-# The last step moves no linear predictor by more than this share of its size.
+# The fit has converged when a step moves no linear predictor by more than this share of its size.
 SETTLED = 1e-8
 # Steps that keep moving the curve but gain nothing mean that the best fit lies at infinity.
 NO_GAIN = 1e-9
-MOST_IDLE_STEPS = 4
-# Up to these, one Cholesky pass leaves three digits for a step, and ten for standard errors.
+MOST_STEPS_WITHOUT_GAIN = 4
+# Up to these variance inflation factors, one Cholesky factorisation leaves three digits for a
+# step, and ten for standard errors.
 STEP_INFLATION = 1e13
 FINAL_INFLATION = 1e6
 REMEDY = "Use a lower degree or fewer terms, merge small groups, or look for an outlying x."
 
+Basis = TypeVar("Basis")
+# From root weights to a basis that is well conditioned under them, and its rows at the data.
+ChooseBasis = Callable[[Floats], tuple[Basis, Floats]]
+
 
 class Separated(InputError):
-    """The model can fit these rows perfectly, at no cost to the others."""
+    """The model can fit the rows marked in `rows` perfectly, at no cost to the others."""
 
-    def __init__(self, rows: NDArray[np.intp]) -> None:
-        super().__init__(rows)
-        self.rows = rows
-
-    def renumbered(self, row_numbers: NDArray[np.intp]) -> "Separated":
-        return Separated(np.sort(row_numbers[self.rows]))
+    def __init__(self, message: str, rows: Mask) -> None:
+        super().__init__(message, rows)
+        self.message, self.rows = message, rows
 
     def __str__(self) -> str:
-        return (
-            f"Quasi-complete separation: the model can predict {rows_text(self.rows)} "
-            f"perfectly, so some coefficients grow for ever and none are best. {REMEDY}"
-        )
+        return self.message
 
 
-def solve(weighted_rows: Floats, data: Observations, family: Family) -> Solution:
-    """The best fit in any family; the rows are already multiplied by the root weights."""
-    if not isinstance(family, Curved):
+def solve(
+    weighted_rows: Floats, data: Observations, family: Family, guess: Floats | None = None
+) -> Solution:
+    """The best fit in any family; the rows are already multiplied by the root weights.
+
+    A `guess` at each row's linear predictor, such as a similar fit's, saves steps.
+    """
+    if family.is_least_squares:
         return least_squares(weighted_rows, data)
     kept = data.counted
     used = data[kept]
     rows = weighted_rows if used.weights is None else weighted_rows[:, kept] / used.weights**0.5
-    likelihood = Likelihood(rows, used, family)
-    coefficients, upper = _descend(likelihood)
-    if upper is None:
-        raise _failure(used, likelihood.eta(coefficients), family, np.arange(len(data.y))[kept])
-    if not family.estimates_dispersion:
-        return Solution(coefficients, upper, scale=1.0)
-    # The gamma's log link is not canonical. Like R, we report from the expected curvature.
-    eta = likelihood.eta(coefficients)
-    upper = orthonormaliser(rows * np.sqrt(used.weight_per_row * family.information(eta)))
-    pearson = length(pearson_residuals(used, eta, family))
-    return Solution(coefficients, upper, scale_from(pearson, len(eta) - len(upper)))
+    start = Likelihood(rows, used, family).start(None if guess is None else guess[kept])
+    point, solution = _newton(start)
+    if solution is None:
+        raise _failure(data, point.eta, family)
+    return solution
 
 
-def pearson_residuals(data: Observations, eta: Floats, family: Family) -> Floats:
-    """Each residual, divided by its standard deviation at a dispersion of 1."""
-    score, _ = family.derivatives(data.y, eta)
-    return score * np.sqrt(data.weight_per_row) / np.sqrt(family.information(eta))
+def solve_with_moving_basis(
+    choose: ChooseBasis[Basis], data: Observations, family: Family
+) -> tuple[Basis, Solution]:
+    """The best fit to data that only looks separated, because some rows are very far out.
+
+    Those rows lose all their working weight, and a basis chosen for all the rows is a poor one
+    for the rest. So the basis is chosen again whenever it has become poor.
+    """
+    kept = data.counted
+
+    def for_weights(weights: Floats) -> Likelihood:
+        root_weights = np.zeros(len(data.y))
+        root_weights[kept] = np.sqrt(weights)
+        basis, rows = choose(root_weights)
+        return Likelihood(rows[:, kept], data[kept], family, basis)
+
+    point, solution = _newton(for_weights(data.weight_per_row[kept]).start(), for_weights)
+    if solution is None:
+        raise _not_converged(family)
+    return point.likelihood.basis, solution
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,122 +97,192 @@ class Likelihood:
 
     rows: Floats
     data: Observations
-    family: Curved
+    family: Family
+    basis: Any = None  # what the rows are the values of, if it may be chosen again
 
-    def eta(self, coefficients: Floats, block: slice = slice(None)) -> Floats:
-        eta = coefficients @ self.rows[:, block]
-        return eta if self.data.offset is None else eta + self.data.offset[block]
+    @cached_property
+    def blocks(self) -> list[slice]:
+        return blocks(len(self.data.y))
 
-    def loss(self, coefficients: Floats) -> float:
-        losses = self.family.loss(self.data.y, self.eta(coefficients))
-        return float(self.data.weight_per_row @ losses)
+    def weighted(self, values: Floats, block: slice = slice(None)) -> Floats:
+        return values if self.data.weights is None else values * self.data.weights[block]
 
-    def terms(self, coefficients: Floats | None, block: slice) -> tuple[Floats, Floats]:
-        """Each row's weighted score and curvature; with no coefficients, those of the start."""
-        y = self.data.y[block]
-        if coefficients is None:
-            start, curvature = self.family.start(y)
-            offset = 0.0 if self.data.offset is None else self.data.offset[block]
-            score = curvature * (start - offset)
-        else:
-            score, curvature = self.family.derivatives(y, self.eta(coefficients, block))
-        if self.data.weights is None:
-            return score, curvature
-        return score * self.data.weights[block], curvature * self.data.weights[block]
+    def inverse_root(self, weights: Floats) -> Floats:
+        """A triangular root of the inverse of X'WX."""
+        return orthonormaliser(self.rows * np.sqrt(weights))
 
-    def derivatives(self, coefficients: Floats | None) -> tuple[Floats, Floats]:
+    def nearest(self, eta: Floats, weights: Floats) -> Floats:
+        """The coefficients whose linear predictor is nearest to eta, by weighted least squares."""
+        products = sum(inner_products(self.rows[:, b], weights[b]) for b in self.blocks)
+        upper, inflation = cholesky_pass(products)
+        if not inflation < FINAL_INFLATION:
+            upper = self.inverse_root(weights)
+        target = weights * (eta if self.data.offset is None else eta - self.data.offset)
+        return upper @ (sum(self.rows[:, b] @ target[b] for b in self.blocks) @ upper)
+
+    @np.errstate(all="ignore")
+    def start(self, guess: Floats | None = None) -> "Point":
+        """Coefficients from which Newton's method can set out."""
+        data, family = self.data, self.family
+        eta, weights = family.start(data.y) if guess is None else (guess, family.information(guess))
+        rough = Point(self, self.nearest(eta, self.weighted(weights)))
+        if family.is_convex:
+            if guess is not None:
+                return rough
+            return Point(self, np.zeros(len(self.rows))).toward(rough)
+        if guess is None or rough.loss == math.inf:
+            mean = np.full(len(eta), np.average(abs(data.y), weights=data.weights) or 0.5)
+            level = Point(self, self.nearest(family.link.of_mean(mean), data.weight_per_row))
+            rough = rough if rough.loss < level.loss else level
+        if rough.loss == math.inf:
+            raise _not_converged(family)
+        return rough
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """The likelihood at some coefficients. Its loss and derivatives are found when asked for."""
+
+    likelihood: Likelihood
+    coefficients: Floats
+
+    @cached_property
+    def eta(self) -> Floats:
+        rows, parts = self.likelihood.rows, self.likelihood.blocks
+        eta = np.concatenate([self.coefficients @ rows[:, block] for block in parts])
+        return self.likelihood.data.with_offset(eta)
+
+    @cached_property
+    def loss(self) -> float:
+        """The total loss, which is infinite if any mean is impossible."""
+        own = self.likelihood
+        losses = (own.weighted(own.family.loss(own.data.y[b], self.eta[b]), b) for b in own.blocks)
+        total = float(sum(block.sum() for block in losses))
+        return math.inf if math.isnan(total) else total
+
+    @cached_property
+    def derivatives(self) -> tuple[Floats, Floats]:
         """The downhill gradient and the Hessian."""
+        own = self.likelihood
         gradient: Any = 0.0
         hessian: Any = 0.0
-        for block in blocks(len(self.data.y)):
-            rows = self.rows[:, block]
-            score, curvature = self.terms(coefficients, block)
-            gradient += rows @ score
-            hessian += np.vecdot((rows * curvature)[:, None], rows)
+        for block in own.blocks:
+            rows = own.rows[:, block]
+            score, curvature = own.family.derivatives(own.data.y[block], self.eta[block])
+            gradient += rows @ own.weighted(score, block)
+            hessian += inner_products(rows, own.weighted(curvature, block))
         return gradient, hessian
 
-    def inverse_root(self, hessian: Floats, coefficients: Floats | None, limit: float) -> Floats:
-        """A root of the inverse Hessian, taken from the rows if its inflation passes the limit."""
-        upper, inflation = cholesky_pass(hessian)
-        if inflation < limit:
-            return upper
-        _, curvature = self.terms(coefficients, slice(None))
-        return orthonormaliser(self.rows * np.sqrt(curvature))
+    @property
+    def working_weights(self) -> Floats:
+        """Each row's curvature, or its expected curvature if the loss is not convex."""
+        family, y = self.likelihood.family, self.likelihood.data.y
+        if not family.is_convex:
+            return self.likelihood.weighted(family.information(self.eta))
+        return self.likelihood.weighted(np.maximum(family.derivatives(y, self.eta)[1], 0))
 
-    def first_step(self) -> Floats:
-        """From coefficients of 0 to the least-squares fit of a rough linear predictor."""
-        gradient, hessian = self.derivatives(None)
-        upper = self.inverse_root(hessian, None, FINAL_INFLATION)
-        return upper @ (gradient @ upper)
+    def moves_less_than(self, step: Floats, absolute: float, relative: float = 0.0) -> bool:
+        """Whether the step changes each eta by at most `absolute + relative * abs(eta)`."""
+        rows = self.likelihood.rows
+        return all(
+            (abs(step @ rows[:, block]) <= absolute + relative * abs(self.eta[block])).all()
+            for block in self.likelihood.blocks
+        )
 
-    def take(self, step: Floats, start: Floats) -> tuple[Floats, Floats, Floats]:
-        """The coefficients after as much of the step as lowers the loss, and their derivatives."""
-        gradient, hessian = self.derivatives(start + step)
-        # Two cheap proofs of descent: the way is still downhill, or no weight has changed much.
-        if step @ gradient >= 0 or all(
-            abs(step @ self.rows[:, block]).max() <= 1 for block in blocks(len(self.data.y))
+    def toward(self, end: "Point") -> "Point":
+        """The end, or else the first point a half, a quarter, ... of the way that is no worse."""
+        step = end.coefficients - self.coefficients
+        # A convex loss has fallen if it is still falling, or if no curvature has changed much.
+        if self.likelihood.family.is_convex and (
+            step @ end.derivatives[0] >= 0 or self.moves_less_than(step, 1.0)
         ):
-            return start + step, gradient, hessian
-        before = self.loss(start)
-        enough = before + 1e-12 * abs(before)
-        if self.loss(start + step) <= enough:
-            return start + step, gradient, hessian
+            return end
         for _ in range(MOST_HALVINGS):
+            if end.loss <= self.loss + 1e-12 * abs(self.loss):
+                return end
             step = step / 2
-            if self.loss(start + step) <= enough:
-                break
-        return start + step, *self.derivatives(start + step)
-
-    def is_settled(self, step: Floats, coefficients: Floats, slack: float = 1.0) -> bool:
-        for block in blocks(len(self.data.y)):
-            allowed = SETTLED * slack * (1 + abs(self.eta(coefficients, block)))
-            if not (abs(step @ self.rows[:, block]) <= allowed).all():
-                return False
-        return True
+            end = replace(self, coefficients=self.coefficients + step)
+        return self
 
 
-@np.errstate(over="ignore", invalid="ignore")  # A step that overshoots so far is halved.
-def _descend(likelihood: Likelihood) -> tuple[Floats, Floats | None]:
-    """The last coefficients and, if they are the best, a root of the inverse Hessian."""
-    weights = likelihood.data.weights
-    no_gain, idle_steps = NO_GAIN * (1.0 if weights is None else np.median(weights)), 0
-    step = likelihood.first_step()
-    coefficients = np.zeros(len(step))
+@np.errstate(all="ignore")  # A step that overshoots so far as to overflow is halved.
+def _newton(
+    point: Point, rebase: Callable[[Floats], Likelihood] | None = None
+) -> tuple[Point, Solution | None]:
+    """The last point reached, and the solution if it is the best; `rebase` can mend the basis."""
+    family, data = point.likelihood.family, point.likelihood.data
+    typical_weight = 1.0 if data.weights is None else np.median(data.weights)
+    no_gain, steps_without_gain = NO_GAIN * typical_weight * family.units(data.y)[1], 0
     for _ in range(MOST_STEPS):
-        coefficients, gradient, hessian = likelihood.take(step, coefficients)
-        try:
-            upper = likelihood.inverse_root(hessian, coefficients, STEP_INFLATION)
-        except Aliased:
-            break
+        upper, inflation = cholesky_pass(point.derivatives[1])
+        if not inflation < (FINAL_INFLATION if rebase else STEP_INFLATION):
+            weights = point.working_weights
+            try:
+                if rebase:
+                    rebased = rebase(weights)
+                    point = Point(rebased, rebased.nearest(point.eta, weights))
+                upper = point.likelihood.inverse_root(weights)
+            except (InputError, np.linalg.LinAlgError):  # Too few rows have any weight left.
+                break
+        gradient = point.derivatives[0]
         step = upper @ (gradient @ upper)
-        if step @ gradient > no_gain:
-            idle_steps = 0
-            continue
-        # A badly conditioned fit cannot get as close, so each idle step asks for a digit less.
-        if likelihood.is_settled(step, coefficients, slack=10**idle_steps):
-            upper = likelihood.inverse_root(hessian, coefficients, FINAL_INFLATION)
-            return coefficients + step, upper
-        idle_steps += 1
-        if idle_steps == MOST_IDLE_STEPS:
+        # Rounding may keep a badly conditioned fit from settling, so the tolerance is eased
+        # tenfold for each step that gains nothing.
+        tolerance = SETTLED * 10**steps_without_gain
+        floor = 0.0 if family.link.has_units else tolerance
+        end = Point(point.likelihood, point.coefficients + step)
+        if step @ gradient <= no_gain and point.moves_less_than(step, floor, tolerance):
+            is_reusable = family.is_canonical and inflation < FINAL_INFLATION
+            return end, _solution(end, upper if is_reusable else None)
+        end = point.toward(end)
+        gained = rebase or (end.coefficients - point.coefficients) @ gradient > no_gain
+        point, steps_without_gain = end, 0 if gained else steps_without_gain + 1
+        if steps_without_gain == MOST_STEPS_WITHOUT_GAIN:
             break
-    return coefficients, None
+    return point, None
 
 
-def _failure(data: Observations, eta: Floats, family: Curved, rows: NDArray[np.intp]) -> InputError:
-    at_limit = family.pull(data.y) != 0
-    certain = at_limit & (abs(family.mean(eta) - data.y) < 1e-6)
-    if (data.y == data.y[0]).all() and at_limit[0]:
+def _solution(best: Point, upper: Floats | None) -> Solution:
+    likelihood, family, data = best.likelihood, best.likelihood.family, best.likelihood.data
+    if upper is None:
+        upper = likelihood.inverse_root(likelihood.weighted(family.information(best.eta)))
+    if not family.estimates_dispersion:
+        return Solution(best.coefficients, upper, scale=1.0)
+    pearson = length(data.weighted(family.pearson_residuals(data.y, best.eta)))
+    return Solution(best.coefficients, upper, scale_from(pearson, len(data.y) - len(upper)))
+
+
+def _failure(data: Observations, eta: Floats, family: Family) -> InputError:
+    """Why there is no best fit, judging by the last eta reached in the rows that count."""
+    y = data.y[data.counted]
+    at_limit = family.best_at_infinity(y) != 0
+    if (y == y[0]).all() and at_limit[0]:
         return InputError(
-            f"The response is {data.y[0]:g} in every row, so no finite coefficients fit best "
+            f"The response is {y[0]:g} in every row, so no finite coefficients fit best "
             "(perfect separation). The data must hold other outcomes too."
         )
-    if certain.all():
-        return InputError(
+    certain = np.zeros(len(data.y), dtype=bool)
+    certain[data.counted] = at_limit & (abs(family.link.mean(eta) - y) < 1e-6 * family.units(y)[0])
+    if certain.sum() == len(y):
+        return Separated(
             "Perfect separation: the model can split the 0s from the 1s exactly, so the fit "
-            f"improves for ever as its coefficients grow, and none are best. {REMEDY}"
+            f"improves for ever as its coefficients grow, and none are best. {REMEDY}",
+            certain,
         )
-    return Separated(rows[certain]) if certain.any() else not_converged(family)
+    if certain.any():
+        return Separated(
+            f"Quasi-complete separation: the model can predict {data.rows_text(certain)} "
+            f"perfectly, so some coefficients grow for ever and none are best. {REMEDY}",
+            certain,
+        )
+    return _not_converged(family)
 
 
-def not_converged(family: Family) -> InputError:
-    return InputError(f"The {family.name} fit did not converge. {REMEDY}")
+def _not_converged(family: Family) -> InputError:
+    if family.is_convex or (family.link.name == "log" and "binomial" not in family.name):
+        return InputError(f"The {family.name} fit did not converge. {REMEDY}")
+    return InputError(
+        f"The {family.name} fit did not converge: the {family.link.name} link lets a mean leave "
+        "the range that the response can have, and the best fit may lie on its edge. "
+        "Leave out link=, or use fewer terms."
+    )

@@ -3,79 +3,45 @@
 import datetime
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, read_degree
 from polytutor.algebra.orthogonal import Floats
 from polytutor.errors import InputError
+from polytutor.regression.observations import Mask, Observations, Omitted, refuse_rows
 
 LARGEST = 1e250
 DECIMAL = re.compile(r"\s*[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?\s*", re.ASCII)
 DATES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
-@dataclass(frozen=True, eq=False)
-class Observations:
-    """The response, with the weight and offset of each row where there are any."""
-
-    y: Floats
-    weights: Floats | None = None
-    offset: Floats | None = None
-
-    @property
-    def weight_per_row(self) -> Floats:
-        return np.ones(len(self.y)) if self.weights is None else self.weights
-
-    @property
-    def root_weights(self) -> Floats | None:
-        return None if self.weights is None else np.sqrt(self.weights)
-
-    @property
-    def beyond_offset(self) -> Floats:
-        return self.y if self.offset is None else self.y - self.offset
-
-    @property
-    def target(self) -> Floats:
-        """What least squares approximates with the weighted columns."""
-        return (
-            self.beyond_offset if self.weights is None else self.beyond_offset * self.weights**0.5
-        )
-
-    @property
-    def count(self) -> int:
-        """The number of rows whose weight is not zero."""
-        return len(self.y) if self.weights is None else int(np.count_nonzero(self.weights))
-
-    @property
-    def counted(self) -> NDArray[np.intp] | slice:
-        """An index of the rows whose weight is not zero."""
-        return slice(None) if self.weights is None else np.flatnonzero(self.weights)
-
-    def __getitem__(self, rows: Any) -> "Observations":
-        weights, offset = (None if v is None else v[rows] for v in (self.weights, self.offset))
-        return Observations(self.y[rows], weights, offset)
-
-
 def read_columns(
-    x: Any, y: Any, weights: Any = None, offset: Any = None
+    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, offset: ArrayLike | None = None
 ) -> tuple[Floats, Observations]:
-    """The checked x and observations of a fit to one variable."""
+    """The checked x and observations of a fit to one variable, without the incomplete rows."""
     given = {"x": x, "y": y, "weights": weights, "offset": offset}
-    given = {name: v for name, v in given.items() if v is not None or name in ("x", "y")}
-    columns = {name: numbers(values, _called(values, name)) for name, values in given.items()}
-    rows = len(columns["x"])
-    for name, column in columns.items():
-        check_length(column, name, rows, "x")
-    if rows == 0:
+    given = {role: v for role, v in given.items() if v is not None or role in ("x", "y")}
+    columns: dict[str, Floats] = {}
+    missing: dict[str, Mask] = {}
+    for role, values in given.items():
+        columns[role], gaps = numbers_and_gaps(values, _called(values, role))
+        check_length(columns[role], role, len(columns["x"]), "x")
+        if gaps is not None:
+            missing[name_of(values, role)] = gaps | missing.get(name_of(values, role), False)
+    if not len(columns["x"]):
         raise InputError("x and y are empty: there are no rows to fit.")
     check_same_index(given)
-    if weights is not None:
-        check_weights(columns["weights"])
-    return columns["x"], Observations(columns["y"], columns.get("weights"), columns.get("offset"))
+    kept = None
+    if omitted := Omitted.of(missing):
+        omitted.check_some_left()
+        kept = omitted.kept
+        columns = {role: column[kept] for role, column in columns.items()}
+    data = Observations(columns["y"], columns.get("weights"), columns.get("offset"), kept, omitted)
+    check_weights(data)
+    return columns["x"], data
 
 
 def _called(column: Any, role: str) -> str:
@@ -86,6 +52,14 @@ def _called(column: Any, role: str) -> str:
 
 def numbers(values: Any, name: str) -> Floats:
     """A copy of one column, or of one number, as a flat array of finite floats."""
+    column, gaps = numbers_and_gaps(values, name)
+    if gaps is not None:
+        refuse_rows(gaps, f"{name} has a missing value", "Give a number for")
+    return column
+
+
+def numbers_and_gaps(values: Any, name: str) -> tuple[Floats, Mask | None]:
+    """As `numbers`, but with NaN for missing values, and a mask of them if there are any."""
     array = flat(values, name)
     if array.dtype.kind in "biuf":
         result = array.astype(float)
@@ -93,15 +67,11 @@ def numbers(values: Any, name: str) -> Floats:
         result = np.array([_number(cell, name, row) for row, cell in enumerate(array)], dtype=float)
     if isinstance(values, np.ma.MaskedArray):
         result[np.ma.getmaskarray(values).ravel()] = np.nan
-    if len(result) and not (result.min() > -LARGEST and result.max() < LARGEST):
-        if len(missing := np.flatnonzero(np.isnan(result))):
-            raise InputError(
-                f"{name} has a missing value in {rows_text(missing)}. Fill it in, or leave such "
-                "rows out of the whole table with data.dropna(subset=[...])."
-            )
-        refuse_rows(np.isinf(result), f"{name} has an infinite value", "Remove or correct")
-        refuse_rows(abs(result) >= LARGEST, f"{name} is beyond ±{LARGEST:g}", "Rescale or correct")
-    return result
+    if not len(result) or (result.min() > -LARGEST and result.max() < LARGEST):
+        return result, None
+    refuse_rows(np.isinf(result), f"{name} has an infinite value", "Remove or correct")
+    refuse_rows(abs(result) >= LARGEST, f"{name} is beyond ±{LARGEST:g}", "Rescale or correct")
+    return result, np.isnan(result)
 
 
 def flat(values: Any, name: str) -> NDArray[Any]:
@@ -127,7 +97,7 @@ def flat(values: Any, name: str) -> NDArray[Any]:
 
 def _number(cell: Any, name: str, row: int) -> float:
     where = f"in row {row} (counting from 0)"
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType") or not str(cell).strip():
         return np.nan
     if isinstance(cell, DATES) or (isinstance(cell, str) and DATE_TEXT.fullmatch(cell)):
         raise InputError(f"{name} holds dates or times, such as {cell} {where}. {DATE_ADVICE}")
@@ -141,26 +111,6 @@ def _number(cell: Any, name: str, row: int) -> float:
         return float(cell.item() if isinstance(cell, np.generic) else cell)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} has {cell!r:.60} {where}, not a real number.") from None
-
-
-def refuse_rows(faulty: NDArray[np.bool_] | np.bool_, fault: str, remedy: str) -> None:
-    """Raise, naming the rows, if any is faulty."""
-    if faulty.any():
-        rows = np.flatnonzero(faulty)
-        raise InputError(
-            f"{fault} in {rows_text(rows)}. {remedy} {'it' if len(rows) == 1 else 'them'}."
-        )
-
-
-def rows_text(rows: NDArray[np.intp]) -> str:
-    """The first few row numbers, for a message.
-
-    >>> rows_text(np.arange(2, 10))
-    'rows 2, 3, 4, 5, 6 and 3 more (counting from 0)'
-    """
-    more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
-    listed = ", ".join(map(str, rows[:5]))
-    return f"row{'s' if len(rows) > 1 else ''} {listed}{more} (counting from 0)"
 
 
 def check_length(column: NDArray[Any], name: str, rows: int, other: str) -> None:
@@ -183,10 +133,11 @@ def check_same_index(columns: dict[str, Any]) -> None:
             )
 
 
-def check_weights(weights: Floats) -> None:
-    refuse_rows(weights < 0, "weights has a negative value", "Correct")
-    if not weights.any():
-        raise InputError("All the weights are zero, so there are no rows to fit.")
+def check_weights(data: Observations) -> None:
+    if data.weights is not None:
+        data.refuse(data.weights < 0, "weights has a negative value", "Correct")
+        if not data.weights.any():
+            raise InputError("All the weights are zero, so there are no rows to fit.")
 
 
 def read_degrees(degrees: Any) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from polytutor.algebra.blocks import BLOCK, blocks
 from polytutor.algebra.orthogonal import Floats, orthonormaliser
-from polytutor.regression.inputs import Observations
+from polytutor.regression.observations import Observations
 
 MOST_REFINEMENTS = 8
 

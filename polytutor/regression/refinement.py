@@ -1,4 +1,4 @@
-"""A second fit, to residuals worked out with twice a float's digits.
+"""Iterative refinement: a second fit, to residuals worked out with twice a float's digits.
 
 The rounding errors of a fit are in proportion to y, and so spoil a coefficient whose term is tiny
 beside y. Those of a fit to its residuals are in proportion to the residuals.
@@ -10,8 +10,8 @@ import numpy as np
 
 from polytutor.algebra.blocks import blocks
 from polytutor.algebra.orthogonal import Floats, NewtonBasis
-from polytutor.regression.inputs import Observations
 from polytutor.regression.least_squares import Solution, least_squares
+from polytutor.regression.observations import Observations
 
 
 def refine(
@@ -20,7 +20,7 @@ def refine(
     """Better coefficients of the powers of x − center, with the second fit and its data."""
     first = solution.coefficients
     residuals = np.concatenate([_residuals(first, basis, x[b], data[b]) for b in blocks(len(x))])
-    rows = basis(x) if data.root_weights is None else basis(x) * data.root_weights
+    rows = data.weighted(basis(x))
     left = Observations(residuals, data.weights)
     second = least_squares(rows, left)
     total = [Fraction(a) + Fraction(b) for a, b in zip(first, second.coefficients, strict=True)]
@@ -28,7 +28,7 @@ def refine(
 
 
 def _residuals(coefficients: Floats, basis: NewtonBasis, x: Floats, data: Observations) -> Floats:
-    """Horner's rule, with what rounding takes from `value` kept in `lost`."""
+    """The compensated Horner scheme: what rounding takes from `value` is kept in `lost`."""
     value, lost = np.full(len(x), coefficients[-1]), np.zeros(len(x))
     for k in reversed(range(basis.degree)):
         gap, gap_error = _sum(x, -basis.nodes[k])

@@ -1,177 +1,272 @@
 """What a fit says about new data: predictions, intervals, changes and slopes."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from polytutor.algebra.design import Design
 from polytutor.algebra.orthogonal import Floats
 from polytutor.errors import InputError
-from polytutor.regression.display import plots
+from polytutor.regression.display import Report, plots
 from polytutor.regression.distributions import scheffe_quantile, two_sided_quantile
-from polytutor.regression.estimates import Interval, estimates
-from polytutor.regression.families import FAMILIES, Family, Gaussian
-from polytutor.regression.inputs import check_length, numbers, refuse_rows
+from polytutor.regression.equation import equation
+from polytutor.regression.estimates import OUTSIDE, Interval, estimates
+from polytutor.regression.inputs import check_length, numbers_and_gaps
+from polytutor.regression.links import IDENTITY, Link
+from polytutor.regression.observations import Mask, padded, refuse_rows
+from polytutor.regression.partial_curve import PartialCurve
 from polytutor.regression.statistics import Statistics
+from polytutor.regression.term_tests import TermTests, drop_each_term
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
-LINK_SCALE = FAMILIES["gaussian"]
+Table: TypeAlias = "pd.DataFrame | Mapping[str, Any]"
+# Values of the one predictor; or a table, one of its rows, or a list of rows.
+NewData: TypeAlias = "ArrayLike | Table | list[Mapping[str, Any]]"
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """New data in the working basis: a column of `rows` for each point."""
+    """New data in the working basis: a column of `rows` for each point, NaN if it is incomplete."""
 
     rows: Floats
     offset: Floats | float
-    outside: NDArray[np.bool_]
+    outside: Mask
     single: bool
     values: dict[str, NDArray[Any]]  # of each predictor, as given
+    why_outside: str = OUTSIDE
 
 
 class Fit(Statistics):
-    """A fitted model. `new` is x values after `fit`, and a table or dict after `fit_formula`."""
+    """A fitted model.
+
+    Its methods take `new` data as x values, a DataFrame, one of its rows, or a dict of columns or
+    of single values. Without any, they use the rows of the data. An `offset`, one for all the
+    points or one for each, replaces the model's own. `level` is the confidence, from 0 to 1.
+
+    One point gives a float and several give an array. Both have a `.standard_error`, and
+    `.extrapolated`, which is true beyond the data. A point with a missing value gives NaN.
+    """
 
     @property
     @abstractmethod
-    def predictors(self) -> dict[str, NDArray[Any]]:
-        """The observed values of each variable that the model uses."""
+    def data(self) -> Table:
+        """The table that the model was fitted to, with any columns that it does not use."""
+
+    @property
+    @abstractmethod
+    def _design(self) -> Design:
+        """The model's terms and columns."""
+
+    @property
+    @abstractmethod
+    def _predictors(self) -> dict[str, NDArray[Any]]:
+        """The variables of the terms in the complete rows: floats, or else categories."""
 
     @abstractmethod
-    def _points(self, new: Any) -> Points:
+    def _points(self, new: NewData) -> Points:
         """The new data, checked and in the working basis."""
 
     @abstractmethod
-    def _slopes(self, new: Any, variable: str | None) -> tuple[Floats, Floats | float]:
+    def _slopes(self, new: NewData, variable: str | None) -> tuple[Floats, Floats | float]:
         """The derivatives of the working basis and of the offset at the new data."""
 
-    def predict(self, new: Any = None, *, offset: Any = None) -> Any:
+    @property
+    def predictors(self) -> dict[str, NDArray[Any]]:
+        """The observed values of each variable in the terms: floats, or else categories."""
+        return {name: padded(v, self._data.omitted) for name, v in self._predictors.items()}
+
+    def predict(self, new: "NewData | None" = None, *, offset: ArrayLike | None = None) -> Any:
         """The fitted means, with `.standard_error` and `.extrapolated`."""
         points = self._locate(new, offset)
-        return self._estimates(*self._means(points, self.family), points)
+        return self._estimates(*self._means(points, self._family.link), points)
 
-    def __call__(self, new: Any) -> Any:
+    def __call__(self, new: NewData) -> Any:
         """`predict`, so that a fit can stand wherever a function of x can."""
         return self.predict(new)
 
-    def predict_link(self, new: Any = None, *, offset: Any = None) -> Any:
-        """The linear predictor: log odds for a binomial fit, and log means under a log link."""
+    def predict_link(self, new: "NewData | None" = None, *, offset: ArrayLike | None = None) -> Any:
+        """The linear predictor: log odds under a logit link, and log means under a log link."""
         points = self._locate(new, offset)
-        return self._estimates(*self._means(points, LINK_SCALE), points)
+        return self._estimates(*self._means(points, IDENTITY), points)
 
     def confidence_interval(
-        self, new: Any = None, level: float = 0.95, *, offset: Any = None
+        self, new: "NewData | None" = None, level: float = 0.95, *, offset: ArrayLike | None = None
     ) -> Interval:
         """Limits for the mean, one point at a time; a GLM's are made on the link scale."""
         reach = two_sided_quantile(level, self._interval_df())
         return self._interval(f"{100 * level:g}% confidence", self._locate(new, offset), reach)
 
     def simultaneous_interval(
-        self, new: Any = None, level: float = 0.95, *, offset: Any = None
+        self, new: "NewData | None" = None, level: float = 0.95, *, offset: ArrayLike | None = None
     ) -> Interval:
         """Limits that hold the whole curve of means at once (Working–Hotelling, or Scheffé)."""
         reach = scheffe_quantile(level, len(self.names), self._interval_df())
         return self._interval(f"{100 * level:g}% simultaneous", self._locate(new, offset), reach)
 
     def prediction_interval(
-        self, new: Any = None, level: float = 0.95, *, weights: Any = None, offset: Any = None
+        self,
+        new: "NewData | None" = None,
+        level: float = 0.95,
+        *,
+        weights: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Interval:
-        """Limits for one new observation, whose weight is 1 unless given."""
-        if not isinstance(self.family, Gaussian):
+        """Limits for one new observation, whose weight is 1 unless `weights` gives another."""
+        if not self._family.is_least_squares:
             raise InputError(
-                f"A prediction interval assumes normal errors, which a {self.family.name} fit "
-                "does not have. Use confidence_interval for limits on the mean."
+                "A prediction interval assumes normal errors and the identity link, but this fit "
+                f"has the {self._family.title}. Use confidence_interval for limits on the mean."
             )
         points = self._locate(new, offset)
         if weights is None:
-            weights = self.data.weight_per_row if new is None else 1.0
+            weights = self._per_row(self._data.weight_per_row) if new is None else 1.0
         weights = _per_point(weights, "weights", points)
         refuse_rows(weights <= 0, "weights is not positive", "Give a positive weight for")
         reach = two_sided_quantile(level, self._interval_df())
         noise = self.sigma / np.sqrt(weights)
         return self._interval(f"{100 * level:g}% prediction", points, reach, noise)
 
-    def change(self, start: Any, end: Any) -> Any:
+    def change(self, start: NewData, end: NewData) -> Any:
         """The fitted mean at `end` minus that at `start`, with its `.standard_error`."""
-        return self._change(start, end, self.family)
+        return self._change(start, end, self._family.link)
 
-    def link_change(self, start: Any, end: Any) -> Any:
+    def link_change(self, start: NewData, end: NewData) -> Any:
         """The change in the linear predictor: a log odds ratio, or the log of a ratio of means."""
-        return self._change(start, end, LINK_SCALE)
+        return self._change(start, end, IDENTITY)
 
-    def slope(self, at: Any, variable: str | None = None) -> Any:
-        """The slope of the fitted mean, with its `.standard_error`."""
-        points = self._points(at)
+    def slope(self, at: NewData, variable: str | None = None) -> Any:
+        """The slope of the fitted mean in `variable`, which a model with only one need not name."""
+        points, link = self._points(at), self._family.link
         rows, offset_slope = self._slopes(at, variable)
-        eta = self.solution.coefficients @ points.rows + points.offset
-        link_slope = self.solution.coefficients @ rows + offset_slope
-        steepness, bend = self.family.mean_slope(eta), self.family.mean_bend(eta)
-        gradient = steepness * rows + bend * link_slope * points.rows
+        eta = self._solution.coefficients @ points.rows + points.offset
+        link_slope = self._solution.coefficients @ rows + offset_slope
+        steepness = link.slope(eta)
+        gradient = steepness * (rows + link.relative_bend(eta) * link_slope * points.rows)
         return self._estimates(steepness * link_slope, gradient, points)
 
+    def curve(
+        self, variable: str | None = None, at: Mapping[str, Any] | None = None
+    ) -> PartialCurve:
+        """The fitted mean as a function of one variable, with its slope and turning points.
+
+        The others are held at the values in `at`, or else at their median or commonest category.
+        """
+        return PartialCurve.of(self, self._numeric_variable(variable, "curve"), at)
+
+    def equation(self) -> Report:
+        """The model written out in the data's own names, with a line for each group."""
+        return equation(self)
+
+    def drop1(self) -> TermTests:
+        """A test of each term that no interaction contains, by refitting without it."""
+        return drop_each_term(self)
+
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """The data, the curve and its band; for the options see `plots.fits.fitted_curve`."""
+        """The data, the curve and its band; for the options see `pt.plots.fitted_curve`."""
         return plots().fitted_curve(self, ax, **options)
 
-    def plot_residuals(self, ax: "Axes | None" = None, *, against: str | None = None) -> "Axes":
-        """The residuals against the fitted values, or against the predictor named."""
+    def plot_residuals(
+        self, ax: "Axes | None" = None, *, against: "str | ArrayLike | None" = None
+    ) -> "Axes":
+        """The residuals against the fitted values, or `against` a column's name or values."""
         return plots().residuals(self, ax, against=against)
 
-    def _locate(self, new: Any, offset: Any) -> Points:
+    def plot_partial_residuals(
+        self, variable: str | None = None, ax: "Axes | None" = None
+    ) -> "Axes":
+        """One variable's curve with the residuals around it, and the other terms taken out."""
+        return plots().partial_residuals(self, variable, ax)
+
+    def plot_qq(self, ax: "Axes | None" = None) -> "Axes":
+        """The sorted residuals against the quantiles of a normal distribution."""
+        return plots().normal_quantiles(self, ax)
+
+    def _numeric_variable(self, variable: str | None, purpose: str) -> str:
+        numeric = [name for name, values in self._predictors.items() if values.dtype == float]
+        if variable is None and len(numeric) == 1:
+            return numeric[0]
+        if not numeric:
+            raise InputError(f"A {purpose} needs a numeric predictor, and this fit has none.")
+        if variable not in numeric:
+            raise InputError(f"Name the variable of the {purpose}: one of {numeric}.")
+        return variable
+
+    def _locate(self, new: "NewData | None", offset: ArrayLike | None) -> Points:
         if new is None:
-            own_offset = 0.0 if self.data.offset is None else self.data.offset
-            inside = np.zeros(len(self.data.y), dtype=bool)
-            points = Points(self._observed_rows(), own_offset, inside, False, self.predictors)
+            rows = self._per_row(self._observed_rows())
+            own_offset = 0.0 if self.offset is None else self.offset
+            points = Points(rows, own_offset, np.zeros(rows.shape[1], bool), False, self.predictors)
         else:
             points = self._points(new)
         if offset is None:
             return points
         return replace(points, offset=_per_point(offset, "offset", points))
 
-    def _means(self, points: Points, family: Family) -> tuple[Floats, Floats]:
+    def _means(self, points: Points, link: Link) -> tuple[Floats, Floats]:
         """The means, and their gradients in the working coefficients."""
-        eta = self.solution.coefficients @ points.rows + points.offset
-        if isinstance(family, Gaussian):
+        eta = self._solution.coefficients @ points.rows + points.offset
+        if link is IDENTITY:
             return eta, points.rows
-        return family.mean(eta), family.mean_slope(eta) * points.rows
+        return link.mean(eta), link.slope(eta) * points.rows
 
     def _errors(self, gradient: Floats) -> Floats:
-        spread = self.solution.upper.T @ gradient
+        spread = self._solution.upper.T @ gradient
         return self.sigma * np.sqrt(np.einsum("ij,ij->j", spread, spread))
 
     def _estimates(self, values: Floats, gradient: Floats, points: Points) -> Any:
-        return estimates(values, self._errors(gradient), points.outside, points.single)
+        errors = self._errors(gradient)
+        return estimates(values, errors, points.outside, points.why_outside, points.single)
 
     def _interval(
         self, kind: str, points: Points, reach: float, noise: Floats | float = 0.0
     ) -> Interval:
-        eta, gradient = self._means(points, LINK_SCALE)
-        margin = reach * np.hypot(self._errors(gradient), noise)
-        limits = self.family.mean(eta - margin), self.family.mean(eta + margin)
+        eta, gradient = self._means(points, IDENTITY)
+        limits = self._family.link.limits(eta, reach * np.hypot(self._errors(gradient), noise))
         lower, upper = (limit.item() if points.single else limit for limit in limits)
-        estimate = self._estimates(*self._means(points, self.family), points)
+        estimate = self._estimates(*self._means(points, self._family.link), points)
         return Interval(
             f"{kind} interval for {self.response}", points.values, estimate, lower, upper
         )
 
-    def _change(self, start: Any, end: Any, family: Family) -> Any:
+    def _change(self, start: NewData, end: NewData, link: Link) -> Any:
         first, last = self._points(start), self._points(end)
         if 1 not in (len(first.outside), len(last.outside)):
             check_length(last.outside, "end", len(first.outside), "start")
+        if all(np.all(first.values[name] == last.values[name]) for name in first.values):
+            self._refuse_unused_difference(start, end)
         (before, from_gradient), (after, to_gradient) = (
-            self._means(points, family) for points in (first, last)
+            self._means(points, link) for points in (first, last)
         )
-        errors, outside = self._errors(to_gradient - from_gradient), first.outside | last.outside
-        return estimates(after - before, errors, outside, first.single and last.single)
+        both = replace(
+            last, outside=first.outside | last.outside, single=first.single & last.single
+        )
+        return self._estimates(after - before, to_gradient - from_gradient, both)
+
+    def _refuse_unused_difference(self, start: Any, end: Any) -> None:
+        """A change of 0 with no error would look like a finding, but is only an assumption."""
+        if not (hasattr(start, "keys") and hasattr(end, "keys")):
+            return
+        shared = (name for name in start.keys() if name in end and isinstance(name, str))  # noqa: SIM118
+        for name in shared:
+            before, after = (np.asarray(side[name]).astype(str) for side in (start, end))
+            if name not in self._design.predictors and (before != after).any():
+                raise InputError(
+                    f"start and end differ in `{name}`, which `{self.formula}` does not use, and "
+                    "in nothing that it does. So it cannot estimate the difference. "
+                    f"Add `{name}` to the formula."
+                )
 
 
-def _per_point(values: Any, name: str, points: Points) -> Floats:
+def _per_point(values: ArrayLike, name: str, points: Points) -> Floats:
     """One number for all the points, or one for each."""
-    column = numbers(values, name)
+    column, _ = numbers_and_gaps(values, name)
     if len(column) != 1:
         check_length(column, name, len(points.outside), "the new data")
     return column

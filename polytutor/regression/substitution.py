@@ -21,7 +21,7 @@ from polytutor.algebra.orthogonal import (
     power_of_two_scale,
 )
 from polytutor.errors import InputError
-from polytutor.regression.curve import Basis
+from polytutor.regression.coefficients import Basis
 from polytutor.regression.groups import Group, Groups, variables_of
 
 
@@ -73,8 +73,8 @@ def sole_variable(design: Design) -> str | None:
     return label if found == powers else None
 
 
-def substitute(design: Design, root_weights: Floats | None) -> Substitution:
-    """The substitution that suits the data of this design."""
+def substitute(design: Design, root_weights: Floats | None) -> tuple[Substitution, Floats]:
+    """The substitution that suits the data of this design, and its rows on that data."""
     groups = Groups(design)
     columns = [
         WorkingColumn(
@@ -102,9 +102,10 @@ def substitute(design: Design, root_weights: Floats | None) -> Substitution:
                 column.group, others | {Piece(label, power - len(lower), basis)}
             )
         conversion = conversion @ step
-    sizes = abs(_multiplied_out(columns, groups, design)).max(axis=1)
-    scales = np.array([power_of_two_scale(size) for size in sizes])
-    return Substitution(columns, groups, scales, conversion * scales)
+    rows = _multiplied_out(columns, groups, design)
+    scales = np.array([power_of_two_scale(max(row.max(), -row.min())) for row in rows])
+    rows *= scales[:, None]
+    return Substitution(columns, groups, scales, conversion * scales), rows
 
 
 def too_few_values(column: str, label: str, few: TooFewValues) -> InputError:

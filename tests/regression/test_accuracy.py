@@ -91,14 +91,14 @@ POWERS = "(x + I(x^2) + I(x^3) + I(x^4) + I(x^5) + I(x^6))"
     ],
 )
 def test_raw_powers_in_formulas(kind, terms, monkeypatch):
-    monkeypatch.setattr("polytutor.regression.coefficients.SMALL_COLUMNS", 0)
+    monkeypatch.setattr("polytutor.regression.coefficients.EXACT_COLUMNS", 0)
     x, y = awkward_data(kind, 120, seed=1)
     row = np.arange(len(x))
     data = {"x": x, "y": y, "g": np.array(["a", "b", "c"])[row % 3], "smoker": row % 2}
     fit = pt.fit_formula(f"y ~ {terms}", data | {"w": 2000 + np.cos(row)})
     with localcontext(prec=400):
         matrix = [
-            [math.prod(Decimal(v[i]) ** k for _, v, k in column) for column in fit.design.products]
+            [math.prod(Decimal(v[i]) ** k for _, v, k in column) for column in fit._design.products]
             for i in row
         ]
     assert digits(fit.coefficients, true_solution(np.array(matrix), y)) >= 9

@@ -161,7 +161,7 @@ def check_glm(fit, case, new):
 
 @cases("glm")
 def test_glm(case):
-    family = case["family"].partition("(")[0]
+    family = case["family"].partition("(")[0].lower()
     fit = pt.fit_formula(case["formula"], data_of(case), family=family)
     assert fit.names == case["names"]
     check_glm(fit, case, case["predict"]["new"])

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import polytutor as pt
+from polytutor.algebra.design import design
 from tests.regression.references import ORACLE
 
 CARS = pt.datasets.load("auto_mpg")
@@ -47,7 +48,9 @@ def test_predictions_are_the_columns_times_the_coefficients(terms):
     expected = np.linalg.lstsq(pt.model_matrix(f"y ~ {terms}", data), y)[0]
     assert_allclose(fit.coefficients, expected, rtol=1e-8)
     new = data | {"x": w, "g": g[::-1], "male": 0.3, "female": 0.2}
-    assert_allclose(fit.predict(new), fit.design.at(new).matrix @ expected, rtol=1e-8)
+    assert_allclose(
+        fit.predict(new), design(f"~ {terms}", data).at(new).matrix @ expected, rtol=1e-8
+    )
 
 
 @pytest.mark.parametrize(
@@ -80,7 +83,7 @@ def test_new_data_in_each_shape():
     line = pt.fit_formula("mpg ~ weight", CARS)
     assert_allclose(line.predict(CARS[["weight"]].to_numpy()), line.fitted)
     again = pickle.loads(pickle.dumps(GROUPS))
-    marked = again.predict({"horsepower": [45, 46, 231], "origin": "usa"})
+    marked = again.predict({"horsepower": [51, 52, 231], "origin": "usa"})
     assert marked.extrapolated.tolist() == [True, False, True]
     with pytest.raises(ValueError, match="with the columns"):
         GROUPS.predict([130])

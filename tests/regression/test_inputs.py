@@ -39,11 +39,6 @@ def test_every_container_gives_the_same_line(container, exact):
         ([1, 2, 3], "x has 3 rows and y has 4"),
         ([1, 2, "n/a", 4], "x has the text 'n/a' in row 2"),
         (pd.Series(["1", "2,5", "3", "4"]), "x has the text '2,5' in row 1"),
-        ([1, np.nan, 3, np.nan], "x has a missing value in rows 1, 3"),
-        ([1, 2, None, 4], "x has a missing value in row 2"),
-        (pd.Series([1, 2, 3, None], dtype="Int64"), "x has a missing value in row 3"),
-        (pd.Series([True, None, False, True], dtype="boolean"), "missing value in row 1"),
-        (np.ma.array(X, mask=[0, 1, 0, 0]), "x has a missing value in row 1"),
         ([1, 2, 3, -np.inf], "x has an infinite value in row 3"),
         ([1, 2, 3, 1e300], "x is beyond .* in row 3"),
         ([1, 2, 3, 4j], "not a real number"),
@@ -76,7 +71,6 @@ def test_a_bad_column_is_named(x, message):
         ({"weights": [0, 0, 0, 0]}, "All the weights are zero"),
         ({"weights": [1, 0, 0, 1], "degree": 2}, "only 2"),
         ({"weights": [1, 1]}, "weights has 2"),
-        ({"offset": [1, 1, np.nan, 1]}, "offset has a missing value in row 2"),
     ],
 )
 def test_a_bad_option_is_named(options, message):

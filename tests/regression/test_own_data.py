@@ -36,8 +36,8 @@ def test_the_response_is_labelled_by_its_heading():
 
 
 def test_a_faulty_column_is_called_by_its_heading():
-    with pytest.raises(ValueError, match=r"x \('Area'\) has a missing value in row 2.*dropna"):
-        pt.fit(FLATS["Area"], FLATS["Price (€)"])
+    with pytest.raises(ValueError, match=r"x \('Area'\) has an infinite value in row 2"):
+        pt.fit(FLATS["Area"].fillna(np.inf), FLATS["Price (€)"])
 
 
 def test_dates_as_text_are_neither_numbers_nor_categories():

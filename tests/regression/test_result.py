@@ -52,8 +52,8 @@ def test_fits_and_predictions_survive_pickling():
 
 
 def test_new_data_must_be_sound():
-    with pytest.raises(ValueError, match="missing value in row 1"):
-        FIT.predict([1, np.nan])
+    with pytest.raises(ValueError, match="infinite value in row 1"):
+        FIT.predict([1, np.inf])
     with pytest.raises(ValueError, match="no column 'hours'"):
         FIT.predict({"minutes": [600]})
     with pytest.raises(ValueError, match="between 0 and 1"):

@@ -1,5 +1,5 @@
 """The columns that an R formula makes, by R's rules and with no R installed."""
 
-from polytutor.algebra.design.matrix import Design, design, model_matrix
+from polytutor.algebra.design.matrix import Design, backticked, columns_used, design, model_matrix
 
-__all__ = ["Design", "design", "model_matrix"]
+__all__ = ["Design", "backticked", "columns_used", "design", "model_matrix"]

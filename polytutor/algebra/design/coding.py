@@ -2,6 +2,7 @@
 
 import math
 from itertools import product as combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,17 +22,23 @@ from polytutor.notation import Unreadable
 from polytutor.notation.terms import Terms, deparse
 from polytutor.notation.tree import Node
 
-NamedProduct = tuple[str, Product]
+
+class ModelColumn(NamedTuple):
+    """A column of the model matrix, not yet multiplied out, and the variables of its term."""
+
+    name: str
+    product: Product
+    term: tuple[str, ...]
 
 
 def columns(
     terms: Terms, evaluate: Evaluator, levels: dict[str, tuple[str, ...]]
-) -> list[NamedProduct]:
-    """The model's columns in R's order; `levels` gains those of each factor not yet in it."""
+) -> tuple[list[ModelColumn], dict[str, Factor]]:
+    """The model's columns in R's order, and its factors; those in `levels` keep those levels."""
     values = {
         label: _variable(label, node, evaluate, levels) for label, node in terms.variables.items()
     }
-    found: list[NamedProduct] = [("(Intercept)", ())] if terms.intercept else []
+    found = [ModelColumn("(Intercept)", (), ())] if terms.intercept else []
     needs_baseline = not terms.intercept
     for place, labels in enumerate(terms.products):
         parts = []
@@ -46,8 +53,9 @@ def columns(
         # In R the first variable of a term varies fastest.
         for chosen in combinations(*reversed(parts)):
             names, products = zip(*reversed(chosen), strict=True)
-            found.append((":".join(names), multiplied(p for powers in products for p in powers)))
-    return found
+            product = multiplied(power for powers in products for power in powers)
+            found.append(ModelColumn(":".join(names), product, labels))
+    return found, {label: value for label, value in values.items() if isinstance(value, Factor)}
 
 
 def per_row(node: Node, evaluate: Evaluator) -> Value:
@@ -80,7 +88,6 @@ def _variable(
             "with. Take it out of the formula."
         )
     check_size(len(factor.levels), len(factor))
-    levels[label] = factor.levels
     return factor
 
 
@@ -90,11 +97,16 @@ def _has_margin(terms: Terms, place: int, label: str) -> bool:
     return not rest or any(rest.issubset(earlier) for earlier in terms.products[:place])
 
 
+def indicator_label(factor: str, level: str) -> str:
+    """The label of the column that is 1 in one level of a factor, and 0 in the rest."""
+    return f"[{factor} = {level}]"
+
+
 def _indicators(label: str, factor: Factor, every_level: bool) -> Columns:
     numbered = list(enumerate(factor.levels))[0 if every_level else 1 :]
     return Columns(
         [
-            (level, (Power(f"{label} is {level!r}", (factor.codes == code).astype(float)),))
+            (level, (Power(indicator_label(label, level), (factor.codes == code).astype(float)),))
             for code, level in numbered
         ]
     )

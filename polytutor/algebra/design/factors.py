@@ -9,7 +9,7 @@ import numpy as np
 
 from polytutor.algebra.design.values import Factor, Undefined, listed
 from polytutor.notation import Unreadable
-from polytutor.notation.terms import number_text
+from polytutor.notation.terms import r_number
 
 _INFINITE_ENDS = {-np.inf: "-Inf", np.inf: " Inf"}  # R pads the second with a space
 
@@ -35,7 +35,7 @@ def as_factor(values: np.ndarray | Factor) -> Factor:
         return Factor(values.astype(int), ("FALSE", "TRUE"))
     distinct, codes = np.unique(values, return_inverse=True)
     # Numbers that print alike, such as 0.1 + 0.2 and 0.3, are one level.
-    texts = [number_text(number) for number in distinct]
+    texts = [r_number(number) for number in distinct]
     return recoded(Factor(codes, tuple(texts)), tuple(dict.fromkeys(texts)), "")
 
 

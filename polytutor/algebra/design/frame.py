@@ -3,9 +3,10 @@
 import difflib
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +14,15 @@ from polytutor.algebra.design.factors import factor_of
 from polytutor.algebra.design.values import Factor, Undefined, listed
 from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, is_many, read_floats
 from polytutor.errors import InputError
-from polytutor.notation.terms import deparse, number_text
+from polytutor.notation.terms import deparse, r_number
 from polytutor.notation.tree import Name
+
+
+class Cells(NamedTuple):
+    """One column of the data. Where `missing` is true, `values` holds a placeholder."""
+
+    values: np.ndarray | Factor
+    missing: np.ndarray
 
 
 class Frame:
@@ -27,7 +35,7 @@ class Frame:
                 f"not a {type(data).__name__}."
             )
         self._data = data
-        self._read: dict[str, np.ndarray | Factor] = {}
+        self._read: dict[str, Cells] = {}
         self._keys = {str(key): key for key in getattr(data, "columns", data)}
         self.names = list(self._keys)
         self.index: Any = getattr(data, "index", None)
@@ -44,10 +52,26 @@ class Frame:
             raise InputError("The data has no rows.")
 
     def __getitem__(self, name: str) -> np.ndarray | Factor:
+        """The values of a column, none of which may be missing."""
+        values, missing = self.cells(name)
+        self.refuse(
+            missing,
+            f"`{name}` is missing",
+            f"Fill it in, or leave such rows out with data.dropna(subset=[{name!r}]).",
+        )
+        return values
+
+    def cells(self, name: str) -> Cells:
+        """A column, with the rows in which it is missing or blank."""
         if name not in self._read:
             self.require(name)
-            self._read[name] = self._column(name, self._data[self._keys[name]])
+            self._read[name] = self._column(name)
         return self._read[name]
+
+    def original(self, name: str) -> Any:
+        """A column as the caller gave it."""
+        self.require(name)
+        return self._data[self._keys[name]]
 
     def require(self, name: str) -> None:
         """Refuse a name that is not one of the columns."""
@@ -90,62 +114,100 @@ class Frame:
         )
         return values
 
-    def _column(self, name: str, column: Any) -> np.ndarray | Factor:
+    def _column(self, name: str) -> Cells:
+        column = self.original(name)
         if not is_many(column):
             column = [np.asarray(column).item()] * self.rows
         has_type = hasattr(column, "dtype")
+        if has_type and hasattr(categories := getattr(column, "array", column), "categories"):
+            levels = tuple(
+                r_number(c) if isinstance(c, float) else str(c) for c in categories.categories
+            )
+            codes = np.array(categories.codes, dtype=int)
+            return Cells(Factor(codes.clip(0), levels), codes < 0)
         array = np.asarray(column) if has_type else np.fromiter(column, dtype=object)
         if array.ndim != 1:
             raise InputError(f"`{name}` must be one column, but it has the shape {array.shape}.")
-        self.refuse(
-            _missing(column, array),
-            f"`{name}` is missing",
-            f"Fill it in, or leave such rows out with data.dropna(subset=[{name!r}]).",
-        )
-        if hasattr(categories := getattr(column, "cat", column), "categories"):
-            levels = tuple(
-                number_text(c) if isinstance(c, float) else str(c) for c in categories.categories
-            )
-            return Factor(np.array(categories.codes, dtype=int), levels)
-        kinds = set(map(type, array)) if array.dtype == object else {array.dtype.type}
+        kinds = _types_in(array)
         if any(issubclass(kind, str) for kind in kinds):
             return self._text(name, array.tolist())
+        missing = _missing(column, array)
+        if missing.any():
+            array = array.copy()
+            array[missing] = 0 if missing.all() else array[missing.argmin()]
+            kinds = _types_in(array)
         if kinds <= {bool, np.bool_}:
-            return array.astype(bool)
+            return Cells(array.astype(bool), missing)
         if array.dtype == object and all(issubclass(kind, Real | Decimal) for kind in kinds):
             array = array.astype(float)
         if array.dtype.kind == "f":
-            self.refuse(np.isinf(array), f"`{name}` is infinite", "Correct or leave out such rows.")
-        return read_floats(array, f"`{name}`").copy()  # the caller may go on to change theirs
+            infinite = np.isinf(array) & ~missing
+            self.refuse(infinite, f"`{name}` is infinite", "Correct or leave out such rows.")
+        # A copy, since the caller may go on to change theirs.
+        return Cells(read_floats(array, f"`{name}`").copy(), missing)
 
-    def _text(self, name: str, cells: list) -> Factor:
-        factor = factor_of([str(cell) for cell in cells])
-        blank = np.array([not level.strip() for level in factor.levels])
-        self.refuse(blank[factor.codes], f"`{name}` is blank", "Fill in or leave out such rows.")
+    def _text(self, name: str, cells: list) -> Cells:
+        texts = {cell: "" if _is_blank(cell) else str(cell) for cell in set(cells)}
+        distinct = factor_of(list(texts.values()))
+        places = dict(zip(texts, distinct.codes.tolist(), strict=True))
+        codes, levels = np.fromiter(map(places.get, cells), int, len(cells)), distinct.levels
+        missing = np.zeros(len(cells), dtype=bool)
+        if levels[0] == "":
+            missing, codes, levels = codes == 0, (codes - 1).clip(0), levels[1:] or levels
+        factor = Factor(codes, levels)
+        return Cells(replace(factor, doubt=self._doubt(name, factor, missing)), missing)
+
+    def _doubt(self, name: str, factor: Factor, missing: np.ndarray) -> str | None:
+        """Why a column of text may not have been meant as categories, if it looks so."""
         if all(map(DATE_TEXT.fullmatch, factor.levels)):
-            doubt = f"`{name}` holds dates. {DATE_ADVICE} For categories, write factor() round it."
-            return Factor(factor.codes, factor.levels, doubt)
-        is_number = np.array([_is_number(level) for level in factor.levels])[factor.codes]
-        if is_number.mean() < 0.5:
-            return factor
-        row = int(is_number.argmin())
-        doubt = (
-            f"`{name}` looks like numbers, but row {self.index[row]} is the text {cells[row]!r}. "
-            f"Make every value a number, or write factor({name}) if they are categories."
+            return f"`{name}` holds dates. {DATE_ADVICE} For categories, write factor() round it."
+        is_word = np.array([not _is_number(level) for level in factor.levels])
+        if is_word.all():
+            return None
+        words = is_word[factor.codes] & ~missing
+        if words[~missing].mean() > 0.5:
+            return None
+        row = int((words if words.any() else ~missing).argmax())
+        return (
+            f"`{name}` looks like numbers, but row {self.index[row]} is the text "
+            f"{factor.levels[factor.codes[row]]!r}. Make every value a number, or write "
+            f"factor({deparse(Name(name))}) if they are categories."
         )
-        return Factor(factor.codes, factor.levels, doubt)
+
+
+class Rows(Frame):
+    """Some rows of a frame, whose columns are read only once however many such parts it has."""
+
+    def __init__(self, whole: Frame, rows: np.ndarray) -> None:
+        self._whole, self._chosen, self._read = whole, rows, {}
+        self._keys, self.names, self.rows = whole._keys, whole.names, len(rows)
+
+    @property
+    def index(self) -> Any:
+        labels = self._whole.index
+        return self._chosen if isinstance(labels, range) else labels[self._chosen]
+
+    def _column(self, name: str) -> Cells:
+        values, missing = self._whole.cells(name)
+        return Cells(values[self._chosen], missing[self._chosen])
+
+
+def _types_in(array: np.ndarray) -> set[type]:
+    return set(map(type, array.tolist())) if array.dtype == object else {array.dtype.type}
 
 
 def _missing(column: Any, array: np.ndarray) -> np.ndarray:
-    if np.ma.is_masked(column):
-        return np.ma.getmaskarray(column)
-    if array.dtype.kind == "f":
-        return np.isnan(array)
-    if array.dtype != object:
-        return np.zeros(len(array), dtype=bool)
-    if hasattr(column, "isna"):
-        return np.asarray(column.isna())
-    return np.array([cell is None or str(cell) in ("nan", "<NA>") for cell in array])
+    if array.dtype == object:
+        missing = np.array([_is_blank(cell) for cell in array])
+    else:
+        missing = np.isnan(array) if array.dtype.kind == "f" else np.zeros(len(array), dtype=bool)
+    return missing | column.mask if isinstance(column, np.ma.MaskedArray) else missing
+
+
+def _is_blank(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return not cell.strip()
+    return cell is None or str(cell) in ("nan", "NaN", "<NA>", "NaT")
 
 
 def _is_number(text: str) -> bool:

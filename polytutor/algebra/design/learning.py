@@ -31,6 +31,7 @@ class Learned:
 
     transform: Callable[..., Value]
     inputs: tuple[Node, ...] = ()
+    depends_on_rows: bool = True  # whether other rows, with the same levels, would teach another
 
 
 def unwrapped(node: Node) -> Node:
@@ -69,7 +70,8 @@ def _poly(call: Arguments) -> Learned:
                 orthogonal.append(OrthogonalPolynomials.on(x, degree))
             except TooFewValues as error:
                 raise TooFewValues(degree, error.distinct, label) from None
-    return Learned(Polynomials(call.label, labels, degree, tuple(orthogonal)), inputs)
+    polynomials = Polynomials(call.label, labels, degree, tuple(orthogonal))
+    return Learned(polynomials, inputs, depends_on_rows=bool(orthogonal))
 
 
 def _scale(call: Arguments) -> Learned:
@@ -109,12 +111,13 @@ def _splines(call: Arguments) -> Learned:
             f"{boundary[0]:g} and {boundary[1]:g}. Move the knot, or use fewer."
         )
     splines = Splines(call.label, knots, boundary, degree, intercept, natural)
-    return Learned(splines, (call.node("x"),))
+    all_given = "knots" in call and "Boundary.knots" in call
+    return Learned(splines, (call.node("x"),), depends_on_rows=not all_given)
 
 
 def _cut(call: Arguments) -> Learned:
     x, breaks = _finite(call, call.node("x")), np.sort(call.numbers("breaks"))
-    if len(breaks) == 1:
+    if is_count := len(breaks) == 1:
         breaks = even_breaks(x, call.whole("breaks", 2, MAX_COLUMNS))
     if not np.all(np.diff(breaks) > 0):
         raise InputError(f"The breaks of `{call.label}` are not all different. Use fewer.")
@@ -122,14 +125,15 @@ def _cut(call: Arguments) -> Learned:
     names = interval_names(breaks, right, lowest, call.whole("dig.lab", 1, 17, default=3))
     if "labels" in call:
         names = Levels(call.label, names, call.texts("labels")).names
-    return Learned(Intervals(call.label, breaks, names, right, lowest), (call.node("x"),))
+    intervals = Intervals(call.label, breaks, names, right, lowest)
+    return Learned(intervals, (call.node("x"),), depends_on_rows=is_count)
 
 
 def _factor(call: Arguments) -> Learned:
     seen = as_factor(call.column("x")).without_unused().levels
     levels = call.texts("levels") if "levels" in call else seen
     names = call.texts("labels") if "labels" in call else levels
-    return Learned(Levels(call.label, levels, names), (call.node("x"),))
+    return Learned(Levels(call.label, levels, names), (call.node("x"),), depends_on_rows=False)
 
 
 def _relevel(call: Arguments) -> Learned:
@@ -139,7 +143,7 @@ def _relevel(call: Arguments) -> Learned:
     elif (first := call.texts("ref")[0]) not in seen:
         raise InputError(f"In `{call.label}`, `ref` must be one of the levels {listed(seen)}.")
     levels = (first, *(level for level in seen if level != first))
-    return Learned(Levels(call.label, levels, levels), (call.node("x"),))
+    return Learned(Levels(call.label, levels, levels), (call.node("x"),), depends_on_rows=False)
 
 
 def _summary(summarise: Callable[[np.ndarray], object], call: Arguments) -> Learned:

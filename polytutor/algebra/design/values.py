@@ -42,6 +42,9 @@ class Factor:
     def __len__(self) -> int:
         return len(self.codes)
 
+    def __getitem__(self, rows: np.ndarray | slice) -> "Factor":
+        return Factor(self.codes[rows], self.levels, self.doubt)
+
     def without_unused(self) -> "Factor":
         """The same column, with only the levels that occur in it."""
         used = np.bincount(self.codes, minlength=len(self.levels)) > 0
@@ -72,9 +75,10 @@ def multiplied(powers: Iterable[Power]) -> Product:
     return tuple(merged.values())
 
 
-def multiply_out(product: Product, rows: int) -> np.ndarray:
+def multiply_out(product: Product, rows: int, out: np.ndarray | None = None) -> np.ndarray:
     """The values of a product."""
-    column = np.ones(rows)
+    column = np.empty(rows) if out is None else out
+    column[:] = 1.0
     for _, values, exponent in product:
         column *= values if exponent == 1 else values**exponent
     return column

@@ -81,7 +81,7 @@ def test_columns_are_also_given_as_powers():
         ("y ~ x", {"x": pd.array([1, 2, None, 3])}, "`x` is missing in row 2"),
         ("y ~ x", {"x": np.ma.masked_equal([1, 2, 3, 4], 2)}, "`x` is missing in row 1"),
         ("y ~ g", {"g": pd.Series(["a", None, "b", "a"])}, "`g` is missing in row 1"),
-        ("y ~ g", {"g": ["a", "b", " ", "a"]}, "`g` is blank in row 2"),
+        ("y ~ g", {"g": ["a", "b", " ", "a"]}, "`g` is missing in row 2"),
         ("y ~ x", {"y": [1, 2, 3, np.inf]}, "`y` is infinite in row 3"),
         ("y ~ x", {"x": [1, 2, "n/a", 4]}, "looks like numbers, but row 2 is the text 'n/a'"),
         ("y ~ poly(x, 2)", {"x": ["1", "2", "3", "4"]}, "looks like numbers"),
