@@ -3,14 +3,11 @@
 from polytutor import console
 from polytutor_autograder.commands.assign import assign
 from polytutor_autograder.commands.demo import demo
-from polytutor_autograder.commands.export import export
+from polytutor_autograder.commands.exporting import export, gradescope, report, sheets
 from polytutor_autograder.commands.extend import extend
 from polytutor_autograder.commands.grade import grade
-from polytutor_autograder.commands.gradescope import gradescope
-from polytutor_autograder.commands.import_ import import_
+from polytutor_autograder.commands.importing import import_, roster
 from polytutor_autograder.commands.init import init
-from polytutor_autograder.commands.report import report
-from polytutor_autograder.commands.roster import roster
 from polytutor_autograder.commands.vet import vet
 
 app = console.program("Assign and grade polytutor lessons in an nbgrader course.")
@@ -21,6 +18,7 @@ for command in (
     extend,
     import_,
     grade,
+    sheets,
     export,
     report,
     gradescope,

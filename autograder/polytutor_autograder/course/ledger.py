@@ -1,15 +1,15 @@
 """What `import` knows of each student's attempts: which is latest, and when it was handed in."""
 
-import json
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePath
 
-from polytutor_autograder.course import FORMAT, Course, check_format
+from polytutor.errors import InputError
+from polytutor_autograder.course import Course
 from polytutor_autograder.course.dates import read_zone, to_utc
-from polytutor_autograder.course.files import replace_file
+from polytutor_autograder.course.files import read_stored, write_stored
 
 _TIMESTAMP = re.compile(r"\s*(\d{4}-\d\d-\d\d[T ][\d:.]+)(.*)", re.DOTALL)
 # How far the world's clocks are from UTC.
@@ -28,11 +28,15 @@ class Attempt:
     clock: str | None = None  # the time as the system gave it, where its zone is unknown
     modified: str | None = None  # of the files, which orders attempts but never decides lateness
     late: bool = False
-    due: str | None = None  # the student's own deadline in the system, in UTC
     feedback_prefix: str = ""
+    feedback_name: str = ""
+    due: str | None = None  # the student's own deadline in the system, in UTC
+    due_clock: str | None = None  # that deadline as the system gave it
     label: str = ""  # whose work the download calls it: a student's name, or a group's
-    members: Sequence[str] = ()  # the students who share its mark, if it is a group's
-    doubts: Sequence[str] = ()  # sentences that call for a look, as when it is only a draft
+    members: list[str] = field(
+        default_factory=list
+    )  # the students who share its mark, if it is a group's
+    doubts: list[str] = field(default_factory=list)  # sentences that call for a look
 
     def is_same(self, other: "Attempt") -> bool:
         numbered = self.sequence is not None and other.sequence is not None
@@ -58,41 +62,28 @@ def _path(course: Course, name: str) -> Path:
 
 def read_ledger(course: Course, name: str) -> Ledger:
     path = _path(course, name)
-    if not path.exists():
-        return {}
-    data = json.loads(path.read_text(encoding="utf-8"))
-    check_format(data.get("format"), path)
-    return {who: [Attempt(**raw) for raw in attempts] for who, attempts in data["students"].items()}
+    students = read_stored(path)["students"] if path.exists() else {}
+    return {who: [Attempt(**raw) for raw in attempts] for who, attempts in students.items()}
 
 
 def write_ledger(course: Course, name: str, ledger: Mapping[str, Sequence[Attempt]]) -> None:
-    text = json.dumps({"format": FORMAT, "students": ledger}, default=vars, indent=1)
-    replace_file(_path(course, name), text.encode())
+    students = {who: [*map(vars, attempts)] for who, attempts in ledger.items()}
+    write_stored(_path(course, name), {"students": students})
+
+
+def filed_keys(ledger: Ledger) -> dict[str, str]:
+    """For each key in the assignment's downloads, the id that its work is filed under."""
+    return {one.key: student for student, attempts in ledger.items() for one in attempts if one.key}
 
 
 def group_work(ledger: Ledger) -> dict[str, str]:
-    """For each member of a group, the id under which the group's work is filed."""
-    latest = {holder: attempts[-1] for holder, attempts in ledger.items() if attempts}
-    return {member: holder for holder, attempt in latest.items() for member in attempt.members}
-
-
-def known_otherwise(ledger: Ledger, keys: Collection[str]) -> set[str]:
-    """The students to whom the system behind `keys` gave some other key for this assignment.
-
-    Whoever one of `keys` stands for is not one of these students, however alike their names.
-    """
-    folded = set(map(_fold, keys))
-    systems = {key.partition(" ")[0] for key in keys if key}
-    return {
-        student
-        for student, attempts in ledger.items()
-        if (theirs := {_fold(a.key) for a in attempts if a.key.partition(" ")[0] in systems})
-        and folded.isdisjoint(theirs)
-    }
-
-
-def _fold(key: str) -> str:
-    return re.sub(r" 0+(?=\d+$)", " ", key.casefold())  # spreadsheets drop leading zeros
+    """For each member of a group, the id under which the group's latest work is filed."""
+    # Canvas may file a group's next attempt under another of its members.
+    latest = sorted(
+        ((holder, attempts[-1]) for holder, attempts in ledger.items() if attempts),
+        key=lambda pair: pair[1].sequence or 0,
+    )
+    return {member: holder for holder, attempt in latest for member in attempt.members}
 
 
 def lateness(attempt: Attempt, due: datetime | None) -> str | None:
@@ -110,7 +101,7 @@ def lateness(attempt: Attempt, due: datetime | None) -> str | None:
         clock = datetime.fromisoformat(attempt.clock).replace(tzinfo=UTC)
     except ValueError:
         return f"Lateness not checked: handed in {attempt.clock}."
-    if clock + _MOST_BEHIND <= due:
+    if clock + _MOST_BEHIND <= due or attempt.clock <= (attempt.due_clock or ""):
         return None
     verdict = "Late" if clock - _MOST_AHEAD > due else "Perhaps late"
     return f"{verdict}: handed in {attempt.clock}, time zone unknown."
@@ -123,7 +114,7 @@ def read_timestamp(file: Path, shown: PurePath) -> datetime:
         clock, zone = (parts[1], parts[2].strip()) if parts else ("", "")
         return to_utc(datetime.fromisoformat(clock), read_zone(zone) if zone else UTC)
     except ValueError:
-        raise ValueError(
+        raise InputError(
             f"{shown} does not hold a time such as 2026-10-01 14:22:05 UTC. "
             "Correct it or remove it."
         ) from None

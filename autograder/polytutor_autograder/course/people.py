@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 MAX_NAME_WORDS = 8
@@ -20,7 +20,7 @@ class Person:
     keys: frozenset[str] = frozenset()  # how downloads and sheets point at them: "Moodle 31337"
     generated: bool = False  # `student` is no id that they would know as their own
     former: frozenset[str] = frozenset()  # ids that they had before, such as an old login
-    group: str = ""  # as the latest class list has it
+    group: str | None = None  # "" if they are in none, and None if no list has said
     is_group: bool = False  # no student, but the name under which a group's work is filed
 
     @property
@@ -44,7 +44,7 @@ class Person:
             ids={**other.ids, **self.ids},
             keys=self.keys | other.keys,
             former=self.former | other.former | replaced,
-            group=self.group or other.group,
+            group=other.group if self.group is None else self.group,
         )
 
 
@@ -70,21 +70,42 @@ def split_name(name: str) -> tuple[str, str]:
     return first.strip(), last.strip()
 
 
-def match(newcomers: Sequence[Person], known: Iterable[Person]) -> dict[int, Person]:
+def portable_name(text: str) -> str:
+    """The nearest name that a visible file or folder can have on any system.
+
+    >>> [portable_name(text) for text in ["a:b.py", ".x", "nul.csv", ""]]
+    ['a_b.py', '_x', 'nul_.csv', '_']
+    """
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]|^[. ]|[. ]$', "_", text) or "_"
+    return re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", r"\1_", name)  # Windows' devices
+
+
+def match(
+    newcomers: Sequence[Person], known: Iterable[Person], filed: Mapping[str, str] | None = None
+) -> dict[int, Person]:
     """The known person that each newcomer is, by position, where that is beyond doubt.
 
     The surest evidence is tried first, and a clue that two people share decides nothing.
+    `filed` gives, for each key in an assignment's downloads, whose work it was filed as.
     """
-    matches: dict[int, Person] = {}
     free = {person.student: person for person in known}
+    filed = filed or {}
+    matches = {
+        at: free.pop(filed[key])
+        for at, newcomer in enumerate(newcomers)
+        for key in newcomer.keys & filed.keys()
+        if filed[key] in free
+    }
     for clues, agree in _EVIDENCE:
-        holders = defaultdict(list)
-        for person in free.values():
-            for clue in clues(person):
-                holders[clue].append(person)
+        if clues is _spellings:
+            # A system that filed someone under another key holds them to be someone else.
+            systems = {key.split()[0] for newcomer in newcomers for key in newcomer.keys}
+            others = {student for key, student in filed.items() if key.split()[0] in systems}
+            free = {student: free[student] for student in free.keys() - others}
+        holders = _by_clue(free.values(), clues)
         waiting = {at: clues(person) for at, person in enumerate(newcomers) if at not in matches}
         uses = Counter(clue for found in waiting.values() for clue in found)
-        suitors = defaultdict(list)
+        claims = defaultdict(list)
         for at, found in waiting.items():
             candidates = {
                 person.student
@@ -94,30 +115,48 @@ def match(newcomers: Sequence[Person], known: Iterable[Person]) -> dict[int, Per
                 if agree(newcomers[at], person)
             }
             if len(candidates) == 1:
-                suitors[candidates.pop()].append(at)
-        matches |= {ats[0]: free.pop(student) for student, ats in suitors.items() if len(ats) == 1}
+                claims[candidates.pop()].append(at)
+        matches |= {ats[0]: free.pop(student) for student, ats in claims.items() if len(ats) == 1}
     return matches
 
 
-def namesakes(
-    newcomers: Sequence[Person], known: Sequence[Person]
-) -> Iterator[tuple[Person, list[Person]]]:
-    """Each newcomer without a match, and the unmatched known people who have their name."""
-    matches = match(newcomers, known)
-    taken = {person.student for person in matches.values()}
-    holders = defaultdict(list)
-    for person in known:
-        for spelling in _spellings(person) if person.student not in taken else ():
-            holders[spelling].append(person)
-    for at, newcomer in enumerate(newcomers):
-        if at not in matches:
-            alike = {p.student: p for spelling in _spellings(newcomer) for p in holders[spelling]}
-            yield newcomer, [p for p in alike.values() if _no_id_differs(newcomer, p)]
+def namesakes(people: Iterable[Person], others: Iterable[Person]) -> list[tuple[Person, Person]]:
+    """Each pair of one of `people` and one of `others` who have the same name."""
+    holders = _by_clue(others, _spellings)
+    return [
+        (person, other)
+        for person in people
+        for other in {o.student: o for clue in _spellings(person) for o in holders[clue]}.values()
+    ]
 
 
 def share_an_id(one: Person, other: Person) -> bool:
     """Whether more than a name says that these are the same student."""
     return bool(one.keys & other.keys or _any_ids(one) & _any_ids(other))
+
+
+def no_id_differs(one: Person, other: Person) -> bool:
+    """Whether the two agree on each kind of id that both have."""
+    return all(
+        _fold(one.ids[kind]) == _fold(other.ids[kind]) for kind in one.ids.keys() & other.ids
+    )
+
+
+def names_alike(one: Person, other: Person) -> bool:
+    """Whether the names could be one student's, give or take their order and a middle name."""
+    mine, theirs = set(_words(one.name)), set(_words(other.name))
+    shared = len(mine & theirs)
+    return shared >= min(len(mine), len(theirs), 2) or bool(_spellings(one) & _spellings(other))
+
+
+def _by_clue(
+    people: Iterable[Person], clues: Callable[[Person], Iterable[str]]
+) -> dict[str, list[Person]]:
+    holders = defaultdict(list)
+    for person in people:
+        for clue in clues(person):
+            holders[clue].append(person)
+    return holders
 
 
 def _fold(identifier: str) -> str:
@@ -130,24 +169,32 @@ def _ids_by_kind(person: Person) -> set[str]:
 
 def _any_ids(person: Person) -> set[str]:
     mailbox = person.ids.get("email", "").partition("@")[0]
-    return {_fold(value) for value in (person.student, mailbox, *person.ids.values()) if value}
+    ids = (person.student, mailbox, *person.ids.values(), *person.former)
+    return {_fold(value) for value in ids if value}
+
+
+def _words(name: str) -> list[str]:
+    return [word for word in map(squash, re.split(r"[-\s_,.]+", name)) if word]
 
 
 def _spellings(person: Person) -> set[str]:
     """The name starting from each of its words, since lists differ on which comes first."""
-    words = [squash(word) for word in re.split(r"[\s_,.]+", person.name or person.student)]
+    words = _words(person.name or person.student)
     starts = range(min(len(words), MAX_NAME_WORDS))
-    return {"".join(words[start:] + words[:start]) for start in starts} - {""}
+    return {"".join(words[start:] + words[:start]) for start in starts}
 
 
-def _no_id_differs(one: Person, other: Person) -> bool:
-    return all(
-        _fold(one.ids[kind]) == _fold(other.ids[kind]) for kind in one.ids.keys() & other.ids
+def _same_despite_changes(one: Person, other: Person) -> bool:
+    """Whether an id in common outweighs others that differ, as after a new login or surname."""
+    if one.student == other.student or no_id_differs(one, other):
+        return True
+    first_names = {squash(one.first_name), squash(other.first_name)}
+    return bool(one.name and other.name) and (
+        names_alike(one, other) or (len(first_names) == 1 and "" not in first_names)
     )
 
 
 def _names_overlap(one: Person, other: Person) -> bool:
-    """Guards ids of different kinds, since one list's number 17 need not be another's."""
     return any(
         squash(word) in squash(whole.name)
         for part, whole in [(one, other), (other, one)]
@@ -155,9 +202,12 @@ def _names_overlap(one: Person, other: Person) -> bool:
     )
 
 
+# Each kind of clue, and what else must hold for two people who share one to be the same.
 _EVIDENCE: list[tuple[Callable[[Person], Iterable[str]], Callable[[Person, Person], bool]]] = [
-    (lambda person: person.keys, lambda one, other: True),
-    (_ids_by_kind, lambda one, other: one.student == other.student or _no_id_differs(one, other)),
-    (_any_ids, lambda one, other: _names_overlap(one, other) and _no_id_differs(one, other)),
-    (_spellings, _no_id_differs),
+    # Moodle's number for a group may be its number for some student as well.
+    (lambda person: person.keys, names_alike),
+    (_ids_by_kind, _same_despite_changes),
+    # One list's number 17 need not be another's.
+    (_any_ids, lambda one, other: _names_overlap(one, other) and no_id_differs(one, other)),
+    (_spellings, no_id_differs),
 ]

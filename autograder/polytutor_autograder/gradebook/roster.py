@@ -1,24 +1,21 @@
 """The course's students: names in nbgrader's gradebook, and their other ids in a file beside it."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from polytutor_autograder.course import FORMAT, Course, check_format
-from polytutor_autograder.course.files import replace_file
-from polytutor_autograder.course.people import Person, match
-from polytutor_autograder.gradebook.database import connect
+from polytutor_autograder.course import Course
+from polytutor_autograder.course.files import read_stored, write_stored
+from polytutor_autograder.course.people import Person, match, portable_name
+from polytutor_autograder.gradebook import tables
 
 IDS_FILE = "student_ids.json"
 LONGEST_ID = 60
 
-# What file systems forbid, what nbgrader takes for a pattern or a separator, and a first
-# character that would hide a folder or start an option or a formula.
-_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*\[\]+#%]|^[-.=@ ]|[. ]$')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
+# What nbgrader takes for a pattern or a separator, and the start of an option or a formula.
+_UNSAFE = re.compile(r"[\[\]+#%]|^[-=@]")
 
 
 def known_people(course: Course) -> dict[str, Person]:
@@ -30,15 +27,9 @@ def known_people(course: Course) -> dict[str, Person]:
 def enrolled(course: Course) -> dict[str, Person]:
     """Everyone in the gradebook, by student id."""
     path = course.root / IDS_FILE
-    extras = {}
-    if path.exists():
-        data = json.loads(path.read_text(encoding="utf-8"))
-        check_format(data.get("format"), path)
-        extras = data["students"]
+    extras = read_stored(path)["students"] if path.exists() else {}
     people = {}
-    with connect(course) as db:
-        rows = [*db.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student")]
-    for student, first, last, email, lms in rows:
+    for student, first, last, email, lms in tables.students(course):
         extra = extras.get(student, {})
         ids = {**extra.get("ids", {}), "email": email, "lms": lms}
         people[student] = Person(
@@ -49,24 +40,26 @@ def enrolled(course: Course) -> dict[str, Person]:
             frozenset(extra.get("keys", ())),
             extra.get("generated", False),
             frozenset(extra.get("former", ())),
-            extra.get("group", ""),
+            extra.get("group"),
             extra.get("is_group", False),
         )
     return people
 
 
 def enrol(
-    course: Course, newcomers: Sequence[Person], *, roster: bool, barred: Collection[str] = ()
+    course: Course,
+    newcomers: Sequence[Person],
+    *,
+    roster: bool,
+    filed: Mapping[str, str] | None = None,
 ) -> list[Person]:
     """Find each newcomer among the known students, or add them, and return who they are.
 
-    A roster's names replace those already known, and a download's only fill gaps. No newcomer
-    is taken for one of the `barred` students.
+    A roster's names replace those already known, and a download's only fill gaps. `filed` is
+    as for `match`.
     """
     known = known_people(course)
-    matches = match(
-        newcomers, [person for person in known.values() if person.student not in barred]
-    )
+    matches = match(newcomers, known.values(), filed)
     taken = {student.casefold() for student in known}
     people = []
     for position, newcomer in enumerate(newcomers):
@@ -76,10 +69,16 @@ def enrol(
         else:
             people.append(replace(newcomer, student=_free_id(newcomer.student, taken)))
             taken.add(people[-1].student.casefold())
-    if any(person != known.get(person.student) for person in people):
+    save_people(course, people)
+    return people
+
+
+def save_people(course: Course, people: Sequence[Person]) -> None:
+    """Store these descriptions in place of the course's, and forget whom the gradebook lacks."""
+    known = enrolled(course)
+    if not people or any(person != known.get(person.student) for person in people):
         _save_names(course, people)
         _save_ids(course, (known | {person.student: person for person in people}).values())
-    return people
 
 
 def safe_id(text: str) -> str:
@@ -88,8 +87,7 @@ def safe_id(text: str) -> str:
     >>> [safe_id(text) for text in ["José.García", "../up", "=1+1", "nul", ""]]
     ['José.García', '_._up', '_1_1', 'nul_', '_']
     """
-    safe = _UNSAFE.sub("_", unicodedata.normalize("NFC", text).strip()[:LONGEST_ID]) or "_"
-    return _WINDOWS_DEVICE.sub(r"\1_", safe, count=1) if _WINDOWS_DEVICE.match(safe) else safe
+    return portable_name(_UNSAFE.sub("_", unicodedata.normalize("NFC", text).strip()[:LONGEST_ID]))
 
 
 def _free_id(wanted: str, taken: Collection[str]) -> str:
@@ -104,15 +102,7 @@ def _save_names(course: Course, people: Iterable[Person]) -> None:
         (p.student, p.first_name or None, p.last_name or None, p.ids.get("email"), p.ids.get("lms"))
         for p in people
     )
-    with connect(course) as db, db:
-        db.execute("BEGIN IMMEDIATE")
-        db.executemany(
-            "INSERT INTO student (id, first_name, last_name, email, lms_user_id)"
-            " VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
-            " SET first_name = excluded.first_name, last_name = excluded.last_name,"
-            " email = excluded.email, lms_user_id = excluded.lms_user_id",
-            rows,
-        )
+    tables.save_students(course, rows)
 
 
 def _save_ids(course: Course, people: Iterable[Person]) -> None:
@@ -127,5 +117,4 @@ def _save_ids(course: Course, people: Iterable[Person]) -> None:
         }
         for person in people
     }
-    text = json.dumps({"format": FORMAT, "students": students}, ensure_ascii=False, indent=1)
-    replace_file(course.root / IDS_FILE, text.encode())
+    write_stored(course.root / IDS_FILE, {"students": students})

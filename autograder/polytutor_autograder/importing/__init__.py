@@ -1,1 +1,1 @@
-"""From a downloaded zip or folder to submitted/; `work.import_work` runs the steps."""
+"""From a download or a class list into the course; `importer` runs the steps, in order."""

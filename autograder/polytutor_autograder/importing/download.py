@@ -12,6 +12,8 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from tempfile import NamedTemporaryFile
 
+from polytutor.errors import InputError
+
 MAX_FILES = 100_000
 MAX_BYTES = 10_000_000_000
 MAX_SWELLING = 200  # times its own size that a zip may unpack to ...
@@ -23,7 +25,7 @@ _UTF8_FLAG = 0x800
 _ENCRYPTED_FLAG = 0x1
 
 
-class Refused(ValueError):
+class Refused(InputError):
     """A download that is unsafe, damaged or too large to import."""
 
 

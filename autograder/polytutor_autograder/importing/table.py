@@ -3,42 +3,36 @@
 import codecs
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from polytutor.datasets.sheets import Sheet, read_sheet
+from polytutor.datasets.sheets import Sheet
+from polytutor.errors import InputError
 from polytutor_autograder.course.people import squash
-
-MAX_ROWS_ABOVE_HEADER = 30
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 
 
 @dataclass(frozen=True)
 class Table:
-    """The rows of a sheet, with one of them taken as its header."""
+    """The rows of a sheet, read by their headings."""
 
     path: Path
     sheet: Sheet
-    header: int
 
     @cached_property
     def headings(self) -> list[str]:
-        return [
-            unicodedata.normalize("NFKC", cell).strip() for cell in self.sheet.rows[self.header]
-        ]
+        cells = self.sheet.rows[self.sheet.header]
+        return [unicodedata.normalize("NFKC", cell).strip() for cell in cells]
 
     @property
     def body(self) -> list[int]:
         """The rows below the header that hold anything but the header again."""
-        rows = self.sheet.rows
-        return [
-            row
-            for row in range(self.header + 1, len(rows))
-            if "".join(rows[row]).strip() and rows[row] != rows[self.header]
-        ]
+        rows, header = self.sheet.rows, self.sheet.header
+        below = range(header + 1, len(rows))
+        return [row for row in below if "".join(rows[row]).strip() and rows[row] != rows[header]]
 
     def column(self, *names: str) -> int | None:
         """The column under the first of these headings that the table has."""
@@ -57,7 +51,7 @@ class Table:
         """A cell that holds an id, which a spreadsheet may have taken for a number."""
         text = self.cell(row, column)
         if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
-            raise ValueError(
+            raise InputError(
                 f"{self.where(row)}: a spreadsheet has rounded an id to {text}. "
                 "Use the file as it was downloaded, or format that column as text."
             )
@@ -70,7 +64,7 @@ class Table:
         """The file with these rows' cells replaced, and every other byte as it was."""
         separator, encoding = self.sheet.separator, self.sheet.encoding
         if separator is None or encoding is None:
-            raise ValueError(
+            raise InputError(
                 f"{self.path.name} is an Excel workbook. Give the sheet as it was downloaded, "
                 "or save it as 'CSV UTF-8'."
             )
@@ -82,14 +76,6 @@ class Table:
             record = _replace_cell("".join(lines[start:end]), separator, column, text)
             lines[start:end] = [record] + [""] * (end - start - 1)
         return "".join(lines).encode(encoding)
-
-
-def tables(path: Path) -> Iterator[Table]:
-    """The file with each row near its top tried as the header, since a title may come first."""
-    sheet = read_sheet(path)
-    for header, row in enumerate(sheet.rows[:MAX_ROWS_ABOVE_HEADER]):
-        if "".join(row).strip():
-            yield Table(path, sheet, header)
 
 
 def _replace_cell(record: str, separator: str, column: int, text: str) -> str:

@@ -1,1 +1,1 @@
-"""From the gradebook to files for the LMS: the marks, its own sheet filled in, the feedback."""
+"""From the gradebook to files: marks and feedback for the LMS, markers' sheets, the report."""

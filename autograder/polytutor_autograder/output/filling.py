@@ -1,15 +1,15 @@
 """Filling the marks into a sheet downloaded from an LMS, and changing nothing else in it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from polytutor_autograder.course.ledger import known_otherwise
-from polytutor_autograder.course.people import Person, match, share_an_id
-from polytutor_autograder.importing.lms.base import Column, Listing, Row, is_number
-from polytutor_autograder.importing.table import squash
-from polytutor_autograder.output.files import points_text
-from polytutor_autograder.output.standings import Standing
+from polytutor.errors import InputError
+from polytutor_autograder.course.people import Person, match, share_an_id, squash
+from polytutor_autograder.gradebook import Result
+from polytutor_autograder.importing.class_list import groups_named, groups_of, trusted_keys
+from polytutor_autograder.importing.lms.base import Listing, MarkColumn, Row, is_number
+from polytutor_autograder.output.marks import points_text
 
 # Canvas's marks for a student who is excused, or was never set the assignment.
 _EXEMPT = {"ex", "excused", "exempt", "n/a"}
@@ -22,92 +22,127 @@ class Filled:
     heading: str
     out_of: float  # what full marks are written as
     content: bytes = b""
-    written: list[Standing] = field(default_factory=list)
-    unmarked: list[Standing] = field(default_factory=list)  # their cell is left as it was
-    exempt: list[Standing] = field(default_factory=list)
-    changed: list[tuple[Standing, str, str]] = field(default_factory=list)  # old and new mark
-    by_name: list[tuple[Standing, Person]] = field(default_factory=list)
-    not_in_sheet: list[Standing] = field(default_factory=list)
+    written: list[Result] = field(default_factory=list)
+    unmarked: list[Result] = field(default_factory=list)  # their cell is left as it was
+    exempt: list[Result] = field(default_factory=list)
+    changed: list[tuple[Result, str, str]] = field(default_factory=list)  # old and new mark
+    by_name: list[tuple[Result, Person]] = field(default_factory=list)
+    not_in_sheet: list[Result] = field(default_factory=list)
     not_in_course: list[Person] = field(default_factory=list)
 
 
 def fill_sheet(
     listing: Listing,
-    column: Column,
-    standings: Sequence[Standing],
-    scale: bool = True,
+    column: MarkColumn,
+    results: Sequence[Result],
+    out_of: float | None = None,
     final_only: bool = False,
 ) -> Filled:
-    """Write each student's mark in their row, scaled to the points that the sheet says."""
-    table, ours = listing.table, standings[0].result.max_score
-    possible = _number(column.points) if scale and ours else None
-    if scale and column.points and not is_number(column.points):
-        raise ValueError(
+    """Write each student's mark in their row, scaled to `out_of` or else to the sheet's points."""
+    table, ours = listing.table, results[0].max_score
+    if out_of is None and column.points and not is_number(column.points):
+        raise InputError(
             f"In {table.path.name}, {table.headings[column.index]!r} is out of {column.points!r}, "
-            "which is no number. Correct that, or pass --no-scale to write the marks as they are."
+            "which is no number of points. Pass --out-of POINTS, or --no-scale to write the marks "
+            "as they are."
         )
-    filled = Filled(table.headings[column.index], possible or ours)
+    filled = Filled(table.headings[column.index], out_of or read_number(column.points) or ours)
     point = _decimal_mark(listing)
     cells = {}
-    for row, standing in _pairs(listing, standings, filled):
-        old, result = table.cell(row.index, column.index), standing.result
-        if result.score is None or (final_only and result.status != "graded"):
-            filled.unmarked.append(standing)
+    for row, result in _pairs(listing, results, filled):
+        old, held_back = (
+            table.cell(row.index, column.index),
+            final_only and result.status != "graded",
+        )
+        if result.score is None or result.out_of_date or held_back:
+            filled.unmarked.append(result)
         elif old.lower() in _EXEMPT:
-            filled.exempt.append(standing)
+            filled.exempt.append(result)
         else:
-            mark = result.score * possible / ours if possible else result.score
+            mark = result.score * filled.out_of / ours if ours else result.score
             # Two decimals are all that Canvas shows, and three could pass for thousands.
             new = points_text(round(mark, 2)).replace(".", point)
-            filled.written.append(standing)
-            if _number(old) != _number(new):
+            filled.written.append(result)
+            if read_number(old) != read_number(new):
                 cells[row.index] = new
-                filled.changed += [(standing, old, new)] if is_number(old) else []
+                filled.changed += [(result, old, new)] if is_number(old) else []
     filled.content = table.with_cells(column.index, cells)
     return filled
 
 
-def _pairs(
-    listing: Listing, standings: Sequence[Standing], filled: Filled
-) -> list[tuple[Row, Standing]]:
-    """Each row with its student; those without a partner are added to `filled`."""
-    rows = listing.rows
-    ledger = {standing.person.student: list(standing.attempts) for standing in standings}
-    barred = known_otherwise(ledger, [row.key for row in rows])
-    by_student = {standing.person.student: standing for standing in standings}
+def _pairs(listing: Listing, results: Sequence[Result], filled: Filled) -> list[tuple[Row, Result]]:
+    """Each row with the result that it gets; those without a partner are added to `filled`."""
     # A student can be listed twice, once for each of their sections.
-    people = list({_identity(row.person): row.person for row in rows if row.person.ids}.values())
-    people += [row.person for row in rows if not row.person.ids]
-    matches = match(people, [s.person for s in standings if s.person.student not in barred])
-    found = {_identity(people[at]): by_student[known.student] for at, known in matches.items()}
-    pairs = [(row, found[_identity(row.person)]) for row in rows if _identity(row.person) in found]
-    placed = {standing.person.student for _, standing in pairs}
-    handed_in = [standing for standing in standings if standing.result.status != "missing"]
-    filled.not_in_sheet = [s for s in handed_in if s.person.student not in placed]
-    filled.not_in_course = [person for person in people if _identity(person) not in found]
-    filled.by_name = [
-        (standing, row.person)
-        for row, standing in pairs
-        if standing.result.score is not None and not share_an_id(row.person, standing.person)
-    ]
-    if len(filled.not_in_sheet) == len(handed_in):
-        raise ValueError(
+    people = list({_identity(row): row.person for row in listing.rows if row.person.ids}.values())
+    people += [row.person for row in listing.rows if not row.person.ids]
+    by_student = {result.student: result for result in results}
+    ledger = {r.student: list(r.attempts) for r in results if r.attempts}
+    filed = trusted_keys(listing, {s: at for s, at in ledger.items() if not at[-1].members})
+    matches = match(people, [result.person for result in results], filed)
+    own = {
+        (people[at].student, people[at].name): by_student[p.student] for at, p in matches.items()
+    }
+    by_group = _group_results(listing, results)
+    pairs = []
+    for row in listing.rows:
+        result, shared = own.get(_identity(row)), by_group.get(row.person.group or "")
+        if result and listing.one_assignment and row.person.group and _is_shared(result):
+            result = result if shared else None  # the sheet knows best who is in which group
+        if shared and not (result and result.score is not None and not _is_shared(result)):
+            result = shared
+        elif result and result.score is not None and not share_an_id(row.person, result.person):
+            filled.by_name.append((result, row.person))
+        if result:
+            pairs.append((row, result))
+        else:
+            filled.not_in_course.append(row.person)
+    placed = {result.filed_under or result.student for _, result in pairs}
+    handed_in = [result for result in results if result.status != "missing"]
+    placed |= {result.student for result in own.values()}
+    filled.not_in_sheet = [result for result in handed_in if result.student not in placed]
+    if len(filled.not_in_sheet) == len(handed_in) or _is_for_other_work(listing, filed):
+        raise InputError(
             f"Nobody who handed in is in {listing.table.path.name}: it lists "
-            f"{rows[0].person.label} and others, and the work is from {handed_in[0].person.label} "
+            f"{people[0].label} and others, and the work is from {handed_in[0].person.label} "
             "and others. Check that it is the sheet for this class and this assignment."
         )
     return pairs
 
 
-def _identity(person: Person) -> tuple[str, str]:
-    return person.student, person.name
+def _identity(row: Row) -> tuple[str, str]:
+    return row.person.student, row.person.name
 
 
-def choose_column(listing: Listing, name: str, wanted: str | None = None) -> Column:
+def _is_shared(result: Result) -> bool:
+    """Whether the score is a group's, and not the student's own."""
+    return bool(result.attempts and result.attempts[-1].members) and not result.entered_total
+
+
+def _group_results(listing: Listing, results: Sequence[Result]) -> dict[str, Result]:
+    """The result of each group that the sheet names, unless the course knows its members better."""
+    work = {
+        result.filed_under or result.student: result
+        for result in results
+        if result.attempts
+        and (not result.attempts[-1].members or (listing.one_assignment and _is_shared(result)))
+    }
+    labels = {holder: result.attempts[-1].label for holder, result in work.items()}
+    groups = groups_of(row.person for row in listing.rows)
+    return {group: work[holder] for holder, group in groups_named(labels, groups).items()}
+
+
+def _is_for_other_work(listing: Listing, filed: Mapping[str, str]) -> bool:
+    """Whether this is another assignment's worksheet, which the same students are in."""
+    system = listing.rows[0].key.partition(" ")[0]
+    keys = {key for key in filed if key.partition(" ")[0] == system}
+    return listing.one_assignment and bool(keys) and keys.isdisjoint(r.key for r in listing.rows)
+
+
+def choose_column(listing: Listing, name: str, wanted: str | None = None) -> MarkColumn:
     """The column for an assignment: the one asked for, or the only one whose title fits."""
     table, columns = listing.table, listing.columns
     if wanted is not None:
-        every = {index: Column(index, heading) for index, heading in enumerate(table.headings)}
+        every = {index: MarkColumn(index, heading) for index, heading in enumerate(table.headings)}
         every |= {column.index: column for column in columns}
         tests = [
             lambda column: table.headings[column.index] == wanted.strip(),
@@ -130,7 +165,7 @@ def choose_column(listing: Listing, name: str, wanted: str | None = None) -> Col
     advice = "Add one for it, in the LMS if the sheet is from there, and download the sheet again."
     if choices:
         advice = f"Choose with --column from: {', '.join(choices)}."
-    raise ValueError(f"{table.path.name} has {problem} for marks in {wanted or name!r}. {advice}")
+    raise InputError(f"{table.path.name} has {problem} for marks in {wanted or name!r}. {advice}")
 
 
 def _abbreviates(name: str, title: str) -> bool:
@@ -149,10 +184,10 @@ def _abbreviates(name: str, title: str) -> bool:
     return bool(spelled_out) and numbers == their_numbers[: len(numbers)]
 
 
-def _number(text: str) -> float | None:
+def read_number(text: str) -> float | None:
     """The number in a cell, whose last point or comma starts its decimals.
 
-    >>> _number("7,5"), _number("1,000.00"), _number("100.00000"), _number("EX")
+    >>> read_number("7,5"), read_number("1,000.00"), read_number("100.00000"), read_number("EX")
     (7.5, 1000.0, 100.0, None)
     """
     if not is_number(text):

@@ -11,3 +11,6 @@ def configure(c: Any) -> None:
     """Have `autograde` and `generate_feedback` hand polytutor's assignments to the engine."""
     c.Autograde.exporter_class = "polytutor_autograder.plugins.exporters.Autograding"
     c.GenerateFeedback.exporter_class = "polytutor_autograder.plugins.exporters.Feedback"
+    ours = "polytutor_autograder.plugins.formgrader"
+    c.HTMLExporter.preprocessors = [f"{ours}.MarkersNotes"]
+    c.ExchangeFactory.setdefault("release_feedback", f"{ours}.ReleaseFeedback")

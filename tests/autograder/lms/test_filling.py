@@ -2,6 +2,7 @@
 
 import csv
 import io
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -9,18 +10,19 @@ from hypothesis import strategies as st
 
 from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person
-from polytutor_autograder.gradebook.results import Result
 from polytutor_autograder.importing.lms import read_listing
-from polytutor_autograder.output.files import marks_csv
 from polytutor_autograder.output.filling import choose_column, fill_sheet
-from polytutor_autograder.output.standings import Standing
+from polytutor_autograder.output.marks import marks_csv
 from tests.autograder.lms.downloads import rows_of
 
 
 def standing(student, score, status="graded", key="", name=("", ""), notes=()):
+    """All that a sheet reads of a result."""
     person = Person(student, *name, keys=frozenset([key] if key else []))
     attempts = [Attempt("", key=key)] if key else []
-    return Standing(person, Result(student, status, score, 10, notes), attempts)
+    shown = {"status": status, "score": score, "max_score": 10, "notes": notes}
+    rest = {"out_of_date": "", "entered_total": None, "filed_under": student}
+    return SimpleNamespace(student=student, person=person, attempts=attempts, **shown, **rest)
 
 
 CLASS = [standing("1", 7.5), standing("2", None, "could-not-grade")]
@@ -115,7 +117,7 @@ def test_scaling_needs_a_number_and_can_be_turned_off(tmp_path):
     with pytest.raises(ValueError, match="out of '#REF!'"):
         fill(tmp_path, sheet)
     sheet = sheet.replace("#REF!", "100")
-    assert fill(tmp_path, sheet, scale=False).content.decode() == sheet + "7.5"
+    assert fill(tmp_path, sheet, out_of=10).content.decode() == sheet + "7.5"
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import os
 import stat
 import unicodedata
 import zipfile
+from collections import Counter
 
 import nbformat
 import pytest
@@ -12,8 +13,8 @@ from hypothesis import strategies as st
 
 from polytutor_autograder.gradebook.roster import known_people, safe_id
 from polytutor_autograder.importing import download
-from polytutor_autograder.importing.reading import read_roster
-from polytutor_autograder.importing.work import import_work
+from polytutor_autograder.importing.class_list import read_roster
+from polytutor_autograder.importing.importer import import_work
 from tests.autograder.helpers import command, worked
 from tests.autograder.lms.downloads import (
     MOODLE_SHEET,
@@ -44,6 +45,10 @@ def notebooks(course):
 
 def earlier(course, student):
     return {path.read_bytes() for path in course.attempts(student, "hw1").rglob("*.ipynb")}
+
+
+def outcomes(done):
+    return Counter(one.outcome for one in done.filed)
 
 
 def bring(course, files, **options):
@@ -112,7 +117,7 @@ def test_a_layout_is_recognised_zipped_unzipped_and_wrapped(course, tmp_path, la
     assert notebooks(course) == {first: A, second: B}
     before = snapshot(course.root)
     for path in [write_folder(tmp_path / "in", files), write_zip(tmp_path / "z.zip", from_a_mac)]:
-        assert import_work(course, "hw1", path).outcomes == {"unchanged": 2}
+        assert outcomes(import_work(course, "hw1", path)) == {"unchanged": 2}
         assert snapshot(course.root) == before
 
 
@@ -277,8 +282,8 @@ def test_another_assignments_download_is_refused_but_one_wrong_notebook_is_not(c
     with pytest.raises(ValueError, match="for the assignment 'hw2', not hw1"):
         bring(course, files)
     assert snapshot(course.root) == before
-    assert bring(course, files | {"cy.ipynb": ours}).outcomes == {"new": 3}
-    assert bring(course, files, force=True).outcomes == {"unchanged": 2, "resubmitted": 1}
+    assert outcomes(bring(course, files | {"cy.ipynb": ours})) == {"new": 3}
+    assert outcomes(bring(course, files, force=True)) == {"unchanged": 2, "resubmitted": 1}
 
 
 def test_another_assignments_worksheet_is_refused(course, tmp_path):

@@ -6,9 +6,7 @@ import pytest
 
 from polytutor_autograder.commands.simulation import simulate, simulated_course
 from polytutor_autograder.course.people import Person
-from polytutor_autograder.gradebook.results import Result
 from polytutor_autograder.gradebook.roster import enrol
-from polytutor_autograder.output.report.summary import spread
 from tests.autograder.helpers import command, hand_in, worked
 
 
@@ -23,13 +21,15 @@ def test_the_counts_are_those_that_were_planted(tmp_path, monkeypatch, page):
     page.goto((assignment.course.root / "reports/hw1.html").as_uri())
 
     shown = {
-        row.locator("td b").nth(0).text_content(): int(row.locator("td b").nth(1).text_content())
+        row.locator("td b").nth(0).get_attribute("id"): int(
+            row.locator("td b").nth(1).text_content()
+        )
         for row in page.locator(".mistakes tbody tr").all()
     }
     made = Counter(name for one in planted for name in set().union(*one.mistakes.values()))
     assert shown == made and len(made) > 3
     assert list(shown.values()) == sorted(made.values(), reverse=True)
-    bars = map(int, page.locator("svg .value").all_text_contents())
+    bars = map(int, page.locator(".spread .value:not(:empty)").all_text_contents())
     assert sum(bars) == sum(one.score is not None for one in planted)
     text = page.locator("body").text_content()
     assert "Simulated class" in text
@@ -50,7 +50,7 @@ def test_keys_show_only_when_asked_for_and_names_stay_text(course):
     plain, revealed = (
         (course.root / f"{n}.html").read_text("utf-8") for n in ("plain", "revealed")
     )
-    assert "square-as-double" in plain and "Simulated" not in plain
+    assert ">Doubled i" in plain and "Simulated" not in plain
     assert "&lt;script&gt;" in plain and "<script" not in plain
     for secret in ["SECRET", hw1.items[0].bank[0].parts[0].key.text, "I(x^2)"]:
         assert secret in revealed and secret not in plain
@@ -61,8 +61,3 @@ def test_a_class_with_no_work_gets_a_page_that_says_so(course):
     assert "No work has been graded yet" in (course.root / "reports/hw1.html").read_text("utf-8")
     with pytest.raises(ValueError, match="no feedback yet"):
         command("export", "hw1", "-o", "feedback.zip")
-
-
-def test_a_mark_on_the_edge_of_a_band_counts_in_the_higher_one():
-    scores = [0, 0.3, 2.1, 2.7, 3, 3.5, None]
-    assert spread([Result("", "graded", s, 3) for s in scores]) == [1, 1, 0, 0, 0, 0, 0, 1, 0, 3]

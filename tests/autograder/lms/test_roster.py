@@ -4,9 +4,9 @@ import openpyxl
 import pytest
 
 from polytutor_autograder.course.people import Person, match
-from polytutor_autograder.gradebook.results import results
+from polytutor_autograder.gradebook import class_results
 from polytutor_autograder.gradebook.roster import known_people
-from polytutor_autograder.importing.reading import read_roster
+from polytutor_autograder.importing.class_list import read_roster
 from tests.autograder.helpers import command
 from tests.autograder.lms.downloads import (
     BLACKBOARD_SHEET,
@@ -71,7 +71,7 @@ def test_an_unclear_roster_gets_the_cause(tmp_path, text, cause):
 def test_an_lms_sheet_is_a_roster_whose_students_are_missing(course, tmp_path, sheet):
     path = saved(tmp_path, sheet.format(points="14.00"))
     assert "6 students listed, 6 new" in command("roster", path)
-    assert [result.status for result in results(course, "hw1")] == ["missing"] * 6
+    assert [result.status for result in class_results(course.assignment("hw1"))] == ["missing"] * 6
     with course.gradebook() as gradebook:
         assert ("José", "García") in [(s.first_name, s.last_name) for s in gradebook.students]
     before = snapshot(course.root)

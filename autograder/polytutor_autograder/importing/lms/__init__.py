@@ -5,9 +5,12 @@ import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from polytutor.datasets.sheets import read_sheet
+from polytutor.errors import InputError
+from polytutor_autograder.course.people import squash
 from polytutor_autograder.importing.download import Entry, may_be_work
 from polytutor_autograder.importing.lms.base import HandIn, Listing, System
-from polytutor_autograder.importing.table import tables
+from polytutor_autograder.importing.table import Table
 
 
 def systems() -> list[System]:
@@ -32,15 +35,14 @@ def read_download(entries: Sequence[Entry], assignment: str) -> tuple[System, li
 
 def read_listing(path: Path) -> Listing:
     """The students in a roster or grade sheet, whichever system it came from."""
-    candidates = list(tables(path))
+    known = {squash(heading) for system in systems() for heading in system.headings}
+    table = Table(path, read_sheet(path, is_heading=lambda cell: squash(cell) in known))
+    if not table.body:
+        raise InputError(f"{path.name} has only one row. It needs headings, and students below.")
     for system in systems():
-        for table in candidates:
-            if listing := system.listing(table):
-                return listing
-    if len(candidates) == 1:
-        raise ValueError(f"{path.name} has only one row. It needs headings, and students below.")
-    headings = candidates[0].sheet.rows[candidates[0].sheet.header] if candidates else []
-    raise ValueError(
+        if listing := system.listing(table):
+            return listing
+    raise InputError(
         f"No column of {path.name} says who the students are. It starts with "
-        f"{', '.join(map(repr, headings[:6]))}; name one column 'id', 'username' or 'email'."
+        f"{', '.join(map(repr, table.headings[:6]))}; name one column 'id', 'username' or 'email'."
     )

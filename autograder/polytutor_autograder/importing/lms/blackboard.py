@@ -10,10 +10,10 @@ from itertools import takewhile
 from polytutor_autograder.course.people import Person, split_name
 from polytutor_autograder.importing.download import Entry
 from polytutor_autograder.importing.lms.base import (
-    Column,
     File,
     HandIn,
     Listing,
+    MarkColumn,
     Row,
     System,
     given,
@@ -64,6 +64,7 @@ def hand_ins(entries: Sequence[Entry], assignment: str) -> list[HandIn]:
                 person=_person(username, split_name(name), {}),
                 # An answer typed into the browser is in the receipt, and there is no other file.
                 files=handed_in or [File("receipt.txt", entry) for entry in receipt],
+                label=username,
                 sequence=int(f"{time:%Y%m%d%H%M%S}"),
                 time=time,
                 zone=zone[1] if zone else "",
@@ -98,7 +99,7 @@ def _person(username: str, names: tuple[str, str], ids: dict[str, str]) -> Perso
 def listing(table: Table) -> Listing | None:
     """The Grade Center's sheet, whose mark columns read `hw1 [Total Pts: 10 Score] |4242`."""
     columns = [
-        Column(index, found["title"], found["points"] or "")
+        MarkColumn(index, found["title"], found["points"] or "")
         for index, heading in enumerate(table.headings)
         if (found := _MARK_COLUMN.fullmatch(heading)) and found["title"] not in ("", heading)
     ]

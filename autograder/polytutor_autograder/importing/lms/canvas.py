@@ -1,4 +1,8 @@
-"""Canvas: files named `{name}[_LATE]_{user id}_{attachment id}_{file}`, and the gradebook CSV."""
+"""Canvas: files named `{name}[_LATE]_{user id}_{attachment id}_{file}`, and the gradebook CSV.
+
+A group's work has the group's name and one member's id. The others are in the group set's own
+CSV, which reads as a plain class list.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -7,18 +11,18 @@ from dataclasses import dataclass
 from math import log
 from statistics import median
 
-from polytutor_autograder.course.people import Person, split_name
+from polytutor_autograder.course.people import Person, split_name, squash
 from polytutor_autograder.importing.download import Entry
 from polytutor_autograder.importing.lms.base import (
-    Column,
     File,
     HandIn,
     Listing,
+    MarkColumn,
     Row,
     System,
     given,
 )
-from polytutor_autograder.importing.table import Table, squash
+from polytutor_autograder.importing.table import Table
 
 _NAMED = re.compile(r"_(?=(?P<user>[1-9]\d{0,18})_(?P<attachment>[1-9]\d{0,18})_(?P<file>.+))")
 _TYPED = re.compile(r"_(?P<user>[1-9]\d*)_(?P<attachment>)(?P<file>(text|link)\.html)$")
@@ -102,13 +106,17 @@ def _attempts(uploads: Sequence[_Upload]) -> list[list[_Upload]]:
 def _hand_in(uploads: Sequence[_Upload]) -> HandIn:
     last = uploads[-1]
     key = f"Canvas {last.user}"
+    # Canvas shows feedback under the name of the upload that it answers, so a notebook is best.
+    answered = max(reversed(uploads), key=lambda upload: upload.file.name.endswith(".ipynb")).file
     return HandIn(
         key=key,
         person=Person(last.user, "", last.name, {"lms": last.user}, frozenset({key}), True),
         files=[upload.file for upload in uploads],
+        label=last.name,
         sequence=last.attachment,
         late=last.late,
-        feedback_prefix=last.file.entry.path.name.removesuffix(last.file.name),
+        feedback_prefix=answered.entry.path.name.removesuffix(answered.name),
+        feedback_name=answered.name,
     )
 
 
@@ -140,7 +148,7 @@ def listing(table: Table) -> Listing | None:
             key = f"Canvas {user_id}"
             rows.append(Row(index, Person(user_id, *names, ids, frozenset({key}), True), key))
     marks = [
-        Column(index, title, "" if points is None else table.cell(points, index))
+        MarkColumn(index, title, "" if points is None else table.cell(points, index))
         for index, title in columns.items()
     ]
     return Listing(table, rows, marks, skipped) if rows else None
@@ -151,4 +159,4 @@ def _is_test_student(name: str, login: str) -> bool:
     return squash(name) == "studenttest" and bool(re.fullmatch(r"([0-9a-f]{40})?", login))
 
 
-SYSTEM = System("Canvas", 30, hand_ins, listing)
+SYSTEM = System("Canvas", 30, hand_ins, listing, headings=["SIS User ID", "SIS Login ID"])

@@ -2,23 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
+from polytutor.datasets.header import looks_numeric
 from polytutor_autograder.course.ledger import read_timestamp
-from polytutor_autograder.course.people import Person, split_name
+from polytutor_autograder.course.people import Person, split_name, squash
 from polytutor_autograder.course.submission import TIMESTAMP
 from polytutor_autograder.importing.download import Entry, may_be_work
 from polytutor_autograder.importing.lms.base import (
-    Column,
+    GROUP_HEADINGS,
     File,
     HandIn,
     Listing,
+    MarkColumn,
     Row,
     System,
     given,
+    is_number,
 )
-from polytutor_autograder.importing.table import Table, squash
+from polytutor_autograder.importing.table import Table
 
 # What a student may hand in instead of a notebook; any other loose file is the instructor's.
 _WORK = re.compile(
@@ -35,11 +38,28 @@ _HEADINGS = {
         *["org defined id", "matriculation number", "matrikelnummer", "numéro étudiant"],
     ],
     "email": ["email", "email address", "student email", "mail", "e-mail-adresse", "courriel"],
-    "lms": ["lms user id"],
+    "lms": ["lms user id", "canvas user id"],
     "first": ["first name", "first", "given name", "forename", "vorname", "prénom", "nombre"],
     "last": ["last name", "last", "surname", "family name", "nachname", "nom", "apellidos"],
     "name": ["name", "full name", "student name", "student"],
 }
+# What the first cell says in a row that is about the class, and not one of it.
+_POINTS_ROW = re.compile(
+    r"(points|marks)(possible|available)?|possible(points)?|outof|fullmarks|totalpoints"
+    r"|max(imum)?(points|marks?|score|grade|possible)|maximum"
+)
+_SUMMARY_ROW = re.compile(
+    r"(grand|sub|class)?(totals?|average|avg|mean|median|sum|count)(of)?(students|enrolled)?"
+    r"|(numberof)?students|minimum|std?dev|standarddeviation|summe|gesamt|moyenne"
+)
+_NUMBER = r"(\d+(?:[.,]\d+)?)"
+_POINTS_IN_HEADING = re.compile(
+    rf"(?:\bout\s+of|\bmax(?:imum)?\.?(?:\s*(?:points|marks|score))?|(?<!\d)/|(?<=[^\W\d]\d)/)"
+    rf"[\s:=]*{_NUMBER}|{_NUMBER}\s*(?:points?|pts?|marks?|punkte)\b"
+    # A bare percentage is kept as written: it may be a weight, and the instructor is asked.
+    rf"|[(\[]\s*(\d+(?:[.,]\d+)?\s*%?)\s*[)\]]|(%|\bpercent(?:age)?\b)",
+    re.IGNORECASE,
+)
 
 
 def hand_ins(entries: Sequence[Entry], assignment: str) -> list[HandIn]:
@@ -110,7 +130,8 @@ def _hand_in(owner: str, entries: Sequence[Entry]) -> HandIn:
     return HandIn(
         key=key,
         person=Person(owner, keys=frozenset({key})),
-        files=[File(entry.path.name, entry) for entry in entries if entry not in stamps],
+        files=[File(str(entry.path), entry) for entry in entries if entry not in stamps],
+        label=owner,
         time=read_timestamp(stamps[0].file, stamps[0].path) if stamps else None,
         paperwork=stamps,
     )
@@ -118,13 +139,16 @@ def _hand_in(owner: str, entries: Sequence[Entry]) -> HandIn:
 
 def listing(table: Table) -> Listing | None:
     at = {kind: table.column(*headings) for kind, headings in _HEADINGS.items()}
-    if all(column is None for column in at.values()):
-        return None
-    if _is_caption(table, sum(column is not None for column in at.values())):
+    naming = {column for column in at.values() if column is not None}
+    if not naming:
         return None
     kinds = [kind for kind in ("id", "login", "number", "email", "lms") if at[kind] is not None]
     if table.column("id") is None:  # beside "Student ID", the login is what JupyterHub files under
         kinds.sort(key=lambda kind: kind != "login")
+    if table.column("canvas user id") is not None:  # a group set, whose "user_id" is the SIS's
+        at["number"], kinds = at["id"], ["lms", "login", "number"]
+    group = table.column(*GROUP_HEADINGS)
+    points = next((r for r in range(len(table.sheet.rows)) if _is_points(table, r, naming)), None)
     rows, skipped = [], []
     for index in table.body:
         ids = given(**{kind: table.id_cell(index, at[kind]) for kind in kinds})
@@ -134,23 +158,54 @@ def listing(table: Table) -> Listing | None:
         student = next(iter(ids.values()), "") if kinds else name or f"{first} {last}".strip()
         if not kinds and at["name"] == table.column("student") and not first and last == name:
             last = ""  # one word under "Student" may be an id, as in our own export
-        filled = sum(bool(cell.strip()) for cell in table.sheet.rows[index])
-        is_remark = bool(kinds) and filled == 1 and " " in student
-        if squash(student) and not is_remark:
-            rows.append(Row(index, Person(student, first, last, ids)))
-        else:
+        filled = _filled(table, index)
+        is_remark = bool(kinds) and len(filled) == 1 and " " in student
+        if squash(student) and not (is_remark or index == points or _is_summary(filled)):
+            team = None if group is None else table.cell(index, group)
+            rows.append(Row(index, Person(student, first, last, ids, group=team)))
+        elif index != points:
             skipped.append(index)
     columns = [
-        Column(index, heading)
+        _mark_column(index, heading, "" if points is None else table.cell(points, index))
         for index, heading in enumerate(table.headings)
-        if heading and index not in at.values()
+        if heading and index not in naming
     ]
     return Listing(table, rows, columns, skipped) if rows else None
 
 
-def _is_caption(table: Table, known: int) -> bool:
-    """Whether the row only labels a value, as in "Name: Statistics 101" above the real header."""
-    return known == 1 and any(heading.endswith(":") for heading in table.headings)
+def _filled(table: Table, row: int) -> list[str]:
+    return [cell.strip() for cell in table.sheet.rows[row] if cell.strip()]
+
+
+def _is_summary(filled: Sequence[str]) -> bool:
+    """Whether a row's cells are a word such as "Total", and nothing else but figures."""
+    words = squash(re.sub(r"\d", "", filled[0]))
+    figures = all(looks_numeric(cell) or cell[0] in "=#" for cell in filled[1:])
+    return figures and bool(_SUMMARY_ROW.fullmatch(words) or _POINTS_ROW.fullmatch(words))
+
+
+def _is_points(table: Table, row: int, naming: Collection[int]) -> bool:
+    """Whether this is the row of points possible. "Max" may be a student, who has an id too."""
+    label, *others = _filled(table, row) or [""]
+    if squash(label) == "max":
+        others = [] if all(table.cell(row, column) for column in naming) else others
+    elif not _POINTS_ROW.fullmatch(squash(label)):
+        return False
+    return any(map(is_number, others))
+
+
+def _mark_column(index: int, heading: str, points: str) -> MarkColumn:
+    """A column whose points possible are in their own row, or else may be in its heading.
+
+    >>> [_mark_column(0, text, "").points for text in ["hw2 (out of 100)", "hw2/20", "hw2 %"]]
+    ['100', '20', '100']
+    """
+    found = _POINTS_IN_HEADING.search(heading)
+    if not found:
+        return MarkColumn(index, heading, points)
+    title = heading[: found.start()].rstrip(" ([-:,") or heading
+    stated = "100" if found[4] or found[3] == "100%" else found[1] or found[2] or found[3]
+    return MarkColumn(index, title, points or stated)
 
 
 SYSTEM = System(
@@ -159,4 +214,5 @@ SYSTEM = System(
     hand_ins,
     listing,
     time_advice=f"A {TIMESTAMP} in a student's folder gives their time.",
+    headings=[heading for headings in _HEADINGS.values() for heading in headings],
 )

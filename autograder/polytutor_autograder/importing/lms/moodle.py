@@ -1,34 +1,39 @@
 """Moodle: `{name}_{participant id}_assignsubmission_file`, and the offline grading worksheet.
 
 A participant id belongs to one assignment, so across assignments a student is known by name,
-or by the email address in the worksheet.
+or by the email address in the worksheet. A group's work has the group's name and id instead,
+and only the worksheet's Group column says who is in it.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from polytutor_autograder.course.people import Person, split_name
+from polytutor_autograder.course.people import Person, split_name, squash
 from polytutor_autograder.importing.download import Entry
 from polytutor_autograder.importing.lms.base import (
-    Column,
+    GROUP_HEADINGS,
     File,
     HandIn,
     Listing,
+    MarkColumn,
     Row,
     System,
     given,
+    id_from_name,
     is_number,
 )
-from polytutor_autograder.importing.table import Table, squash
+from polytutor_autograder.importing.table import Table
 
 # After the plug-in's name comes a folder (`/` or `_/`) or, in the flat layout, `_` and the file.
 _PATH = re.compile(
-    r"(?:^|/)(?P<name>[^/]*?)_(?P<participant>\d+)_assignsubmission_[a-z0-9]+(?:_?/|_)(?P<file>.+)"
+    r"(?:^|/)(?P<name>[^/]*?)(?:_(?P<number>\d+))?_assignsubmission_[a-z0-9]+(?:_?/|_)(?P<file>.+)"
 )
 _IDENTIFIER = re.compile(r"(?P<word>\D{3,})(?P<participant>\d+)")
 # "Last modified (submission)" and, after it, "Last modified (grade)", in any language.
 _LAST_MODIFIED = re.compile(r"\(\D+\)$")
+_EXTENSION = re.compile(r"Extension granted until:\s*(.+?)\s*(?: - |$)")
 _FEWEST_COLUMNS = 6
 
 
@@ -36,22 +41,24 @@ def hand_ins(entries: Sequence[Entry], assignment: str) -> list[HandIn]:
     files, names = defaultdict(list), {}
     for entry in entries:
         if found := _PATH.search(str(entry.path)):
-            files[found["participant"]].append(File(found["file"].rpartition("/")[2], entry))
-            names[found["participant"]] = found["name"]
+            number = found["number"] or ""  # the default group has none
+            files[number].append(File(found["file"], entry))
+            names[number] = found["name"].replace("_", " ")
     return [
         HandIn(
-            key=f"Moodle {participant}",
-            person=_person(name, participant, {}),
-            files=files[participant],
-            feedback_prefix=f"{name.replace('_', ' ')}_{participant}_assignsubmission_file_",
+            key=f"Moodle {number}",
+            person=_person(name, number, {}),
+            files=files[number],
+            label=name,
+            feedback_prefix="_".join(filter(None, [name, number, "assignsubmission_file_"])),
         )
-        for participant, name in names.items()
+        for number, name in names.items()
     ]
 
 
-def _person(name: str, participant: str, ids: dict[str, str]) -> Person:
-    student = "-".join([*re.split(r"[\s,_]+", name.lower()), participant]).strip("-")
-    return Person(student, *split_name(name), ids, frozenset({f"Moodle {participant}"}), True)
+def _person(name: str, number: str, ids: dict[str, str]) -> Person:
+    names = split_name("" if name == "Participant" else name)  # as under anonymous marking
+    return Person(id_from_name(name, number), *names, ids, frozenset({f"Moodle {number}"}), True)
 
 
 def listing(table: Table) -> Listing | None:
@@ -86,6 +93,8 @@ def listing(table: Table) -> Listing | None:
     name = table.column("Full name")
     if name is None and email is not None:  # anonymous marking has neither
         name = identifier + 1
+    status, due = table.column("Status"), table.column("Due date")
+    group = table.column(*GROUP_HEADINGS)
     rows = []
     for index, participant in participants.items():
         ids = given(
@@ -94,9 +103,18 @@ def listing(table: Table) -> Listing | None:
             number=table.id_cell(index, number),
         )
         person = _person(table.cell(index, name), participant, ids)
-        rows.append(Row(index, person, f"Moodle {participant}", table.cell(index, time).strip("-")))
+        if group is not None:
+            person = replace(person, group=table.cell(index, group))
+        state = table.cell(index, status)
+        extension = _EXTENSION.search(state)
+        own_due = extension[1] if extension else table.cell(index, due).strip("-")
+        handed_in = table.cell(index, time).strip("-")
+        draft = state.startswith("Draft")
+        rows.append(Row(index, person, f"Moodle {participant}", handed_in, own_due, draft))
     skipped = [index for index in found if index not in participants]
-    return Listing(table, rows, _grade_column(table, columns, maximum), skipped)
+    return Listing(
+        table, rows, _grade_column(table, columns, maximum), skipped, one_assignment=True
+    )
 
 
 def _maximum_column(table: Table, columns: Sequence[Sequence[str]]) -> int | None:
@@ -113,12 +131,12 @@ def _maximum_column(table: Table, columns: Sequence[Sequence[str]]) -> int | Non
 
 def _grade_column(
     table: Table, columns: Sequence[Sequence[str]], maximum: int | None
-) -> list[Column]:
+) -> list[MarkColumn]:
     if maximum is not None:
-        return [Column(table.column("Grade") or maximum - 1, None, columns[maximum][0])]
+        return [MarkColumn(table.column("Grade") or maximum - 1, None, columns[maximum][0])]
     grade = table.column("Grade")
     takes_words = table.column("Scale") is not None
-    return [] if grade is None or takes_words else [Column(grade, None)]
+    return [] if grade is None or takes_words else [MarkColumn(grade, None)]
 
 
 SYSTEM = System(
@@ -127,5 +145,5 @@ SYSTEM = System(
     hand_ins,
     listing,
     time_advice="The times are in the grading worksheet: add --roster WORKSHEET --zone ZONE.",
-    numbers_anew=True,
+    headings=["Status", "Grade", "Maximum grade"],
 )

@@ -6,26 +6,42 @@ from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
-from zipfile import ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from packaging.requirements import Requirement
 
-from polytutor_autograder.course import SETTINGS_FILE
+from polytutor_autograder.course import SETTINGS_FILE, Course
 from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.files import replacing
+from polytutor_autograder.gradebook import open_gradebook
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.output.files import new_zip
 from polytutor_autograder.sandbox.launch import package_folder
 
 _SCRIPTS = ("setup.sh", "run_autograder")
+CONTAINER_MB = 768  # Gradescope's default
+GRADER_MB = 384  # what the grader and its libraries take of that
 
 
-def write_bundle(assignment: Assignment, path: Path) -> None:
-    """Write the zip to upload to Gradescope; it holds this assignment's keys but not the seed."""
-    with new_zip(path) as archive:
+def memory_limit(course: Course) -> float:
+    """What a submission may use there: the course's own limit, or else what a container leaves."""
+    return course.settings.get("limits", {}).get("memory_mb", CONTAINER_MB - GRADER_MB)
+
+
+def container_advice(course: Course) -> str:
+    """What to choose on Gradescope, if its default container is too small."""
+    needed = memory_limit(course) + GRADER_MB
+    return f"Choose a container with at least {needed:,.0f} MB." if needed > CONTAINER_MB else ""
+
+
+def write_bundle(assignment: Assignment, path: Path) -> dict[str, float]:
+    """Write the zip, which has the keys but not the seed; return each exercise's points."""
+    with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED) as archive:
         for name, content in _members(assignment):
             member = ZipInfo(name)
             member.external_attr = (stat.S_IFREG | (0o755 if name in _SCRIPTS else 0o644)) << 16
             archive.writestr(member, content, archive.compression)
+    with open_gradebook(assignment) as book:
+        return book.points
 
 
 def _members(assignment: Assignment) -> Iterator[tuple[str, bytes | str]]:
@@ -37,6 +53,8 @@ def _members(assignment: Assignment) -> Iterator[tuple[str, bytes | str]]:
     yield "requirements.txt", "".join(f"{line}\n" for line in _requirements())
     yield f"course/{SETTINGS_FILE}", (course.root / SETTINGS_FILE).read_bytes()
     yield f"course/assigned/{name}.json", course.frozen(name).read_bytes()
+    if course.amended(name).exists():
+        yield f"course/amended/{name}.json", course.amended(name).read_bytes()
     notebook = course.release(name) / f"{name}.ipynb"
     for file, content in {
         **Plan.of(assignment).files,

@@ -5,16 +5,18 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from polytutor.editions.graded import Item
+from polytutor.study.feedback import FINAL_OUTCOMES, verdict_text
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import replace_file
 from polytutor_autograder.course.submission import read_submission
-from polytutor_autograder.gradebook.findings import ExerciseFinding, Findings
+from polytutor_autograder.gradebook import ExerciseResult, Findings, Result
 from polytutor_autograder.grading.job import grade_submission
 from polytutor_autograder.grading.plan import Plan
+from polytutor_autograder.output.gradescope.bundle import memory_limit
 from polytutor_autograder.sandbox import IsolationError, isolation_problem
 
 NOBODY = 65534
@@ -24,13 +26,18 @@ def main(root: Path) -> None:
     """Grade `root`/submission into `root`/results."""
     course = Course(root / "source" / "course")
     (name,) = course.assigned
-    plan = Plan.of(course.assignment(name), sandbox=not isolation_problem())
+    assignment = course.assignment(name)
+    plan = Plan.of(assignment, sandbox=not isolation_problem())
+    plan = replace(plan, limits=replace(plan.limits, memory_mb=memory_limit(course)))
     submission = read_submission("student", root / "submission")
     # The metadata holds the marks of earlier attempts, which students may not see yet.
     secrets = [course.root, *root.glob("submission_metadata.json")]
     with nullcontext() if plan.sandbox else as_nobody(secrets), plan.runner() as runner:
         findings = grade_submission(plan, runner, submission).findings
-    text = json.dumps(gradescope_results(plan, findings), indent=1)
+    result = Result.of(assignment, submission.student, Findings.from_json(findings.to_json()))
+    for flag in result.flags:
+        print(f"Needs a look: {flag}")
+    text = json.dumps(gradescope_results(result), indent=1)
     replace_file(root / "results" / "results.json", text.encode())
 
 
@@ -56,37 +63,44 @@ def as_nobody(secrets: list[Path]) -> Iterator[None]:
         os.setresgid(0, 0, 0)
 
 
-def gradescope_results(plan: Plan, findings: Findings) -> dict[str, Any]:
+def gradescope_results(result: Result) -> dict[str, Any]:
     """Marks stay hidden until they are published, or handing in again would test guesses."""
-    if findings.problem:
+    assert result.findings
+    if problem := result.findings.problem:
         # Gradescope shows a message only with a score, and the student must learn to try again.
-        output = f"NOT GRADED. {findings.problem} Hand in your {plan.name}.ipynb again."
+        output = f"NOT GRADED. {problem} Hand in your {result.assignment.name}.ipynb again."
         return {"score": 0, "output": output, "extra_data": {"status": "could-not-grade"}}
-    points = {slot.cell.grade_id: slot.nbgrader.get("points") for slot in plan.slots}
-    automatic = [(item, findings.exercises[item.slug]) for item in plan.items if not item.written]
-    tests = [_test(item, found, points[item.grade_id] or 0) for item, found in automatic]
-    unread = [
-        f"{item.title}: {part.name} is {part.status}."
-        for item, found in automatic
-        for part in found.parts
-        if part.status in ("blank", "unreadable")
-    ]
-    written = [f"{item.title}: to be marked by hand." for item in plan.items if item.written]
-    flags = [{"name": "Needs a look", "output": f, "visibility": "hidden"} for f in findings.flags]
-    received = "Received. Your marks will show when they are published."
+    lines, tests = ["Received. Your marks will show when they are published."], []
+    for item in result.assignment.items:
+        work = result.exercises[item.slug]
+        if item.written:
+            lines.append(f"{item.title}: to be marked by hand.")
+            continue
+        tests.append(_test(item.title, work))
+        lines += [
+            f"{item.title}, {name}: {FINAL_OUTCOMES[verdict.status][1]}."
+            for name, verdict in work.verdicts.items()
+            if verdict.status in ("blank", "unreadable")
+        ]
     return {
         "score": round(sum(test["score"] for test in tests), 9),
-        "output": "\n".join([received, *unread, *findings.notes, *written]),
-        "tests": tests + flags,
+        "output": "\n".join([*lines, *result.findings.notes]),
+        "tests": tests,
+        # Flags are for the instructor. A hidden test would hide the student's total too.
+        "extra_data": {"flags": result.flags},
+        "stdout_visibility": "hidden",
     }
 
 
-def _test(item: Item, found: ExerciseFinding, points: float) -> dict[str, Any]:
+def _test(title: str, work: ExerciseResult) -> dict[str, Any]:
+    verdicts = {} if work.waived else work.verdicts
+    texts = [verdict_text(verdict, name) for name, verdict in verdicts.items()]
+    not_run = work.answer.not_run_because if work.answer else ""
     return {
-        "name": item.title,
-        "score": round(points * (found.credit or 0), 9),
-        "max_score": points,
-        "output": "\n\n".join(f"`{p.name}`: {p.status}. {p.message}" for p in found.parts),
+        "name": title,
+        "score": round(work.score, 9),
+        "max_score": work.max_score,
+        "output": "\n\n".join(filter(None, [work.amendment, *texts, not_run])),
         "output_format": "md",
         "visibility": "after_published",
     }

@@ -1,37 +1,27 @@
 """The class report as one HTML file that needs no network and no script."""
 
-from pathlib import Path
 from statistics import fmean, median
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from polytutor.checking.mistake_names import in_words
 from polytutor.checking.slips import EXPLANATIONS
 from polytutor.editions.graded import Item
 from polytutor.markup import markdown_html
 from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.files import replace_file
-from polytutor_autograder.output.report import summary
-from polytutor_autograder.output.standings import class_standings
-
-
-def write_report(assignment: Assignment, path: Path | None = None, reveal: bool = False) -> Path:
-    """Write the report, by default to reports/ in the course, and return where it is."""
-    path = path or assignment.course.root / "reports" / f"{assignment.name}.html"
-    assignment.course.check_private(path)
-    if path.is_dir():
-        raise ValueError(f"{path} is a folder. Give a file's name, such as {path / 'report.html'}.")
-    replace_file(path, report_html(assignment, reveal).encode(errors="replace"))
-    return path
+from polytutor_autograder.gradebook import class_results
+from polytutor_autograder.output import summary
 
 
 def report_html(assignment: Assignment, reveal: bool = False) -> str:
-    """The page; only with `reveal` has it answers, or explanations, whose numbers are hints."""
-    standings = class_standings(assignment)
-    results = [standing.result for standing in standings]
+    """The page; only with `reveal` has it keys, or explanations, whose numbers are hints."""
+    results = class_results(assignment)
     scores = [result.score for result in results if result.score is not None]
+    full = results[0].max_score if results else 0
+    wrong = summary.wrong_answers(assignment.items, results)
     environment = Environment(
-        loader=PackageLoader("polytutor_autograder.output", "report"),
+        loader=PackageLoader("polytutor_autograder", "output"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -42,7 +32,8 @@ def report_html(assignment: Assignment, reveal: bool = False) -> str:
         "percent": "{:.0%}".format,
         "points": lambda points: f"{round(points, 2):g}",
         "explanation": _explanation,
-        "prose": _prose,
+        "in_words": in_words,
+        "prose": inline_html,
     }
     return environment.get_template("report.html").render(
         assignment=assignment,
@@ -51,10 +42,12 @@ def report_html(assignment: Assignment, reveal: bool = False) -> str:
         scores=scores,
         mean=fmean(scores) if scores else None,
         median=median(scores) if scores else None,
-        spread=summary.spread(results),
+        spread=summary.spread([score / (full or 1) for score in scores]),
         difficulties=summary.difficulties(assignment.items, results),
         mistakes=summary.common_mistakes(assignment.items, results),
-        attention=summary.needing_attention(standings),
+        doubts=[one for one in wrong if one.doubts_the_key],
+        unnamed=[one for one in wrong if one.text and not one.mistake],
+        attention=summary.needing_attention(results),
         outcomes=summary.OUTCOMES,
     )
 
@@ -68,5 +61,6 @@ def _explanation(item: Item, name: str) -> str:
     )
 
 
-def _prose(markdown: str) -> Markup:
+def inline_html(markdown: str) -> Markup:
+    """A line of Markdown as clean HTML, with no paragraph around it."""
     return Markup(markdown_html(markdown).strip().removeprefix("<p>").removesuffix("</p>"))

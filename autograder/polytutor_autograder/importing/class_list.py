@@ -1,0 +1,123 @@
+"""Adding a class list to the course, with the groups that it names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from polytutor.errors import InputError
+from polytutor_autograder.course import Course
+from polytutor_autograder.course.ledger import Ledger, filed_keys, read_ledger, write_ledger
+from polytutor_autograder.course.people import Person, namesakes, squash
+from polytutor_autograder.gradebook.roster import enrol, known_people, save_people
+from polytutor_autograder.importing.lms import read_listing
+from polytutor_autograder.importing.lms.base import Listing, Row
+
+Groups = Mapping[str, list[str]]
+"""The ids of each group's members, by its name."""
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    """What adding a class list did."""
+
+    listed: list[Person]
+    new: int
+    unlisted: list[Person]  # in the course already, and kept
+    namesakes: list[tuple[Person, Person]]  # one listed and one not, who may be the same
+
+
+def read_roster(path: Path) -> Listing:
+    """The sheet with each student once; one id for two people is an error."""
+    listing = read_listing(path)
+    table = listing.table
+    rows: dict[str, Row] = {}
+    for row in listing.rows:
+        person = row.person
+        first = rows.setdefault(person.student.casefold(), row)
+        if first is row:
+            continue
+        where = f"{table.where(row.index)} and line {table.sheet.lines[first.index]}"
+        if not person.ids and not person.keys:
+            raise InputError(
+                f"{where} both have {person.student}. Add a column 'id' to tell them apart."
+            )
+        if squash(first.person.name) != squash(person.name):
+            raise InputError(
+                f"{where} give the id {person.student} to both {person.name or 'no name'} and "
+                f"{first.person.name or 'no name'}. Correct one of them."
+            )
+    return replace(listing, rows=list(rows.values()))
+
+
+def add_roster(course: Course, listing: Listing) -> Enrolled:
+    """Enrol a class list. Its groups hold for later imports, and for work that has no members."""
+    before = known_people(course)
+    listed = enrol(course, [row.person for row in listing.rows], roster=True)
+    for name in course.assigned if groups_of(listed) else ():
+        ledger = read_ledger(course, name)
+        if name_members(course, ledger, groups_of(listed), anew=False):
+            write_ledger(course, name, ledger)
+    students = {person.student for person in listed}
+    unlisted = [p for s, p in sorted(known_people(course).items()) if s not in students]
+    unlisted = [person for person in unlisted if not person.is_group]
+    return Enrolled(listed, len(students - before.keys()), unlisted, namesakes(listed, unlisted))
+
+
+def groups_of(people: Iterable[Person]) -> Groups:
+    """The groups that these people are in."""
+    groups = defaultdict(list)
+    for person in people:
+        if person.group:
+            groups[person.group].append(person.student)
+    return groups
+
+
+def trusted_keys(listing: Listing, ledger: Ledger) -> dict[str, str]:
+    """The ledger's keys that mean the same in this sheet: a group's number is no student's."""
+    by_groups = listing.one_assignment and any(row.person.group for row in listing.rows)
+    return {} if by_groups else filed_keys(ledger)
+
+
+def groups_named(labels: Mapping[str, str], groups: Groups) -> dict[str, str]:
+    """Of the ids that work is filed under, those whose label names a group, and which group."""
+    spelled = defaultdict(list)
+    for name in groups:
+        spelled[squash(name)].append(name)
+    students = {student for members in groups.values() for student in members}
+    found = {}
+    for holder, label in labels.items():
+        if not label or (holder in students and label == holder):
+            continue  # student 1's own folder is not group 1's
+        names = spelled[squash(label)]
+        if holder in students:
+            names = [name for name in names if holder in groups[name]]
+        if len(names) > 1:  # file names lose some punctuation, but keep the rest
+            kept = set(label) | {" "}
+            names = [n for n in names if _only(n, kept) == label] or names
+        if len(names) > 1:
+            raise InputError(
+                f"The work of {label!r} could be that of the group {names[0]!r} or {names[1]!r}. "
+                "Give them names that differ in a letter or a digit, and download again."
+            )
+        found |= dict.fromkeys([holder], names[0]) if names else {}
+    return found
+
+
+def _only(name: str, kept: set[str]) -> str:
+    return re.sub(r"\W", lambda mark: mark[0] * (mark[0] in kept), name.replace("_", " "))
+
+
+def name_members(course: Course, ledger: Ledger, groups: Groups, anew: bool) -> bool:
+    """Put each group's members in the ledger, and return whether it has any group's work."""
+    labels = {holder: at[-1].label for holder, at in ledger.items() if anew or not at[-1].members}
+    found = groups_named(labels, groups)
+    for holder, name in found.items():
+        *earlier, latest = ledger[holder]
+        ledger[holder] = [*earlier, replace(latest, label=name, members=sorted(groups[name]))]
+    known = known_people(course)
+    holders = (known[holder] for holder, name in found.items() if holder not in groups[name])
+    if stand_ins := [replace(holder, is_group=True) for holder in holders if not holder.ids]:
+        save_people(course, stand_ins)
+    return bool(found)

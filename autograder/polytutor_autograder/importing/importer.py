@@ -1,0 +1,345 @@
+"""Filing a download from an LMS, or a plain folder, under submitted/."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, tzinfo
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from statistics import mode
+from tempfile import TemporaryDirectory
+
+from polytutor.errors import InputError
+from polytutor_autograder.course import Course
+from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.dates import read_zone, to_utc
+from polytutor_autograder.course.ledger import (
+    Attempt,
+    Ledger,
+    filed_keys,
+    read_ledger,
+    write_ledger,
+)
+from polytutor_autograder.course.people import (
+    Person,
+    match,
+    names_alike,
+    namesakes,
+    no_id_differs,
+    share_an_id,
+)
+from polytutor_autograder.course.submission import MAX_BYTES, Ungradable
+from polytutor_autograder.gradebook.roster import enrol, known_people
+from polytutor_autograder.grading.read import Notebook, read_cell, read_notebook
+from polytutor_autograder.importing.class_list import (
+    Groups,
+    groups_named,
+    groups_of,
+    name_members,
+    trusted_keys,
+)
+from polytutor_autograder.importing.download import Entry, Unpacker
+from polytutor_autograder.importing.filing import StudentFolders, content_digest
+from polytutor_autograder.importing.lms import read_download
+from polytutor_autograder.importing.lms.base import File, HandIn, Listing, Row, System, read_clock
+
+_SAMPLE = 25  # notebooks, which is enough to tell what assignment a download is for
+_DRAFT = "The LMS holds this as a draft that was never submitted."
+_EXTENSION_NEEDS_ZONE = "The LMS gives this work its own deadline. Import again with --zone."
+
+
+@dataclass(frozen=True)
+class Filed:
+    """What became of one student's or group's work."""
+
+    person: Person
+    outcome: str  # new, resubmitted, unchanged, or older than what is already filed
+    has_notebook: bool
+
+
+@dataclass
+class Imported:
+    """What an import did."""
+
+    system: System
+    ledger: Ledger
+    unused: dict[str, str]  # file -> reason
+    filed: list[Filed] = field(default_factory=list)
+    namesakes: list[tuple[Person, Person]] = field(default_factory=list)  # one new and one known
+    strangers: list[str] = field(default_factory=list)  # labels that the roster does not explain
+
+    def latest(self, filed: Filed) -> Attempt:
+        """The attempt that counts."""
+        return self.ledger[filed.person.student][-1]
+
+
+def import_work(
+    course: Course,
+    name: str,
+    path: Path,
+    roster: Listing | None = None,
+    zone: tzinfo | None = None,
+    force: bool = False,
+) -> Imported:
+    """File a download; the whole of it is read and checked before the course is touched."""
+    assignment = course.assignment(name)
+    _check_place(course, name, path)
+    with TemporaryDirectory(prefix="polytutor-") as scratch:
+        unpacker = Unpacker(Path(scratch))
+        system, by_key = _read(assignment, path, unpacker)
+        latest = {key: hand_ins[-1] for key, hand_ins in by_key.items()}
+        if not force:
+            _check_assignment(name, path, latest.values())
+        done = Imported(system, read_ledger(course, name), unpacker.unused)
+        listed, rows = _enrol_rows(course, roster, latest, done.ledger) if roster else ({}, {})
+        people = _enrol_senders(course, [one.person for one in latest.values()], done, force)
+        places = [
+            StudentFolders.of(course, p.student, name, done.ledger.get(p.student, ()))
+            for p in people
+        ]
+        before = dict(done.ledger)
+        try:
+            for person, folders, (key, hand_ins) in zip(
+                people, places, by_key.items(), strict=True
+            ):
+                own = rows.get(key, [])
+                attempts = [_attempt(system, one, own, zone, folders.attempts) for one in hand_ins]
+                done.filed.append(_file(person, folders, hand_ins, attempts, force, done.unused))
+                done.ledger[person.student] = folders.attempts
+            groups = listed or groups_of(known_people(course).values())
+            name_members(course, done.ledger, groups, anew=bool(listed))
+        finally:
+            if done.ledger != before:
+                write_ledger(course, name, done.ledger)
+    done.strangers = _strangers(done, known_people(course).values())
+    return done
+
+
+def _check_place(course: Course, name: str, path: Path) -> None:
+    submitted = course.submitted("student", name).parents[1]
+    if course.root.is_relative_to(path.resolve()) or path.resolve().is_relative_to(submitted):
+        raise InputError(
+            f"{path} holds the course or is among its submissions. "
+            "Give the downloaded zip, or a folder with only the students' work in it."
+        )
+
+
+def _check_assignment(name: str, path: Path, hand_ins: Iterable[HandIn]) -> None:
+    """Refuse another assignment's download, which would pass for a class's resubmissions."""
+    notebooks = filter(None, _notebooks(file for hand_in in hand_ins for file in hand_in.files))
+    named = [notebook.assignment or name for notebook in islice(notebooks, _SAMPLE)]
+    usual = mode(named or [name])
+    if usual != name and 2 * named.count(usual) > len(named):
+        raise InputError(
+            f"The notebooks in {path.name} are for the assignment {usual[:80]!r}, not {name}. "
+            f"Check the name and the download, or pass --force to file them under {name}."
+        )
+
+
+def _notebooks(files: Iterable[File]) -> Iterator[Notebook | None]:
+    """The notebooks among the files, with None for each that cannot be read."""
+    for path in (file.entry.file for file in files if file.entry.is_notebook):
+        try:
+            yield read_notebook("", path.read_bytes()) if path.stat().st_size < MAX_BYTES else None
+        except Ungradable:
+            yield None
+
+
+def _read(
+    assignment: Assignment, path: Path, unpacker: Unpacker
+) -> tuple[System, dict[str, list[HandIn]]]:
+    """The system that the download came from, and each student's attempts in order."""
+    entries = unpacker.read(path)
+    if len(entries) == 1 and _holds_a_class(entries[0], assignment.name, unpacker.scratch):
+        entries = unpacker.read(entries[0].file)
+    system, hand_ins = read_download(entries, assignment.name)
+    if not hand_ins:
+        found = f", only {entries[0].path} and the like" if entries else ""
+        raise InputError(
+            f"{path} holds no student's work{found}. Give the zip from your LMS, or a folder "
+            "with a folder or a notebook named after each student."
+        )
+    used = {file.entry for hand_in in hand_ins for file in hand_in.files}
+    used |= {entry for hand_in in hand_ins for entry in hand_in.paperwork}
+    for entry in entries:
+        if entry not in used:
+            unpacker.unused[str(entry.path)] = "its name or place ties it to no student's work"
+    by_key: dict[str, list[HandIn]] = defaultdict(list)
+    for hand_in in sorted(hand_ins, key=lambda hand_in: (hand_in.key, hand_in.sequence or 0)):
+        files = [
+            file if inner is file.entry else _unzipped(file, inner)
+            for file in hand_in.files
+            for inner in unpacker.opened(file.entry)
+        ]
+        earlier = by_key[hand_in.key]
+        # Without times, two versions may have been handed in together.
+        if earlier and hand_in.time is None and _is_blank_copy(files, assignment):
+            earlier[-1] = replace(hand_in, files=[*earlier[-1].files, *files])
+        else:
+            earlier.append(replace(hand_in, files=files))
+    return system, by_key
+
+
+def _unzipped(archive: File, inner: Entry) -> File:
+    """A file from a student's zip, where it would be had they unpacked the zip in its place."""
+    inside = inner.path.relative_to(archive.entry.path)
+    return File(str(PurePosixPath(archive.name).parent / inside), inner)
+
+
+def _holds_a_class(entry: Entry, name: str, scratch: Path) -> bool:
+    """Whether a folder's only file is the download itself, and not one student's zip."""
+    if entry.path.suffix.lower() != ".zip":
+        return False
+    _, hand_ins = read_download(Unpacker(scratch).read(entry.file), name)
+    return len({hand_in.key for hand_in in hand_ins}) > 1
+
+
+def _is_blank_copy(files: Sequence[File], assignment: Assignment) -> bool:
+    """Whether no notebook among the files holds anything that the released one does not."""
+    released = {read_cell(cell).source.strip() for cell in assignment.master["cells"]} | {""}
+    return all(
+        notebook and all(cell.source.strip() in released for cell in notebook.cells)
+        for notebook in _notebooks(files)
+    )
+
+
+def _enrol_rows(
+    course: Course, roster: Listing, hand_ins: Mapping[str, HandIn], ledger: Ledger
+) -> tuple[Groups, dict[str, list[Row]]]:
+    """Enrol a sheet's students; return its groups, and its rows by the key of their work."""
+    by_group = defaultdict(list)
+    for row in roster.rows:
+        by_group[row.person.group].append(row)
+    labels = {key: hand_in.label for key, hand_in in hand_ins.items()}
+    teams = groups_named(labels, groups_of(row.person for row in roster.rows))
+    rows = {key: by_group[group] for key, group in teams.items()}
+    own = {row.key: [row] for row in roster.rows if row.key in hand_ins}
+    if any(by_group):  # a number in the download may then be a group's
+        own = {k: r for k, r in own.items() if names_alike(r[0].person, hand_ins[k].person)}
+    same_system = min(hand_ins).partition(" ")[0] == roster.rows[0].key.partition(" ")[0]
+    if roster.one_assignment and not (rows or own) and same_system:
+        raise InputError(
+            f"Nobody in the download has their number or group in {roster.table.path.name}. "
+            "Moodle numbers students anew for each assignment: download the sheet for this one."
+        )
+    # These groups are this assignment's alone, so they are not kept with the students.
+    people = [replace(row.person, group=None) for row in roster.rows]
+    enrolled = enrol(course, people, roster=True, filed=trusted_keys(roster, ledger))
+    pairs = zip(enrolled, roster.rows, strict=True)
+    return groups_of(replace(one, group=row.person.group) for one, row in pairs), own | rows
+
+
+def _enrol_senders(
+    course: Course, senders: Sequence[Person], done: Imported, force: bool
+) -> list[Person]:
+    """Who each sender is in the course; one whom only a name would place must be placed."""
+    known, filed = known_people(course), filed_keys(done.ledger)
+    matches = match(senders, known.values(), filed)
+    accounted_for = {person.student for person in matches.values()} | done.ledger.keys()
+    strangers = [sender for at, sender in enumerate(senders) if at not in matches]
+    others = [person for student, person in known.items() if student not in accounted_for]
+    pairs = namesakes(strangers, others)
+    for stranger in strangers if done.system.keys_in_sheet and not force else ():
+        alike = [other for one, other in pairs if one is stranger and no_id_differs(one, other)]
+        if stranger.generated and any(person.ids for person in alike):
+            raise InputError(
+                f"The work of {stranger.label} could belong to "
+                f"{' or '.join(person.label for person in alike)}. Add --roster with "
+                f"{done.system.name}'s grade sheet for this assignment, which tells them apart, "
+                "or --force to file it under a new student."
+            )
+    people = enrol(course, senders, roster=False, filed=filed)
+    done.namesakes = namesakes([p for p in people if p.student not in known], others)
+    return people
+
+
+def _strangers(done: Imported, known: Iterable[Person]) -> list[str]:
+    """The names in the download that are neither a listed student's nor a known group's."""
+    listed = {person.student for person in known if person.ids.keys() - {"lms"}}
+    found = []
+    for filed in done.filed if listed else ():
+        latest, person = done.latest(filed), filed.person
+        named = Person(latest.label, "", latest.label)
+        is_own = names_alike(named, person) or share_an_id(named, person)
+        if not latest.members and not (is_own and person.student in listed):
+            found.append(f"{latest.label}, filed under {person.student}")
+    return found
+
+
+def _attempt(
+    system: System,
+    hand_in: HandIn,
+    rows: Sequence[Row],
+    zone: tzinfo | None,
+    earlier: Sequence[Attempt],
+) -> Attempt:
+    """The hand-in, with what its rows in the sheet say, or else what an earlier sheet said."""
+    entries = [file.entry for file in hand_in.files]
+    digest = content_digest(entry.file for entry in entries)
+    last = earlier[-1] if earlier else Attempt("")
+    same = next((one for one in reversed(earlier) if one.digest == digest), Attempt(""))
+    listed = (rows[0].time if rows else "") or same.clock or ""
+    time = hand_in.time or read_clock(listed)
+    utc = _in_utc(time, zone, hand_in.zone)
+    deadlines = map(read_clock, [row.due for row in rows] or [last.due_clock or ""])
+    deadline = max(filter(None, deadlines), default=None)  # a group has its members' latest
+    due_clock = str(deadline) if deadline else None
+    due = _in_utc(deadline, zone) or (last.due if due_clock == last.due_clock else None)
+    is_draft = rows[0].draft if rows else _DRAFT in same.doubts
+    doubts = {_DRAFT: is_draft, _EXTENSION_NEEDS_ZONE: due_clock and not due and same.utc}
+    return Attempt(
+        digest=digest,
+        system=system.name,
+        key=hand_in.key,
+        sequence=hand_in.sequence,
+        utc=utc,
+        clock=None if utc else str(time or listed) or None,
+        modified=max((str(entry.modified) for entry in entries if entry.modified), default=None),
+        late=hand_in.late,
+        feedback_prefix=hand_in.feedback_prefix,
+        feedback_name=hand_in.feedback_name,
+        due=due,
+        due_clock=due_clock,
+        label=last.label if last.members else hand_in.label,
+        members=list(last.members),
+        doubts=[sentence for sentence, holds in doubts.items() if holds],
+    )
+
+
+def _in_utc(time: datetime | None, zone: tzinfo | None, zone_name: str = "") -> str | None:
+    """The time in UTC, unless its zone is missing or ambiguous, or the clocks were changing."""
+    with suppress(ValueError):
+        if time:
+            certain = time if time.tzinfo else to_utc(time, zone or read_zone(zone_name))
+            return str(certain.astimezone(UTC).replace(tzinfo=None))
+    return None
+
+
+def _file(
+    person: Person,
+    folders: StudentFolders,
+    hand_ins: Sequence[HandIn],
+    attempts: Sequence[Attempt],
+    force: bool,
+    unused: dict[str, str],
+) -> Filed:
+    """File one student's attempts, and add to `unused` the files that will not be graded."""
+    previous = folders.attempts[-1] if folders.attempts else None
+    for hand_in, attempt in zip(hand_ins, attempts, strict=True):
+        folders.add(attempt, hand_in.files, force and attempt is attempts[-1])
+    latest = folders.attempts[-1]
+    for hand_in, attempt in zip(hand_ins, attempts, strict=True):
+        for file in hand_in.files:
+            if not attempt.is_same(latest):
+                unused[str(file.entry.path)] = "an earlier attempt, kept in attempts/"
+            elif not file.entry.is_notebook:
+                unused.setdefault(str(file.entry.path), "not a notebook; kept in submitted/")
+    if not attempts[-1].is_same(latest):
+        outcome = "older"
+    elif previous is None:
+        outcome = "new"
+    else:
+        outcome = "unchanged" if previous.is_same(latest) else "resubmitted"
+    has_notebook = outcome == "older" or any(file.entry.is_notebook for file in hand_ins[-1].files)
+    return Filed(person, outcome, has_notebook)

@@ -1,1 +1,0 @@
-"""The class report: `summary` does the counting, and `page` the drawing."""
