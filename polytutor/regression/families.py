@@ -151,15 +151,18 @@ class Binomial(Family):
             # Not 1 - mean, which rounds to 0 long before a separated fit stops moving.
             failure = 1 / (1 + odds)
             return (y + (y - 1) * odds) * failure, odds * failure * failure
-        growth, hazard = self.link.growth(eta), self.link.hazard(eta)
+        growth, hazard = self.link.relative_slopes(eta)
         up, down, bend = y * growth, (1 - y) * hazard, self.link.relative_bend(eta)
         return up - down, up * (growth - bend) + down * (hazard + bend)
 
     def information(self, eta: Floats) -> Floats:
-        return self.link.growth(eta) * self.link.hazard(eta)
+        growth, hazard = self.link.relative_slopes(eta)
+        return growth * hazard
 
     def pearson_residuals(self, y: Floats, eta: Floats) -> Floats:
-        root_odds = bounded_exp((self.link.log_mean(eta) - self.link.log_complement(eta)) / 2)
+        link = self.link
+        log_odds = eta if link is LOGIT else link.log_mean(eta) - link.log_complement(eta)
+        root_odds = bounded_exp(log_odds / 2)
         return y / root_odds - (1 - y) * root_odds
 
     def best_at_infinity(self, y: Floats) -> Floats:
@@ -192,7 +195,7 @@ class PowerVariance(Family):
         elif self.power > 0:
             fault = f"The {self.name} family needs a response of 0 or more, but {name} is"
             data.refuse(y < 0, f"{fault} negative", "Correct")
-        if not self.estimates_dispersion and data.weights is None:
+        if not self.estimates_dispersion and data.weights is None and (y != y.round()).any():
             data.refuse(
                 abs(y - y.round()) > 1e-9 * (1 + y),
                 f"A Poisson response is a count, but {name} is not a whole number",
@@ -200,7 +203,8 @@ class PowerVariance(Family):
             )
 
     def start(self, y: Floats) -> tuple[Floats, Floats]:
-        eta = self.link.of_mean(np.where(y > 0, y, 0.1 * (abs(y).mean() or 1.0)))
+        size = abs(y).mean() or 1.0
+        eta = self.link.of_mean(np.maximum(y, 0) + 0.1 * size * (y <= 0))
         return eta, self.information(eta)
 
     def loss(self, y: Floats, eta: Floats) -> Floats:
@@ -217,7 +221,7 @@ class PowerVariance(Family):
         mean = self._mean(eta)
         if self.is_canonical and self.link is LOG:
             return y - mean, mean
-        growth = self.link.growth(eta)
+        growth = self._growth(eta)
         slope_per_variance = growth * mean ** (1 - self.power)
         score = (y - mean) * slope_per_variance
         bend = self.link.relative_bend(eta) - self.power * growth
@@ -226,7 +230,7 @@ class PowerVariance(Family):
     def information(self, eta: Floats) -> Floats:
         if self.is_least_squares:
             return np.ones_like(eta)
-        return self.link.growth(eta) ** 2 * self._mean(eta) ** (2 - self.power)
+        return self._growth(eta) ** 2 * self._mean(eta) ** (2 - self.power)
 
     def pearson_residuals(self, y: Floats, eta: Floats) -> Floats:
         mean = self._mean(eta)
@@ -238,6 +242,10 @@ class PowerVariance(Family):
     def units(self, y: Floats) -> tuple[float, float]:
         size = (float(abs(y).mean()) or 1.0) if self.estimates_dispersion else 1.0
         return size, size ** (2 - self.power)
+
+    def _growth(self, eta: Floats) -> Floats | float:
+        """The slope of the mean, over the mean."""
+        return 1.0 if self.link is LOG else (1 if self.link is IDENTITY else -1) / eta
 
     def _mean(self, eta: Floats) -> Floats:
         return bounded_exp(eta) if self.link is LOG else self.link.mean(eta)

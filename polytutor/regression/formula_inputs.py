@@ -89,6 +89,6 @@ def _with_response(data: Observations, model: Design, family: Family) -> Observa
         data = replace(data, weights=trials if data.weights is None else trials * data.weights)
         check_weights(data)
     offset = data.with_offset(model.offset) if model.terms.offsets else data.offset
-    data = replace(data, y=numbers(y, name), offset=offset)
+    data = Observations(numbers(y, name), data.weights, offset, data.positions, data.omitted)
     family.check(data, name)
     return data

@@ -190,13 +190,14 @@ class _Candidate:
         self.design, self.data, self.family = design, data, family
         basis, solution = solve_design(design, data, family)
         self.rows = basis.rows(design)
-        eta = solution.coefficients @ self.rows
-        self.training_error, self.eta = squared_error(eta, data, family), data.with_offset(eta)
+        self.training_error = squared_error(solution.coefficients @ self.rows, data, family)
         self.must_relearn = depends_on_rows(design)
-        self.has_sound_columns = (
-            self.must_relearn
-            and cholesky_pass(inner_products(design.matrix.T))[1] < FINAL_INFLATION
-        )
+        # Where to start each fold's fit, in columns that are well conditioned as they stand.
+        self.guess: Floats | None = solution.coefficients
+        if self.must_relearn:
+            _, inflation = cholesky_pass(inner_products(design.matrix.T))
+            is_sound = inflation < FINAL_INFLATION
+            self.guess = basis.conversion @ solution.coefficients if is_sound else None
 
     def held_out_errors(self, folds: Folds) -> Floats:
         """The weighted sum of squared errors in each fold."""
@@ -220,7 +221,7 @@ class _Candidate:
         seen = self.data[training]
 
         def from_columns(rows: Floats, new_rows: Floats) -> Floats:
-            solution = solve(seen.weighted(rows), seen, self.family, guess=self.eta[training])
+            solution = solve(seen.weighted(rows), seen, self.family, self.guess)
             return solution.coefficients @ new_rows
 
         # Each shortcut skips the choice of a basis. If one fails, the full fit is tried.
@@ -229,7 +230,7 @@ class _Candidate:
                 return from_columns(self.rows.take(training, axis=1), self.rows.take(held, axis=1))
         design = self.design.relearned(Rows(self.design.frame, training))
         new = with_open_intervals(design).at(Rows(self.design.frame, held))
-        if self.has_sound_columns:
+        if self.guess is not None and len(self.guess) == len(design.names):
             with contextlib.suppress(InputError):
                 return from_columns(design.matrix.T, new.matrix.T)
         basis, solution = solve_design(design, seen, self.family)

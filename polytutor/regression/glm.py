@@ -16,13 +16,14 @@ import numpy as np
 from polytutor.algebra.blocks import blocks
 from polytutor.algebra.orthogonal import Floats, cholesky_pass, inner_products, orthonormaliser
 from polytutor.errors import InputError
-from polytutor.regression.families import Family
+from polytutor.regression.families import Binomial, Family
 from polytutor.regression.least_squares import Solution, least_squares, length, scale_from
 from polytutor.regression.observations import Mask, Observations
 
 # A step moves a far row's linear predictor by about 1, and it may have hundreds to go.
 MOST_STEPS = 600
 MOST_HALVINGS = 200
+SMALL_STEP = 0.1  # as a share of each mean
 # The fit has converged when a step moves no linear predictor by more than this share of its size.
 SETTLED = 1e-8
 # Steps that keep moving the curve but gain nothing mean that the best fit lies at infinity.
@@ -55,15 +56,14 @@ def solve(
 ) -> Solution:
     """The best fit in any family; the rows are already multiplied by the root weights.
 
-    A `guess` at each row's linear predictor, such as a similar fit's, saves steps.
+    A `guess` at the coefficients, such as a similar fit's, saves steps.
     """
     if family.is_least_squares:
         return least_squares(weighted_rows, data)
     kept = data.counted
     used = data[kept]
     rows = weighted_rows if used.weights is None else weighted_rows[:, kept] / used.weights**0.5
-    start = Likelihood(rows, used, family).start(None if guess is None else guess[kept])
-    point, solution = _newton(start)
+    point, solution = _newton(Likelihood(rows, used, family).start(guess))
     if solution is None:
         raise _failure(data, point.eta, family)
     return solution
@@ -109,34 +109,38 @@ class Likelihood:
 
     def inverse_root(self, weights: Floats) -> Floats:
         """A triangular root of the inverse of X'WX."""
+        products = sum(inner_products(self.rows[:, b], weights[b]) for b in self.blocks)
+        upper, inflation = cholesky_pass(products)
+        if inflation < FINAL_INFLATION:
+            return upper
         return orthonormaliser(self.rows * np.sqrt(weights))
 
     def nearest(self, eta: Floats, weights: Floats) -> Floats:
         """The coefficients whose linear predictor is nearest to eta, by weighted least squares."""
-        products = sum(inner_products(self.rows[:, b], weights[b]) for b in self.blocks)
-        upper, inflation = cholesky_pass(products)
-        if not inflation < FINAL_INFLATION:
-            upper = self.inverse_root(weights)
-        target = weights * (eta if self.data.offset is None else eta - self.data.offset)
-        return upper @ (sum(self.rows[:, b] @ target[b] for b in self.blocks) @ upper)
+        upper = self.inverse_root(weights)
+        target = eta if self.data.offset is None else eta - self.data.offset
+        overlaps = sum(self.rows[:, b] @ (weights[b] * target[b]) for b in self.blocks)
+        return upper @ (overlaps @ upper)
 
     @np.errstate(all="ignore")
     def start(self, guess: Floats | None = None) -> "Point":
         """Coefficients from which Newton's method can set out."""
         data, family = self.data, self.family
-        eta, weights = family.start(data.y) if guess is None else (guess, family.information(guess))
-        rough = Point(self, self.nearest(eta, self.weighted(weights)))
-        if family.is_convex:
-            if guess is not None:
-                return rough
-            return Point(self, np.zeros(len(self.rows))).toward(rough)
-        if guess is None or rough.loss == math.inf:
-            mean = np.full(len(eta), np.average(abs(data.y), weights=data.weights) or 0.5)
-            level = Point(self, self.nearest(family.link.of_mean(mean), data.weight_per_row))
-            rough = rough if rough.loss < level.loss else level
-        if rough.loss == math.inf:
+        if guess is None:
+            eta, weights = family.start(data.y)
+            rough = Point(self, self.nearest(eta, self.weighted(weights)))
+            if family.is_convex:
+                return Point(self, np.zeros(len(self.rows))).toward(rough)
+        else:
+            rough = Point(self, guess)
+        if family.is_convex or rough.loss < math.inf:
+            return rough
+        # Some mean is impossible, so set out from one mean for all the rows.
+        mean = np.full(len(data.y), np.average(abs(data.y), weights=data.weights) or 0.5)
+        level = Point(self, self.nearest(family.link.of_mean(mean), data.weight_per_row))
+        if level.loss == math.inf:
             raise _not_converged(family)
-        return rough
+        return level
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,8 +152,9 @@ class Point:
 
     @cached_property
     def eta(self) -> Floats:
-        rows, parts = self.likelihood.rows, self.likelihood.blocks
-        eta = np.concatenate([self.coefficients @ rows[:, block] for block in parts])
+        eta = np.empty(len(self.likelihood.data.y))
+        for block in self.likelihood.blocks:
+            np.matmul(self.coefficients, self.likelihood.rows[:, block], out=eta[block])
         return self.likelihood.data.with_offset(eta)
 
     @cached_property
@@ -192,11 +197,16 @@ class Point:
     def toward(self, end: "Point") -> "Point":
         """The end, or else the first point a half, a quarter, ... of the way that is no worse."""
         step = end.coefficients - self.coefficients
-        # A convex loss has fallen if it is still falling, or if no curvature has changed much.
-        if self.likelihood.family.is_convex and (
-            step @ end.derivatives[0] >= 0 or self.moves_less_than(step, 1.0)
-        ):
-            return end
+        family = self.likelihood.family
+        # The loss need not be worked out if it is convex and still falling at the end, or if no
+        # mean changes enough to alter its curvature much or to become impossible.
+        if family.is_convex:
+            if step @ end.derivatives[0] >= 0 or self.moves_less_than(step, 1.0):
+                return end
+        elif not isinstance(family, Binomial):
+            small = (0.0, SMALL_STEP) if family.link.has_units else (SMALL_STEP, 0.0)
+            if self.moves_less_than(step, *small):
+                return end
         for _ in range(MOST_HALVINGS):
             if end.loss <= self.loss + 1e-12 * abs(self.loss):
                 return end
@@ -279,7 +289,7 @@ def _failure(data: Observations, eta: Floats, family: Family) -> InputError:
 
 
 def _not_converged(family: Family) -> InputError:
-    if family.is_convex or (family.link.name == "log" and "binomial" not in family.name):
+    if family.is_convex or (family.link.name == "log" and not isinstance(family, Binomial)):
         return InputError(f"The {family.name} fit did not converge. {REMEDY}")
     return InputError(
         f"The {family.name} fit did not converge: the {family.link.name} link lets a mean leave "

@@ -16,12 +16,16 @@ def variables_of(design: Design) -> dict[str, Floats]:
     return {label: values for product in design.products for label, values, _ in product}
 
 
+def _is_binary(values: Floats) -> bool:
+    return values.item(0) in (0, 1) and bool(((values == 0) | (values == 1)).all())
+
+
 class Groups:
     """Sums and splits of the groups to which a design's columns are confined."""
 
     def __init__(self, design: Design) -> None:
         variables = variables_of(design).items()
-        binary = [label for label, values in variables if ((values == 0) | (values == 1)).all()]
+        binary = [label for label, values in variables if _is_binary(values)]
         # Two numeric columns may add up to 1 in the data, yet not at a new point.
         self.dummies = set(binary) - set([name for name in binary if name in design.ranges][1:])
         keys = [
@@ -33,17 +37,20 @@ class Groups:
         self.of_columns: list[Group] = [
             tuple(float(key == other) for other in distinct) for key in keys
         ]
-        self._marks = self.marks(design)
-        self._overlaps = self._marks @ self._marks.T
+        self.own_marks = self.marks(design)
+        self._overlaps = self.own_marks @ self.own_marks.T
 
     def marks(self, design: Design) -> Floats:
         """Each product of dummies on this design's data; `group @ marks` marks a group."""
         products = (design.products[index] for index in self._examples)
         dummies = (tuple(p for p in product if p.label in self.dummies) for product in products)
-        return np.array([multiply_out(product, design.frame.rows) for product in dummies])
+        marks = np.empty((len(self._examples), design.frame.rows))
+        for mark, product in zip(marks, dummies, strict=True):
+            multiply_out(product, design.frame.rows, out=mark)
+        return marks
 
     def mark(self, group: Group) -> Floats:
-        return np.array(group) @ self._marks
+        return np.array(group) @ self.own_marks
 
     def multiples(self, group: Group, parts: list[Group]) -> Floats | None:
         """How many of each part add up to the group, if they can."""
@@ -58,7 +65,7 @@ class Groups:
 
     def split(self, groups: list[Group]) -> Floats | None:
         """The matrix whose rows combine the groups into as many that share no row, if one does."""
-        marks = np.array(groups) @ self._marks != 0
+        marks = np.array(groups) @ self.own_marks != 0
         left = marks.any(axis=0)
         patterns: list[NDArray[np.bool_]] = []
         while left.any() and len(patterns) < len(groups):

@@ -26,8 +26,7 @@ class Link:
     relative_bend: OfEta  # the mean's second derivative over its first
     log_mean: OfEta
     log_complement: OfEta  # log(1 − mean)
-    growth: OfEta  # slope / mean
-    hazard: OfEta  # slope / (1 − mean)
+    relative_slopes: OfEta  # slope / mean and slope / (1 − mean)
     has_units: bool = False  # whether eta changes with the units of y, beyond a shift
 
     def __reduce__(self) -> tuple[Callable[[str], "Link"], tuple[str]]:
@@ -67,13 +66,25 @@ def _special() -> Any:
     return special
 
 
-def _inverse_mills_ratio(eta: Floats) -> Floats:
-    return math.sqrt(2 / math.pi) / _special().erfcx(eta * -math.sqrt(0.5))
+def _normal_density(eta: Floats) -> Floats:
+    return np.exp(eta * eta * -0.5) * (2 * math.pi) ** -0.5
 
 
-def _cloglog_growth(eta: Floats) -> Floats:
+def _probit_relative_slopes(eta: Floats) -> tuple[Floats, Floats]:
+    """The density over each tail. Over the thinner one that is the inverse Mills ratio."""
+    density = _normal_density(eta)
+    over_thin = math.sqrt(2 / math.pi) / _special().erfcx(abs(eta) * math.sqrt(0.5))
+    over_thick = density / (1 - density / over_thin)
+    # Multiplying picks a side faster than np.where does when the signs are mixed.
+    below = (eta < 0).astype(float)
+    above = 1 - below
+    return below * over_thin + above * over_thick, above * over_thin + below * over_thick
+
+
+def _cloglog_relative_slopes(eta: Floats) -> tuple[Floats, Floats]:
     rate = bounded_exp(eta)
-    return rate / np.expm1(np.minimum(rate, 700.0)) * (rate < 700.0)
+    with np.errstate(over="ignore"):
+        return rate / np.expm1(rate), rate
 
 
 IDENTITY = Link(
@@ -84,8 +95,7 @@ IDENTITY = Link(
     relative_bend=lambda eta: 0.0,
     log_mean=np.log,
     log_complement=lambda eta: np.log1p(-eta),
-    growth=lambda eta: 1 / eta,
-    hazard=lambda eta: 1 / (1 - eta),
+    relative_slopes=lambda eta: (1 / eta, 1 / (1 - eta)),
     has_units=True,
 )
 LOG = Link(
@@ -96,8 +106,7 @@ LOG = Link(
     relative_bend=lambda eta: 1.0,
     log_mean=lambda eta: eta,
     log_complement=lambda eta: np.log(-np.expm1(eta)),
-    growth=lambda eta: 1.0,
-    hazard=lambda eta: 1 / np.expm1(-eta),
+    relative_slopes=lambda eta: (1.0, 1 / np.expm1(-eta)),
 )
 INVERSE = Link(
     "inverse",
@@ -107,8 +116,7 @@ INVERSE = Link(
     relative_bend=lambda eta: -2 / eta,
     log_mean=lambda eta: -np.log(eta),
     log_complement=lambda eta: np.log1p(-1 / eta),
-    growth=lambda eta: -1 / eta,
-    hazard=lambda eta: 1 / (eta * (1 - eta)),
+    relative_slopes=lambda eta: (-1 / eta, 1 / (eta * (1 - eta))),
     has_units=True,
 )
 LOGIT = Link(
@@ -119,19 +127,17 @@ LOGIT = Link(
     relative_bend=lambda eta: -np.tanh(eta / 2),
     log_mean=_log_logistic,
     log_complement=lambda eta: _log_logistic(-eta),
-    growth=lambda eta: _logistic(-eta),
-    hazard=_logistic,
+    relative_slopes=lambda eta: (_logistic(-eta), _logistic(eta)),
 )
 PROBIT = Link(
     "probit",
     of_mean=lambda mean: _special().ndtri(mean),
     mean=lambda eta: _special().ndtr(eta),
-    slope=lambda eta: np.exp(-eta * eta / 2) / math.sqrt(2 * math.pi),
+    slope=_normal_density,
     relative_bend=np.negative,
     log_mean=lambda eta: _special().log_ndtr(eta),
     log_complement=lambda eta: _special().log_ndtr(-eta),
-    growth=_inverse_mills_ratio,
-    hazard=lambda eta: _inverse_mills_ratio(-eta),
+    relative_slopes=_probit_relative_slopes,
 )
 CLOGLOG = Link(
     "cloglog",
@@ -141,8 +147,7 @@ CLOGLOG = Link(
     relative_bend=lambda eta: 1 - bounded_exp(eta),
     log_mean=lambda eta: np.log(-np.expm1(-bounded_exp(eta))),
     log_complement=lambda eta: -bounded_exp(eta),
-    growth=_cloglog_growth,
-    hazard=bounded_exp,
+    relative_slopes=_cloglog_relative_slopes,
 )
 LINKS = {link.name: link for link in (IDENTITY, LOG, INVERSE, LOGIT, PROBIT, CLOGLOG)}
 

@@ -51,7 +51,9 @@ class Substitution:
 
     def rows(self, design: Design) -> Floats:
         """The working columns on this design's data, each as a row."""
-        return _multiplied_out(self.columns, self.groups, design) * self.scales[:, None]
+        rows = _multiplied_out(self.columns, self.groups.marks(design), design)
+        rows *= self.scales[:, None]
+        return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,10 @@ class OneCurve:
 
     label: str
     basis: Basis
+
+    @property
+    def conversion(self) -> Floats:
+        return self.basis.in_powers()
 
     def rows(self, design: Design) -> Floats:
         return self.basis(variables_of(design)[self.label])
@@ -92,7 +98,8 @@ def substitute(design: Design, root_weights: Floats | None) -> tuple[Substitutio
                 continue
             others = column.pieces - {Piece(label, power)}
             lower = _lower_powers(column.group, others, Piece(label, power), before, groups)
-            mark = groups.mark(column.group) * (1.0 if root_weights is None else root_weights)
+            mark = groups.mark(column.group)
+            mark = mark if root_weights is None else mark * root_weights
             try:
                 basis, _ = newton_basis(values, len(lower), mark)
             except TooFewValues as few:
@@ -102,8 +109,8 @@ def substitute(design: Design, root_weights: Floats | None) -> tuple[Substitutio
                 column.group, others | {Piece(label, power - len(lower), basis)}
             )
         conversion = conversion @ step
-    rows = _multiplied_out(columns, groups, design)
-    scales = np.array([power_of_two_scale(max(row.max(), -row.min())) for row in rows])
+    rows = _multiplied_out(columns, groups.own_marks, design)
+    scales = np.array([*map(power_of_two_scale, np.maximum(rows.max(axis=1), -rows.min(axis=1)))])
     rows *= scales[:, None]
     return Substitution(columns, groups, scales, conversion * scales), rows
 
@@ -154,9 +161,9 @@ def _lower_powers(
     return found
 
 
-def _multiplied_out(columns: list[WorkingColumn], groups: Groups, design: Design) -> Floats:
+def _multiplied_out(columns: list[WorkingColumn], marks: Floats, design: Design) -> Floats:
     variables = variables_of(design)
-    rows = np.array([column.group for column in columns]) @ groups.marks(design)
+    rows = np.array([column.group for column in columns]) @ marks
     for row, column in zip(rows, columns, strict=True):
         # Sorted, so that rounding is the same in every run.
         for label, power, basis in sorted(column.pieces):

@@ -1,10 +1,11 @@
 """Bases that are settled on the data and then serve for new data: poly, scale, bs and ns."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from polytutor.algebra.blocks import blocks
 from polytutor.algebra.design.values import Columns, Power, Product
 from polytutor.algebra.orthogonal import OrthogonalPolynomials
 
@@ -69,23 +70,55 @@ class Splines:
     natural: bool
 
     def __call__(self, x: np.ndarray) -> Columns:
-        basis = self._b_splines()
-        if self.natural:
-            # Straight beyond the boundary, and only combinations with no curvature at it.
-            nearest = np.clip(x, *self.boundary)
-            values = basis(nearest) + (x - nearest)[:, None] * basis(nearest, nu=1)
-            rotation, _ = np.linalg.qr(basis(self.boundary, nu=2).T + 0.0, mode="complete")
-            values = values @ rotation[:, 2:]
-        else:
-            values = basis(x)  # beyond the boundary, the outer pieces go on
-        numbered = enumerate(values.T, 1)
+        values = np.empty((self._count, len(x)))
+        for block in blocks(len(x)):
+            values[:, block] = (self._natural if self.natural else self._b_splines)(x[block])
+        numbered = enumerate(values, 1)
         return Columns([(str(k), (Power(f"{self.label}{k}", column),)) for k, column in numbered])
 
-    def _b_splines(self) -> Callable[..., np.ndarray]:
-        from scipy.interpolate import BSpline
+    @property
+    def _count(self) -> int:
+        return len(self.knots) + self.degree + self.intercept - 2 * self.natural
 
-        knots = np.sort(np.concatenate([np.repeat(self.boundary, self.degree + 1), self.knots]))
-        each = np.eye(len(knots) - self.degree - 1)
-        return BSpline.construct_fast(
-            knots, each[:, 0 if self.intercept else 1 :].copy(), self.degree
-        )
+    def _natural(self, x: np.ndarray) -> np.ndarray:
+        """Straight beyond the boundary, where the B-splines would go on curving."""
+        combinations, end_slopes = self._natural_ends
+        nearest = x.clip(*self.boundary)
+        beyond = np.array([np.minimum(x - nearest, 0), np.maximum(x - nearest, 0)])
+        return combinations @ self._b_splines(nearest) + end_slopes @ beyond
+
+    @cached_property
+    def _natural_ends(self) -> tuple[np.ndarray, np.ndarray]:
+        """R's combinations of B-splines that have no bend at the boundary, and their slopes."""
+        # Adding 0 turns -0 into 0, whose sign the factorisation would otherwise follow.
+        rotation, _ = np.linalg.qr(self._b_splines(self.boundary, 2) + 0.0, mode="complete")
+        combinations = rotation[:, 2:].T
+        return combinations, combinations @ self._b_splines(self.boundary, 1)
+
+    def _b_splines(self, x: np.ndarray, derivative: int = 0) -> np.ndarray:
+        """A row for each B-spline, by the Cox–de Boor recursion. The outer pieces go on for ever.
+
+        Each function of one degree is shared between two of the next, in proportion to how far x
+        lies along the span of its knots. scipy's BSpline takes twice as long over a long column.
+        """
+        low, high = self.boundary
+        starts = np.concatenate([[low] * self.degree, self.knots])[:, None]
+        stops = np.concatenate([self.knots, [high] * self.degree])[:, None]
+        rows = np.zeros((len(self.knots) + self.degree + 1, len(x)))
+        rows[0] = 1.0
+        rows[1 : len(self.knots) + 1] = x >= self.knots[:, None]
+        rows[: len(self.knots)] -= rows[1 : len(self.knots) + 1]
+        distances = x - starts
+        for degree in range(1, self.degree + 1):
+            count = len(self.knots) + degree
+            spans = stops[:count] - starts[-count:]
+            spans[spans == 0] = np.inf  # between repeated knots, where the function is 0 anyway
+            if degree > self.degree - derivative:
+                share = rows[:count] * (degree / spans)
+                rows[:count] = 0.0
+            else:
+                share = distances[-count:] / spans
+                share *= rows[:count]
+            rows[:count] -= share
+            rows[1 : count + 1] += share
+        return rows if self.intercept else rows[1:]

@@ -118,17 +118,22 @@ class Frame:
         column = self.original(name)
         if not is_many(column):
             column = [np.asarray(column).item()] * self.rows
-        has_type = hasattr(column, "dtype")
-        if has_type and hasattr(categories := getattr(column, "array", column), "categories"):
+        column_type = getattr(getattr(column, "dtype", None), "name", None)
+        if column_type == "category":
+            categories = getattr(column, "array", column)
             levels = tuple(
                 r_number(c) if isinstance(c, float) else str(c) for c in categories.categories
             )
             codes = np.array(categories.codes, dtype=int)
             return Cells(Factor(codes.clip(0), levels), codes < 0)
-        array = np.asarray(column) if has_type else np.fromiter(column, dtype=object)
+        if hasattr(column, "dtype"):
+            # np.asarray is several times slower on a Series than on its values.
+            array = np.asarray(getattr(column, "values", column))
+        else:
+            array = np.fromiter(column, dtype=object)
         if array.ndim != 1:
             raise InputError(f"`{name}` must be one column, but it has the shape {array.shape}.")
-        kinds = _types_in(array)
+        kinds = {str} if column_type == "str" else _types_in(array)
         if any(issubclass(kind, str) for kind in kinds):
             return self._text(name, array.tolist())
         missing = _missing(column, array)

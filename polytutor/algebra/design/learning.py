@@ -103,7 +103,7 @@ def _splines(call: Arguments) -> Learned:
         knots = np.sort(call.numbers("knots"))
     else:
         count = call.whole("df", 1, MAX_COLUMNS, default=1) - without_knots
-        knots = np.quantile(inside, np.linspace(0, 1, max(count, 0) + 2)[1:-1])
+        knots = _quantiles(inside, np.linspace(0, 1, max(count, 0) + 2)[1:-1])
     check_size(len(knots) + without_knots, len(x))
     if len(outside := knots[~((boundary[0] < knots) & (knots < boundary[1]))]):
         raise InputError(
@@ -156,7 +156,14 @@ def _quantile(call: Arguments) -> Learned:
     shares = call.numbers("probs") if "probs" in call else np.linspace(0, 1, 5)
     if not np.all((shares >= 0) & (shares <= 1)):
         raise Unreadable(f"In `{call.label}`, `probs` must lie between 0 and 1.")
-    return _summary(partial(np.quantile, q=shares), call)
+    return _summary(partial(_quantiles, shares=shares), call)
+
+
+def _quantiles(x: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """R's usual quantiles, which are np.quantile's, in a fraction of its time."""
+    places, ordered = shares * (len(x) - 1), np.sort(x)
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    return below + (above - below) * (places % 1)
 
 
 def _variance(x: np.ndarray) -> float:

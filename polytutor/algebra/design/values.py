@@ -78,9 +78,10 @@ def multiplied(powers: Iterable[Power]) -> Product:
 def multiply_out(product: Product, rows: int, out: np.ndarray | None = None) -> np.ndarray:
     """The values of a product."""
     column = np.empty(rows) if out is None else out
-    column[:] = 1.0
-    for _, values, exponent in product:
-        column *= values if exponent == 1 else values**exponent
+    powers = (values if exponent == 1 else values**exponent for _, values, exponent in product)
+    column[:] = next(powers, 1.0)
+    for power in powers:
+        column *= power
     return column
 
 
