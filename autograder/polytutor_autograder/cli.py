@@ -1,29 +1,18 @@
 """`polytutor-course`: its commands, in the order that an instructor uses them."""
 
 from polytutor import console
-from polytutor_autograder.commands.assign import assign
+from polytutor_autograder.commands.assignments import amend, assign, print_
+from polytutor_autograder.commands.courses import init, practice, vet
 from polytutor_autograder.commands.demo import demo
 from polytutor_autograder.commands.exporting import export, gradescope, report, sheets
-from polytutor_autograder.commands.extend import extend
 from polytutor_autograder.commands.grade import grade
 from polytutor_autograder.commands.importing import import_, roster
-from polytutor_autograder.commands.init import init
-from polytutor_autograder.commands.vet import vet
+from polytutor_autograder.commands.students import extend, mark, merge, remove
 
 app = console.program("Assign and grade polytutor lessons in an nbgrader course.")
 for command in (
-    init,
-    roster,
-    assign,
-    extend,
-    import_,
-    grade,
-    sheets,
-    export,
-    report,
-    gradescope,
-    vet,
-    demo,
+    *(init, roster, assign, print_, extend, import_, grade, sheets, amend, mark),
+    *(export, report, gradescope, merge, remove, vet, practice, demo),
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -9,10 +9,14 @@ from pathlib import Path
 import nbformat
 from typer.testing import CliRunner
 
+from polytutor_autograder.assigning import assign as assigning
+from polytutor_autograder.assigning.assign import assign
+from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.cli import app
 from polytutor_autograder.course import SEED_FILE
-from polytutor_autograder.course.new_course import init_course
-from polytutor_autograder.course.release import assign
+
+# The same numbers in every run.
+assigning.new_salt = lambda: ""
 
 LESSONS = Path(__file__).parent / "lessons"
 SEED = "0123456789abcdef-test-seed"

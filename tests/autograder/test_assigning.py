@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polytutor.editions.personal import unpack
+from polytutor_autograder.assigning.assign import assign
+from polytutor_autograder.assigning.selection import choose, share_out
 from polytutor_autograder.course import Course
-from polytutor_autograder.course.release import assign
-from polytutor_autograder.course.selection import choose, share_out
 from tests.autograder.helpers import SEED, cell, command, hand_in, make_course, worked
 
 DUE = "2027-03-05 23:59 America/New_York"

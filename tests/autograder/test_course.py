@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.course import Course
-from polytutor_autograder.course.new_course import init_course
 from tests.autograder.helpers import command
 
 

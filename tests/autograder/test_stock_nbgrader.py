@@ -7,7 +7,7 @@ import pytest
 from nbclient import NotebookClient
 from nbgrader.api import Gradebook
 
-from polytutor_autograder.course.release import assign
+from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.grading import batch
 from tests.autograder.helpers import cell, hand_in, nbgrader, worked
 
@@ -63,7 +63,7 @@ def test_personal_marks_agree_between_stock_nbgrader_and_the_engine(
     empty_course, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("JUPYTERHUB_USER", "the-instructor")
-    monkeypatch.setattr("polytutor_autograder.course.selection.DRAWS_A_PAPER", 60)
+    monkeypatch.setattr("polytutor_autograder.assigning.selection.DRAWS_A_PAPER", 60)
     exercises = ["t-number=0.1", "t-follow=1", "t-choice"]
     assignment, _ = assign(empty_course, "own", exercises, personal=True)
 

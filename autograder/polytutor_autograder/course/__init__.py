@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from nbgrader.api import Gradebook
     from traitlets.config import Config
 
+    from polytutor.editions.cells import Notebook
     from polytutor_autograder.course.assignment import Assignment
     from polytutor_autograder.sandbox import Limits
 
@@ -70,6 +71,13 @@ class Course:
         """Whether the class was made up by `demo`."""
         return bool(self.settings.get("simulated"))
 
+    def for_students(self, notebook: Notebook) -> Notebook:
+        """The notebook, made to install polytutor if the course's students use Colab."""
+        from polytutor.editions.colab import with_installer
+
+        address = self.settings.get("colab")
+        return with_installer(notebook, address) if address else notebook
+
     @cached_property
     def limits(self) -> Limits:
         """The sandbox's limits, with the course's own in place of the defaults."""
@@ -78,9 +86,9 @@ class Course:
         chosen = self.settings.get("limits", {})
         if not isinstance(chosen, dict):
             raise InputError(f"In {SETTINGS_FILE}, set each limit on its own line under [limits].")
-        if strays := sorted(self.settings.keys() - {"format", "simulated", "limits"}):
+        if unknown := sorted(self.settings.keys() - {"format", "simulated", "colab", "limits"}):
             raise InputError(
-                f"{SETTINGS_FILE} has an unknown setting, {strays[0]}. Limits go under [limits]."
+                f"{SETTINGS_FILE} has an unknown setting, {unknown[0]}. Limits go under [limits]."
             )
         known = [field.name for field in fields(Limits)]
         for name in chosen:

@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING
 
 from polytutor.editions.cells import Cell, Notebook
 from polytutor.editions.graded import SETUP_CELL
+from polytutor.errors import InputError
 
 if TYPE_CHECKING:
     from polytutor_autograder.course.assignment import Assignment
 
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:\.\d+)?")
+_SOLUTION = "### BEGIN SOLUTION"
 _HIDDEN = "### BEGIN HIDDEN TESTS"
 
 
@@ -28,8 +30,31 @@ def checked_release(assignment: Assignment) -> Notebook:
     if source.exists():
         _read_checked(source, assignment, released=False)
     if not release.exists():
-        raise ValueError(f"{release} is missing. Make it with: nbgrader generate_assignment {name}")
+        raise InputError(f"{release} is missing. Make it with: nbgrader generate_assignment {name}")
     return _read_checked(release, assignment, released=True)
+
+
+def warnings_about_edits(assignment: Assignment) -> list[str]:
+    """A sentence for each solution that was edited in the source notebook, in vain."""
+    source = assignment.course.source(assignment.name) / f"{assignment.name}.ipynb"
+    cells = _read_checked(source, assignment, released=False)["cells"] if source.exists() else []
+    now = {cell["metadata"].get("nbgrader", {}).get("grade_id"): cell["source"] for cell in cells}
+
+    def solution(text: str) -> list[str]:
+        return text.partition(_SOLUTION)[2].split()
+
+    return [
+        f"Editing the solution to {item.slug} in {source.name} changes no key. Correct its lesson, "
+        f"then run: polytutor-course amend {assignment.name} {item.slug} --rekey"
+        for item in assignment.items
+        if item.answer_id in now and item.slug not in assignment.amendments
+        if solution(now[item.answer_id]) != solution(assignment.sources[item.answer_id])
+    ]
+
+
+def numbers_in(prompt: str) -> list[str]:
+    """The numbers in a prompt, as they are written."""
+    return _NUMBER.findall(prompt)
 
 
 def _read_checked(path: Path, assignment: Assignment, released: bool) -> Notebook:
@@ -39,12 +64,12 @@ def _read_checked(path: Path, assignment: Assignment, released: bool) -> Noteboo
             cell["source"] = "".join(cell["source"])
         cells = {c["metadata"].get("nbgrader", {}).get("grade_id"): c for c in notebook["cells"]}
     except (ValueError, KeyError, TypeError):
-        raise ValueError(f"{path} is no longer a notebook. Restore it from a backup.") from None
+        raise InputError(f"{path} is no longer a notebook. Restore it from a backup.") from None
     if edit := _unsafe_edit(cells, assignment, released):
-        raise ValueError(
+        raise InputError(
             f"In {path}, {edit}, so the keys frozen for {assignment.name} may not fit it. Undo "
-            "that and generate the release again. To change an exercise, write it in a private "
-            "lesson and assign that."
+            "that and generate the release again. To correct a key or drop an exercise, see: "
+            "polytutor-course amend --help"
         )
     return notebook
 
@@ -61,8 +86,8 @@ def _unsafe_edit(cells: dict[str, Cell], assignment: Assignment, released: bool)
             return f"the cell {item.grade_id} is no longer graded"
         if item.written or item.varies:
             continue
-        kept = iter(_NUMBER.findall(cells[item.prompt_id]["source"]))
-        if not all(number in kept for number in _NUMBER.findall(item.bank[0].prompt)):
+        kept = iter(numbers_in(cells[item.prompt_id]["source"]))
+        if not all(number in kept for number in numbers_in(item.bank[0].prompt)):
             return f"the numbers in the cell {item.prompt_id} have changed"
     for cell_id, written in assignment.sources.items():
         expected = written.partition(_HIDDEN)[0] if released else written

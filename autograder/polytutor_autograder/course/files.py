@@ -1,6 +1,7 @@
 """The files that a course stores: their format, their fingerprints, and writing them whole."""
 
 import hashlib
+import itertools
 import json
 import os
 from collections.abc import Iterator
@@ -48,6 +49,12 @@ def replace_file(path: Path, data: bytes) -> None:
     """Write a file in one step, even over a read-only one."""
     with replacing(path) as draft:
         draft.write_bytes(data)
+
+
+def unused_path(folder: Path, stem: str, suffix: str = "") -> Path:
+    """The first of STEM-1, STEM-2 and so on that is not in the folder."""
+    paths = (folder / f"{stem}-{number}{suffix}" for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def check_format(found: object, path: Path) -> None:

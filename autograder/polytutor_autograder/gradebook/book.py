@@ -152,14 +152,18 @@ class Gradebook:
             self.tables.set_extension(student, extension)
             self.results([student])
 
-    def set_due(self, due: datetime) -> None:
-        """Move the deadline. Whoever has an extension keeps their date, unless this is later."""
+    def set_terms(self, due: datetime | None) -> None:
+        """Move the deadline, if one is given, and bring the penalties up to date.
+
+        Whoever has an extension keeps their date, unless the new deadline is later.
+        """
         with self.transaction():
-            for student, rows in self.tables.read().items():
-                if rows.extension and self.due:
-                    left = max(self.due + rows.extension - due, timedelta())
-                    self.tables.set_extension(student, left)
-            self.tables.set_due(due)
+            if due:
+                for student, rows in self.tables.read().items():
+                    if rows.extension and self.due:
+                        left = max(self.due + rows.extension - due, timedelta())
+                        self.tables.set_extension(student, left)
+                self.tables.set_due(due)
             self.results()
 
     @cached_property

@@ -10,9 +10,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from polytutor.editions.cells import Cell
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
 
@@ -20,6 +22,7 @@ _BUSY_SECONDS = 60
 # SQLAlchemy stores an interval in SQLite as a moment after this one.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
+_NAMED = "assignment_id = (SELECT id FROM assignment WHERE name = ?)"
 _OF_A_STUDENT = ("polytutor_findings", "polytutor_totals", "polytutor_extensions")
 _ADDITIONS = """
     CREATE TABLE IF NOT EXISTS polytutor_findings (
@@ -126,10 +129,12 @@ class Tables:
         self._names = {id: name for name, id, _ in cells}
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, keep: bool = True) -> Iterator[None]:
         """Keep all that the block writes or none of it, with no other writer in between."""
         with _transaction(self._db):
             yield
+            if not keep:
+                self._db.rollback()
 
     def due(self) -> datetime | None:
         """The class's deadline."""
@@ -291,7 +296,7 @@ class Tables:
         self.set_extension(student, extension)
 
     def _put(self, table: str, student: str, *values: object) -> None:
-        self._db.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", [student])
+        _add_student(self._db, student)
         query = f"INSERT OR REPLACE INTO {table} VALUES (?, ?{', ?' * len(values)})"
         self._db.execute(query, [self._id, student, *values])
 
@@ -329,6 +334,100 @@ def save_students(course: Course, rows: Iterable[tuple[Any, ...]]) -> None:
         )
 
 
+def remove_student(course: Course, student: str) -> None:
+    """Remove a student, and all that is recorded of them."""
+    with connect(course) as db, _transaction(db):
+        _remove_submissions(db, "student_id = ?", [student])
+        for table in _OF_A_STUDENT:
+            db.execute(f"DELETE FROM {table} WHERE student_id = ?", [student])
+        db.execute("DELETE FROM student WHERE id = ?", [student])
+
+
+def merge_work(course: Course, name: str, keep: str, other: str, winner: str) -> None:
+    """File the winner's marks for an assignment under `keep`, with a total or extension of either."""
+    loser, rows = other if winner == keep else keep, f"{_NAMED} AND student_id = ?"
+    with connect(course) as db, _transaction(db):
+        _add_student(db, keep)
+        _remove_submissions(db, rows, [name, loser])
+        db.execute(f"DELETE FROM polytutor_findings WHERE {rows}", [name, loser])
+        for table in ("submitted_assignment", *_OF_A_STUDENT):
+            query = f"UPDATE OR IGNORE {table} SET student_id = ? WHERE {rows}"
+            db.execute(query, [keep, name, other])
+
+
+def assignment_names(course: Course) -> list[str]:
+    """The assignments in the gradebook, whoever made them."""
+    with connect(course) as db:
+        return [name for (name,) in db.execute("SELECT name FROM assignment")]
+
+
+def has_marks(course: Course, name: str, student: str | None = None) -> bool:
+    """Whether this student, or anyone, has a mark for the assignment."""
+    marked = (
+        "SELECT s.assignment_id, student_id FROM submitted_assignment s"
+        " JOIN submitted_notebook n ON n.assignment_id = s.id JOIN grade g ON g.notebook_id = n.id"
+        " WHERE coalesce(auto_score, manual_score) IS NOT NULL"
+        " UNION ALL SELECT assignment_id, student_id FROM polytutor_totals"
+    )
+    query = f"SELECT 1 FROM ({marked}) WHERE {_NAMED} AND student_id = coalesce(?, student_id)"
+    with connect(course) as db:
+        return db.execute(query, [name, student]).fetchone() is not None
+
+
+def clear_assignment(course: Course, name: str, entirely: bool = False) -> None:
+    """Remove an unmarked assignment's notebook; unless `entirely`, its due dates stay."""
+    notebooks = f"SELECT id FROM notebook WHERE {_NAMED}"
+    cells = f"SELECT id FROM base_cell WHERE notebook_id IN ({notebooks})"
+    with connect(course) as db, _transaction(db):
+        db.execute(
+            "INSERT OR REPLACE INTO polytutor_extensions SELECT assignment_id, student_id,"
+            f" extension FROM submitted_assignment WHERE {_NAMED} AND extension IS NOT NULL",
+            [name],
+        )
+        _remove_submissions(db, _NAMED, [name])
+        for rows in (
+            *(f"{kind}_cells WHERE id IN ({cells})" for kind in ("grade", "solution", "task")),
+            *(f"{kind}_cell WHERE notebook_id IN ({notebooks})" for kind in ("base", "source")),
+            *(f"{table} WHERE {_NAMED}" for table in ("notebook", "polytutor_findings")),
+            *(["assignment WHERE name = ?"] if entirely else []),
+        ):
+            db.execute(f"DELETE FROM {rows}", [name])
+
+
+def save_assignment(course: Course, name: str, kernelspec: object, cells: Iterable[Cell]) -> None:
+    """Add the rows that nbgrader's SaveCells would, for an assignment that has no notebook."""
+    with connect(course) as db, _transaction(db):
+
+        def insert(table: str, **row: object) -> str:
+            row = {"id": uuid4().hex} | row
+            columns, marks = ", ".join(row), ", ".join("?" * len(row))
+            db.execute(
+                f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({marks})", [*row.values()]
+            )
+            return str(row["id"])
+
+        insert("course", id=course.course_id)
+        insert("assignment", name=name, course_id=course.course_id)
+        (owner,) = db.execute("SELECT id FROM assignment WHERE name = ?", [name]).fetchone()
+        book = insert("notebook", name=name, assignment_id=owner, kernelspec=json.dumps(kernelspec))
+        for cell in cells:
+            marks, kind = cell["metadata"]["nbgrader"], cell["cell_type"]
+            named = {"name": marks["grade_id"], "notebook_id": book}
+            kept = {"locked": marks["locked"], "checksum": marks["checksum"]}
+            insert("source_cell", **named, **kept, cell_type=kind, source=cell["source"])
+            if marks["grade"]:
+                row_id = insert("base_cell", **named, type="GradeCell")
+                insert("grade_cells", id=row_id, max_score=marks["points"], cell_type=kind)
+            if marks["solution"]:
+                insert("solution_cells", id=insert("base_cell", **named, type="SolutionCell"))
+
+
+def back_up(course: Course, path: Path) -> None:
+    """Copy the gradebook, even while it is in use."""
+    with connect(course) as db, closing(sqlite3.connect(path)) as copy:
+        db.backup(copy)
+
+
 @contextmanager
 def connect(course: Course) -> Iterator[sqlite3.Connection]:
     """Open the gradebook's database, without the wait for nbgrader unless it has to be made."""
@@ -352,6 +451,10 @@ def _transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield
+
+
+def _add_student(db: sqlite3.Connection, student: str) -> None:
+    db.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", [student])
 
 
 def _remove_submissions(db: sqlite3.Connection, condition: str, values: list[str]) -> None:

@@ -1,13 +1,14 @@
 """An assignment as versions of a printed paper."""
 
+from contextlib import chdir
 from pathlib import Path
 
 from polytutor.checking import vetting
 from polytutor.checking.question import Question
 from polytutor.editions.graded import Item
 from polytutor.editions.printed import PrintedPaper, question_paper, write_versions
+from polytutor_autograder.assigning.selection import choose
 from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.selection import choose
 
 
 def print_assignment(assignment: Assignment, folder: Path, versions: int) -> str:
@@ -26,4 +27,7 @@ def _draw(assignment: Assignment, item: Item, number: int) -> Question:
     if number < len(item.bank):
         return item.bank[number]
     (chosen,) = choose(assignment.course, [f"{item.lesson}/{item.slug}"])
-    return vetting.draw(chosen.exercise, f"{assignment.course.seed} {assignment.name} p{number}")
+    # With the release in the seed, a new term's versions are new too.
+    seed = f"{assignment.course.seed} {assignment.name} {assignment.release_version} {number}"
+    with chdir(chosen.lesson.folder):
+        return vetting.draw(chosen.exercise, seed)

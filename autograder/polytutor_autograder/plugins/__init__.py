@@ -10,6 +10,7 @@ from typing import Any
 def configure(c: Any) -> None:
     """Have `autograde` and `generate_feedback` hand polytutor's assignments to the engine."""
     c.Autograde.exporter_class = "polytutor_autograder.plugins.exporters.Autograding"
+    c.GenerateAssignment.exporter_class = "polytutor_autograder.plugins.releasing.Releasing"
     c.GenerateFeedback.exporter_class = "polytutor_autograder.plugins.exporters.Feedback"
     ours = "polytutor_autograder.plugins.formgrader"
     c.HTMLExporter.preprocessors = [f"{ours}.MarkersNotes"]

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.course import CONFIG_FILE, Course
-from polytutor_autograder.course.release import assign
 from polytutor_autograder.grading import job
 from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.grading.feedback.update import update_feedback

@@ -11,12 +11,12 @@ from polytutor.editions import cells
 from polytutor.editions.cells import Notebook
 from polytutor.editions.graded import ID_CELL
 from polytutor.editions.personal import ID_VARIABLE
+from polytutor_autograder.assigning.assign import assign
+from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.commands.simulation.accidents import ACCIDENTS, HARMLESS, saved
 from polytutor_autograder.commands.simulation.answers import Attempt, attempt, copied
 from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.new_course import init_course
 from polytutor_autograder.course.people import Person
-from polytutor_autograder.course.release import assign
 from polytutor_autograder.gradebook.roster import enrol
 
 ACCIDENT_EVERY = 4

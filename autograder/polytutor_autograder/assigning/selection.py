@@ -4,17 +4,27 @@ import difflib
 import itertools
 import math
 import re
-import traceback
 from collections.abc import Iterator, Sequence
+from contextlib import chdir
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from polytutor import lessons
 from polytutor.checking import vetting
-from polytutor.checking.exercise import Exercise
+from polytutor.checking.exercise import Exercise, Givens
 from polytutor.checking.question import Question
+from polytutor.checking.templates import literal
 from polytutor.editions.graded import RESERVED_NAMES, Item
+from polytutor.errors import InputError
 from polytutor.lessons import Lesson
+from polytutor_autograder.assigning.own_lessons import (
+    exercises_of,
+    faults,
+    find_lesson,
+    is_own,
+    own_slugs,
+    plain_name,
+)
 from polytutor_autograder.course import Course
 
 MOST_POINTS = 10_000
@@ -33,7 +43,6 @@ class Chosen:
 
     lesson: Lesson
     exercise: Exercise
-    posed: Question
     points: float
 
 
@@ -49,40 +58,16 @@ def choose(course: Course, names: Sequence[str], total: float | None = None) -> 
         for exercise in exercises:
             place = (lesson.slug, exercise.slug)
             if place not in chosen:
-                posed = _posed(course, lesson, exercise)
-                chosen[place] = Chosen(lesson, exercise, posed, float(posed.points))
+                chosen[place] = Chosen(lesson, exercise, _own_points(course, lesson, exercise))
             if has_points:
                 chosen[place] = replace(chosen[place], points=_points(number))
     picked = list(chosen.values())
     if not picked:
-        raise ValueError("There is no exercise in that. `polytutor list` shows the lessons.")
-    if clash := next(clashes([choice.posed for choice in picked]), None):
-        raise ValueError(f"These cannot be assigned together: {clash}. Rename one or leave it out.")
+        raise InputError("There is no exercise in that. `polytutor list` shows the lessons.")
     if total is None:
         return picked
     shares = share_out(_points(total), [choice.points for choice in picked])
     return [replace(choice, points=share) for choice, share in zip(picked, shares, strict=True)]
-
-
-def find_lesson(course: Course, name: str) -> Lesson:
-    """Return a lesson by name or number; the course's own come before the built-in ones."""
-    name = _plain(name)
-    for lesson in _private(course):
-        if lesson.casefold() == name.casefold():
-            return lessons.load_folder(course.lessons / lesson)
-    return lessons.load(name)
-
-
-def exercises_of(lesson: Lesson) -> tuple[Exercise, ...]:
-    """Return a lesson's exercises; an error in its code becomes one line that says where."""
-    try:
-        return lesson.exercises
-    except Exception as error:  # The author's code may raise anything.
-        frames = traceback.extract_tb(error.__traceback__)
-        path = lesson.folder / "exercises.py"
-        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
-        where = f"{path}{lines[-1] if lines else ''}"
-        raise ValueError(f"{where}: {type(error).__name__}: {error}") from error
 
 
 def clashes(questions: Sequence[Question]) -> Iterator[str]:
@@ -120,58 +105,59 @@ def share_out(total: float, weights: Sequence[float]) -> list[float]:
     return [float(share) for share in rounded]
 
 
-def draw_items(chosen: Sequence[Chosen], seed: str, personal: bool) -> tuple[Item, ...]:
-    """Draw the numbers: one set for the class, or a bank of different ones for each exercise."""
+def draw_items(
+    chosen: Sequence[Chosen], seed: str, personal: bool
+) -> tuple[tuple[Item, ...], dict[str, list[str]]]:
+    """Draw one set of numbers for the class, or a bank for each exercise, with their givens."""
     size = max(DRAWS_A_PAPER // len(chosen), FEWEST_DRAWS) if personal else 1
-    return tuple(
-        Item(
-            _bank(choice.exercise, seed, size),
-            choice.points,
-            choice.lesson.slug,
-            choice.lesson.section_of(choice.exercise.slug),
-        )
-        for choice in chosen
-    )
+    items, givens = [], {}
+    for choice in chosen:
+        lesson, slug = choice.lesson, choice.exercise.slug
+        with chdir(lesson.folder):
+            bank, drawn = zip(*_draws(choice.exercise, seed, size), strict=True)
+        items.append(Item(bank, choice.points, lesson.slug, lesson.section_of(slug)))
+        givens[slug] = [*map(_as_source, drawn)]
+    if clash := next(clashes([item.bank[0] for item in items]), None):
+        raise InputError(f"These cannot be assigned together: {clash}. Rename one or leave it out.")
+    return tuple(items), givens
 
 
-def _bank(exercise: Exercise, seed: str, size: int) -> tuple[Question, ...]:
-    bank: dict[tuple[str, str], Question] = {}
-    repeats = 0
+def _draws(exercise: Exercise, seed: str, size: int) -> list[tuple[Question, Givens]]:
+    """So many different draws, or as many as the exercise has, which all fit one answer cell."""
+    draws: dict[tuple[str, str], tuple[Question, Givens]] = {}
+    first, repeats = None, 0
     for number in itertools.count():
-        question = vetting.draw(exercise, f"{seed} {number}", like=next(iter(bank.values()), None))
-        repeats = repeats + 1 if (question.prompt, question.setup) in bank else 0
-        bank.setdefault((question.prompt, question.setup), question)
-        if len(bank) == size or repeats == REPEATS_TO_STOP:
+        question, givens = vetting.draw_with_givens(exercise, f"{seed} {number}", like=first)
+        first, asked = first or question, (question.prompt, question.setup)
+        repeats = repeats + 1 if asked in draws else 0
+        draws.setdefault(asked, (question, givens))
+        if len(draws) == size or repeats == REPEATS_TO_STOP:
             break
-    return tuple(bank.values())
+    return [*draws.values()]
 
 
-def _posed(course: Course, lesson: Lesson, exercise: Exercise) -> Question:
-    """Pose an exercise, vetting it first if it is the course's own."""
-    if lesson.folder.parent == course.lessons and (faults := vetting.faults(exercise, draws=3)):
-        raise ValueError(
-            f"{lesson.slug}/{exercise.slug} is not ready to assign: {faults[0]}. "
+def _as_source(givens: Givens) -> str:
+    try:
+        return literal(dict(givens))
+    except ValueError:  # A hidden given may be any object. `amend` then goes by the set-up.
+        return ""
+
+
+def _own_points(course: Course, lesson: Lesson, exercise: Exercise) -> float:
+    """What the author made an exercise worth; one of the course's own is vetted first."""
+    if is_own(course, lesson) and (found := faults(lesson, exercise, draws=3)):
+        raise InputError(
+            f"{lesson.slug}/{exercise.slug} is not ready to assign: {found[0]}. "
             f"For all of its faults, run: polytutor-course vet {lesson.slug}"
         )
-    return exercise.pose()
-
-
-def _plain(name: str) -> str:
-    """Accept a lesson as the shell completes it: ./lessons/NAME/, or a notebook's file name."""
-    for slug in lessons.SLUGS:
-        if name in (lessons.file_name(slug), lessons.file_name(slug).removesuffix(".ipynb")):
-            return slug
-    return name.replace("\\", "/").removeprefix("./").removeprefix("lessons/").rstrip("/")
-
-
-def _private(course: Course) -> list[str]:
-    return sorted(path.parent.name for path in course.lessons.glob("*/lesson.md"))
+    with chdir(lesson.folder):
+        return float(exercise.pose().points)
 
 
 def _find(course: Course, name: str) -> tuple[Lesson, Sequence[Exercise]]:
-    name = _plain(name)
+    name = plain_name(name)
     lesson_name, _, slug = name.lower().partition("/")
-    known = [*_private(course), *lessons.SLUGS]
+    known = [*own_slugs(course), *lessons.SLUGS]
     if slug or lesson_name.isdecimal() or lesson_name in map(str.lower, known):
         searched = [find_lesson(course, lesson_name)]
         if not slug:
@@ -180,13 +166,13 @@ def _find(course: Course, name: str) -> tuple[Lesson, Sequence[Exercise]]:
         slug, searched = lesson_name, [find_lesson(course, each) for each in dict.fromkeys(known)]
     holders = [lesson for lesson in searched if slug in map(str.lower, lesson.exercise_slugs)]
     if len(holders) > 1:
-        raise ValueError(f"Say which: {' or '.join(f'{each.slug}/{slug}' for each in holders)}.")
+        raise InputError(f"Say which: {' or '.join(f'{each.slug}/{slug}' for each in holders)}.")
     if not holders:
         slugs = [each for lesson in searched for each in lesson.exercise_slugs]
         close = difflib.get_close_matches(slug, [*known, *slugs], n=1)
         listed = slugs if "/" in name else known
         advice = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(listed)}."
-        raise ValueError(f"There is no lesson or exercise {name!r}. {advice}")
+        raise InputError(f"There is no lesson or exercise {name!r}. {advice}")
     return holders[0], [each for each in exercises_of(holders[0]) if each.slug.lower() == slug]
 
 
@@ -196,5 +182,5 @@ def _points(number: str | float) -> float:
     except ValueError:
         points = math.nan
     if not 0.01 <= points <= MOST_POINTS:
-        raise ValueError(f"Points must be a number from 0.01 to {MOST_POINTS}, not {number!r}.")
+        raise InputError(f"Points must be a number from 0.01 to {MOST_POINTS}, not {number!r}.")
     return points

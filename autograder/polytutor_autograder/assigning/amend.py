@@ -1,0 +1,218 @@
+"""Amending an exercise after it was assigned: each way to do so, and whose marks it changes."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from contextlib import chdir
+from dataclasses import dataclass, replace
+
+from polytutor.checking import Choice, Expression, Formula, Key, vetting
+from polytutor.checking.exercise import Exercise, Givens
+from polytutor.checking.numeric import Numeric
+from polytutor.checking.question import Part, Question, run_source
+from polytutor.editions.graded import Item
+from polytutor.errors import InputError
+from polytutor_autograder.assigning.own_lessons import (
+    authors_error,
+    exercises_of,
+    find_lesson,
+    is_own,
+)
+from polytutor_autograder.course.amendments import (
+    Amendment,
+    read_amendments,
+    waiver,
+    write_amendments,
+)
+from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.edits import numbers_in
+from polytutor_autograder.gradebook import Gradebook, Result, turn_at
+from polytutor_autograder.gradebook.tables import open_tables
+
+
+@dataclass(frozen=True)
+class Effect:
+    """An amendment that was made or undone, and the class's results before and after."""
+
+    amendment: Amendment
+    before: Mapping[str, Result]
+    after: Mapping[str, Result]
+
+
+def amend(
+    assignment: Assignment, item: Item, amendment: Amendment | None, dry_run: bool = False
+) -> Effect:
+    """Add an amendment to an exercise or, with None, undo its latest one."""
+    path = assignment.course.amended(assignment.name)
+    with turn_at(assignment), open_tables(assignment.course, assignment.name) as tables:
+        amendments = read_amendments(path)
+        history = amendments.get(item.slug, ())
+        with tables.transaction(keep=not dry_run):
+            book = Gradebook(replace(assignment, amendments=amendments), tables)
+            before = book.results()
+            if (drop := waiver(history)) and drop.kind == "drop":
+                tables.set_points(item.grade_id, drop.points)  # until the new history drops it
+            if amendment:
+                amendment = _checked(book, item, amendment)
+                history = (*history, amendment)
+            elif history:
+                *history, amendment = history
+            else:
+                raise InputError(f"{item.slug} has no amendment to undo.")
+            amendments = amendments | {item.slug: history}
+            after = Gradebook(replace(assignment, amendments=amendments), tables).results()
+            # The gradebook is mended from the file if a kill comes between the two. Only the
+            # points of a dropped exercise could be lost, so those reach the file first.
+            if not dry_run and amendment.kind == "drop" and waiver(history) is amendment:
+                write_amendments(path, amendments)
+        if not dry_run:
+            write_amendments(path, amendments)
+    return Effect(amendment, before, after)
+
+
+def _checked(book: Gradebook, item: Item, amendment: Amendment) -> Amendment:
+    history = book.assignment.amendments.get(item.slug, ())
+    latest, points = waiver(history), book.points[item.slug]
+    if (latest and latest.kind == amendment.kind) or (
+        amendment.kind == "accept" and amendment in history
+    ):
+        raise InputError(f"{item.slug} has that amendment already. --undo takes the latest back.")
+    if amendment.kind != "drop":
+        return amendment
+    if points == book.max_score:
+        raise InputError(f"Dropping {item.slug} would leave no points. Try --full-marks.")
+    return replace(amendment, points=points)
+
+
+def find_item(assignment: Assignment, text: str) -> Item:
+    """The exercise with this slug, or with this number in the notebook."""
+    wanted = text.strip().lower().rpartition("/")[2]
+    for number, item in enumerate(assignment.items, start=1):
+        if wanted in (item.slug.lower(), str(number)):
+            return item
+    slugs = [item.slug for item in assignment.items]
+    close = difflib.get_close_matches(wanted, slugs, n=1)
+    advice = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(slugs)}."
+    raise InputError(f"{assignment.name} has no exercise {text!r}. {advice}")
+
+
+def accepting(item: Item, text: str) -> Amendment:
+    """The amendment that accepts `ANSWER`, `VARIABLE=ANSWER`, or whatever shows a named mistake."""
+    if item.written:
+        raise InputError(f"{item.slug} is marked by hand, so it has no key to add an answer to.")
+    named = {m.name for draw in item.bank for part in draw.parts for m in part.mistakes} - {""}
+    if text in named:
+        return Amendment("accept", mistake=text)
+    name, _, answer = (half.strip() for half in text.partition("="))
+    if name not in item.names:
+        if len(item.names) > 1:
+            raise InputError(
+                f"{item.slug} asks for {' and '.join(item.names)}. Say which, as in: "
+                f'--accept "{item.names[0]}={text}"'
+            )
+        name, answer = item.names[0], text
+    part, *others = (draw.parts[item.names.index(name)] for draw in item.bank)
+    by_name = f", or accept a mistake by its name: {', '.join(sorted(named))}" if named else ""
+    if any(other.key.to_data() != part.key.to_data() for other in others):
+        raise InputError(
+            f"Students have different numbers for {item.slug}, so no one answer fits them all. "
+            f"Correct the lesson and use --rekey{by_name}."
+        )
+    if not isinstance(part.key, Numeric | Expression | Formula | Choice):
+        raise InputError(f"A {part.key.kind} cannot be typed here. Use --rekey{by_name}.")
+    return Amendment("accept", part=name, key=_key_for(part, answer).to_data())
+
+
+def _key_for(part: Part, answer: str) -> Key:
+    """A key with the part's own rules of spelling and rounding, for another answer."""
+    key, captured = part.key, part.key.form.capture(answer)
+    verdict = key.judge_captured(captured)
+    if verdict.status == "correct":
+        raise InputError(f"{answer} is accepted already.")
+    if (value := key.value_of(captured)) is None:
+        raise InputError(f"{answer!r} cannot be read as `{part.name}`. {verdict.message}".strip())
+    if isinstance(key, Choice):
+        return Choice(value, key.options)
+    if isinstance(key, Formula):
+        return Formula(value, dict(key.where))
+    if isinstance(key, Expression) and verdict.status == "wrong-form":
+        return replace(key, expanded=False)
+    other = key.with_value(value)
+    if other.judge_captured(captured).status == "correct":
+        return other
+    if isinstance(other, Expression):
+        return replace(other, expanded=False)
+    raise InputError(f"{answer} is not in the form that `{part.name}` asks for. {verdict.message}")
+
+
+def rekeying(assignment: Assignment, item: Item) -> Amendment:
+    """The amendment that takes an exercise's keys afresh from its lesson, on the same draws."""
+    bank = corrected_bank(assignment, item)
+    if _parts_data(bank) == _parts_data(item.bank):
+        course, lesson = assignment.course, find_lesson(assignment.course, item.lesson)
+        advice = f"Correct {lesson.folder / 'exercises.py'} first."
+        if not is_own(course, lesson):
+            advice = f"Copy {lesson.folder} into {course.lessons}, and correct the copy."
+        raise InputError(f"The lesson gives {item.slug} the keys that it has already. {advice}")
+    return Amendment("rekey", bank=[question.to_data() for question in bank])
+
+
+def has_new_answers(assignment: Assignment, item: Item) -> bool:
+    """Whether the lesson now answers the first draw otherwise than the assignment's key does."""
+    try:
+        (corrected,) = corrected_bank(assignment, replace(item, bank=item.bank[:1]))
+    except InputError:
+        return False
+    return [p.key.to_data() for p in corrected.parts] != [
+        p.key.to_data() for p in item.bank[0].parts
+    ]
+
+
+def corrected_bank(assignment: Assignment, item: Item) -> tuple[Question, ...]:
+    """Each draw as the lesson now answers it, in the words in which students were asked."""
+    course = assignment.course
+    lesson = find_lesson(course, item.lesson)
+    exercise = next((each for each in exercises_of(lesson) if each.slug == item.slug), None)
+    if exercise is None:
+        raise InputError(f"The lesson {lesson.slug} no longer has the exercise {item.slug}.")
+    bank = []
+    with chdir(lesson.folder):
+        for place, asked in enumerate(item.bank):
+            posed = (exercise.pose(each) for each in _givens(assignment, item, exercise, place))
+            try:
+                found = next((new for new in posed if _asks_the_same(new, asked)), None)
+            except Exception as error:  # The author's code may raise anything.
+                raise authors_error(lesson, error) from error
+            if found is None:
+                raise InputError(
+                    f"The lesson no longer asks what students were asked in {item.slug}: its "
+                    "numbers, set-up, options, probes or variables differ. Change only the "
+                    "solution, or use --accept, --full-marks or --drop."
+                )
+            bank.append(replace(found, title=asked.title, prompt=asked.prompt))
+    return tuple(bank)
+
+
+def _givens(assignment: Assignment, item: Item, exercise: Exercise, place: int) -> Iterator[Givens]:
+    """The givens that may have made a draw, the likeliest first."""
+    if (stored := assignment.givens.get(item.slug)) and stored[place]:
+        yield run_source(f"givens = {stored[place]}")["givens"]
+        return
+    # Format 1 kept none. Most stand in the set-up, and the rest follow from the course's seed.
+    names = run_source(item.bank[place].setup)
+    yield {name: names[name] for name in exercise.givens if name in names}
+    seed = f"{assignment.course.seed} {assignment.name}"
+    for number in range(place, 10 * place + 10):
+        yield vetting.renumber(exercise, f"{seed} {number}")[1]
+
+
+def _asks_the_same(new: Question, old: Question) -> bool:
+    def asked(question: Question) -> tuple[object, ...]:
+        forms = [(part.name, part.key.form) for part in question.parts]
+        blanks = [(name, form.kind, form.options, form.probes) for name, form in forms]
+        return question.setup, numbers_in(question.prompt), blanks
+
+    return asked(new) == asked(old)
+
+
+def _parts_data(bank: tuple[Question, ...]) -> list[object]:
+    return [part.to_data() for question in bank for part in question.parts]
