@@ -12,6 +12,7 @@ from polytutor.editions.personal import unpack
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.selection import choose, share_out
 from polytutor_autograder.course import Course
+from polytutor_autograder.gradebook import due_date
 from tests.autograder.helpers import SEED, cell, command, hand_in, make_course, worked
 
 DUE = "2027-03-05 23:59 America/New_York"
@@ -122,7 +123,7 @@ def test_asking_again_changes_only_the_deadline_though_the_lesson_was_edited(cou
     frozen = course.frozen("hw1").relative_to(course.root)
     zoned = before[frozen].replace(b'"zone": ""', b'"zone": "America/New_York"')
     assert files(course) == before | {frozen: zoned}
-    assert course.assignment("hw1").due == datetime(2027, 3, 6, 4, 59, tzinfo=UTC)
+    assert due_date(course.assignment("hw1")) == datetime(2027, 3, 6, 4, 59, tzinfo=UTC)
 
 
 def test_marks_need_no_lesson_once_assigned(course):
@@ -141,6 +142,9 @@ def test_replacing_keeps_the_old_source_side_files_and_terms(course):
     assert (course.root / "replaced/hw1-1.ipynb").read_bytes() == old
     assert (course.release("hw1") / "data.csv").exists()
     assert (gradebook_points(course), course.assignment("hw1").late_percent) == ({"hw1": 1}, 10)
+    assignment = course.assignment("hw1")
+    hand_in(assignment, "ada", worked(assignment), "2027-03-08 04:59:00 UTC")
+    command("grade", "hw1")
     with course.gradebook() as gradebook:
         assert gradebook.find_submission("hw1", "ada").duedate == datetime(2027, 3, 8, 4, 59)
 

@@ -1,9 +1,10 @@
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from polytutor_autograder.course import Course
-from polytutor_autograder.gradebook.lateness import penalty
+from polytutor_autograder.gradebook import open_gradebook
+from polytutor_autograder.gradebook.handing_in import penalty
 from tests.autograder.helpers import command
 
 
@@ -42,7 +43,16 @@ def test_penalties_follow_the_rate_the_deadline_and_extensions(graded_late):
 def test_moving_the_deadline_never_shortens_an_extension(graded_late, day, theirs):
     command("extend", "hw1", "bo", "--days", 3, "--new")
     command("assign", "hw1", "--due", f"2027-03-0{day} 12:00 UTC")
-    assert standing(graded_late, "bo")[0] == datetime(2027, 3, theirs, 12)
+    with open_gradebook(graded_late.assignment("hw1")) as book:
+        rows = book.tables.read().get("bo")
+        extension = rows.extension if rows else timedelta()
+        assert book.due + extension == datetime(2027, 3, theirs, 12, tzinfo=UTC)
+
+
+def test_an_extension_is_no_submission_to_nbgrader(graded_late):
+    command("extend", "hw1", "bo", "--days", 3, "--new")
+    with graded_late.gradebook() as gradebook:
+        assert [each.student_id for each in gradebook.assignment_submissions("hw1")] == ["ada"]
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,14 @@ from polytutor_autograder.gradebook.book import (
 )
 from polytutor_autograder.gradebook.result import ExerciseResult, Result
 from polytutor_autograder.gradebook.stored import Answer, Findings
+from polytutor_autograder.gradebook.tables import HandMark
 
 __all__ = [
     "Answer",
     "ExerciseResult",
     "Findings",
     "Gradebook",
+    "HandMark",
     "Result",
     "class_results",
     "due_date",

@@ -252,7 +252,7 @@ class Gradebook:
             handed_in,
             flag_raised=rows.flagged,
             seconds_late=late,
-            late_penalty=0 if rows.total else taken or 0,
+            penalty_on_notebook=taken or 0,
             entered_total=rows.total,
             attempts=attempts,
             import_notes=(*(() if rows.flagged and findings else flags), *notes),
@@ -332,17 +332,21 @@ def _holds_only_an_extension(rows: StudentRows) -> bool:
 
 def _shared_in_groups(found: dict[str, Result], holders: Mapping[str, str]) -> dict[str, Result]:
     """The results with each group's given to its members, unless they have one of their own."""
-    groups = {holder for holder in holders.values() if holder in found}
-    shared = {
-        student: result
-        for student, result in found.items()
-        if not result.person.is_group or (student not in groups and result.status != "missing")
-    }
-    for holder in groups & shared.keys():
-        if holders.get(holder) != holder:
-            own = found[holder]
-            shared[holder] = Result(own.assignment, own.person, own.max_score, filed_under=holder)
-    for member in holders.keys() & shared.keys():
-        if holders[member] in found and shared[member].status == "missing":
-            shared[member] = replace(found[holders[member]], person=found[member].person)
+    shared = {}
+    for student, own in found.items():
+        holds_group_work = bool(own.attempts and own.attempts[-1].members)
+        holder = found.get(holders.get(student, ""))
+        if own.person.is_group:
+            if not holds_group_work and own.status != "missing":  # no members are known
+                shared[student] = own
+        elif (
+            own.entered_total or holder is own or (own.status != "missing" and not holds_group_work)
+        ):
+            shared[student] = own
+        elif holder:
+            # A total for the member under whom the work is filed is that member's alone.
+            total = holder.entered_total if holder.person.is_group else None
+            shared[student] = replace(holder, person=own.person, entered_total=total)
+        else:
+            shared[student] = Result(own.assignment, own.person, own.max_score, filed_under=student)
     return shared

@@ -147,7 +147,7 @@ class Result:
     flag_raised: bool = False
     """The flag in Formgrader, which the instructor lowers once they have had a look."""
     seconds_late: float = 0
-    late_penalty: float = 0
+    penalty_on_notebook: float = 0
     entered_total: EnteredTotal | None = None
     attempts: Sequence[Attempt] = field(default=(), repr=False)
     import_notes: tuple[str, ...] = ()
@@ -203,6 +203,11 @@ class Result:
     def total_by_hand(self) -> float | None:
         """The total entered with `mark`, scaled to any change of points since."""
         return self.entered_total and round(self.entered_total.share * self.max_score, 9)
+
+    @property
+    def late_penalty(self) -> float:
+        """What lateness takes off the score; a total entered by hand is final."""
+        return 0 if self.entered_total else self.penalty_on_notebook
 
     @property
     def score(self) -> float | None:

@@ -99,6 +99,7 @@ def remove(course: Course, student: str) -> Path:
             _set_aside(course, name, student, archive)
             _rename_in_ledger(course, name, student, student, None)
         tables.remove_student(course, student)
+        save_people(course, [])
     return archive
 
 

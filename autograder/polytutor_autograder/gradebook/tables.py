@@ -344,7 +344,7 @@ def remove_student(course: Course, student: str) -> None:
 
 
 def merge_work(course: Course, name: str, keep: str, other: str, winner: str) -> None:
-    """File the winner's marks for an assignment under `keep`, with a total or extension of either."""
+    """File the winner's marks for an assignment under `keep`, with either's entered total."""
     loser, rows = other if winner == keep else keep, f"{_NAMED} AND student_id = ?"
     with connect(course) as db, _transaction(db):
         _add_student(db, keep)
