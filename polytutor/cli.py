@@ -3,48 +3,74 @@
 import json
 import os
 import sys
-from itertools import count
+import textwrap
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from polytutor import console, lessons
+from polytutor import cases, console, lessons
+from polytutor.editions import files
+from polytutor.errors import InputError
 
 app = console.program("A self-grading Jupyter workbook on polynomial regression.")
+
+USUAL_FOLDER = Path("workbook")
+Lessons = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[LESSON]...", help="Names or numbers. [default: all]"),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()
 def start(
-    folder: Annotated[Path, typer.Argument(help="Where your notebooks live.")] = Path("workbook"),
-    lab: Annotated[bool, typer.Option(help="Open JupyterLab on the lesson last saved.")] = True,
+    folder: Annotated[Path, typer.Argument(help="Where your notebooks live.")] = USUAL_FOLDER,
+    lab: Annotated[bool, typer.Option(help="Open JupyterLab on the home page.")] = True,
 ) -> None:
     """Write the lessons to a folder, never over your work, and open JupyterLab."""
-    from polytutor.editions.practice import workbook_files
-
     if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file. Name a folder for the notebooks.")
-    files = workbook_files()
-    missing = [name for name in files if not (folder / name).exists()]
-    begun = [name for name in map(lessons.file_name, lessons.SLUGS) if name not in missing]
-    for name in reversed(missing):  # so that the first lesson is the newest until one is saved
-        _write(folder / name, files[name]())
-    kept = f", and kept your {len(files) - len(missing)}" if len(missing) < len(files) else ""
+        raise InputError(f"{folder} is a file. Name a folder for the notebooks.")
+    built = files.built_notebooks()
+    missing = [name for name in built if not (folder / name).exists()]
+    for name in missing:
+        files.save_new(folder / name, json.loads(built[name].read_bytes()))
+    kept = f", and kept your {len(built) - len(missing)}" if len(missing) < len(built) else ""
     wrote = f"{len(missing)} notebook{'' if len(missing) == 1 else 's'}"
     print(f"Wrote {wrote} to {folder.resolve()}{kept}.", flush=True)
     if lab:
         from polytutor.study.lab import open_lab
 
-        latest = max(begun, key=lambda name: (folder / name).stat().st_mtime, default=None)
         print("Opening JupyterLab. If no browser appears, copy the http link below into one.")
         print("Leave this window open. To stop, save and then press Ctrl+C here twice.", flush=True)
-        open_lab(folder, latest or next(iter(files)))
+        open_lab(folder, files.HOME)
+
+
+@app.command()
+def progress(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Your workbook.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say where you stand, and what to do next."""
+    from polytutor.study import overview
+    from polytutor.study.feedback import plain, print_safely
+    from polytutor.tutor import record
+    from polytutor.tutor.learner import Learner
+
+    folder = folder or _workbook_here()
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}. `polytutor start` makes a workbook.")
+    learner, today = Learner(record.workbook_folder(folder.resolve())), record.now().date()
+    if as_json:
+        print(json.dumps(overview.as_data(learner, today), indent=1))
+    else:
+        print_safely(plain(overview.as_text(learner, today)))
 
 
 @app.command()
 def check(
     path: Annotated[Path, typer.Argument(help="A notebook, or a folder of them.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the marks as JSON.")] = False,
+    as_json: AsJson = False,
     timeout: Annotated[int, typer.Option(min=1, help="Seconds that one cell may take.")] = 30,
 ) -> None:
     """Run notebooks afresh, and print their marks and the topics to revisit."""
@@ -52,26 +78,31 @@ def check(
 
     from polytutor.study.marking import NotALesson, mark_notebook
 
-    if not path.exists():
-        raise ValueError(f"There is no file or folder {path}.")
-    paths = sorted(path.glob("*.ipynb")) if path.is_dir() else [path]
+    if not path.exists() and not (path := _workbook_here() / path).exists():
+        raise InputError(f"There is no file or folder {path}.")
+    paths = [path]
+    if path.is_dir():
+        paths = sorted(p for p in path.glob("*.ipynb") if p.name not in (files.HOME, files.SUMMARY))
     results, failed = [], False
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for job in [pool.submit(mark_notebook, notebook, timeout) for notebook in paths]:
             try:
                 results.append(job.result())
-            except ValueError as error:
+            except InputError as error:
                 print(error, file=sys.stderr)
                 failed |= not (path.is_dir() and isinstance(error, NotALesson))
             else:
                 if not as_json:
-                    print(_marks_text(results[-1]), flush=True)
+                    _print_marks(results[-1])
     if as_json and results:
         print(json.dumps(results, indent=1))
+    elif path.is_dir() and results:
+        score, out_of = (sum(result[key] for result in results) for key in ("score", "max_score"))
+        print(f"Total: {score:g} of {out_of} marks")
     if failed:
         raise typer.Exit(1)
     if not results:
-        raise ValueError(f"There is no lesson notebook directly in {path}.")
+        raise InputError(f"There is no lesson notebook directly in {path}.")
 
 
 @app.command("list")
@@ -90,27 +121,38 @@ def list_lessons(
 
 @app.command()
 def exam(
-    names: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[LESSON]...", help="Names or numbers. [default: all]"),
-    ] = None,
+    names: Lessons = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="[default: the next free exam_N.ipynb]")
     ] = None,
-    questions: Annotated[int | None, typer.Option(help="[default: 12, or all there are]")] = None,
+    questions: Annotated[
+        int | None, typer.Option(help="[default: 12, and 2 to be answered in writing]")
+    ] = None,
     seed: Annotated[str | None, typer.Option(help="The same seed gives the same paper.")] = None,
 ) -> None:
     """Write a mixed practice paper with new numbers."""
-    from polytutor.editions import exam as edition
+    from polytutor.study.new_papers import new_exam
 
-    chosen = [*dict.fromkeys(map(lessons.load, names or lessons.SLUGS))]
-    free = (Path(f"exam_{number}.ipynb") for number in count(1))
-    path = output.with_suffix(".ipynb") if output else next(p for p in free if not p.exists())
-    if path.exists():
-        raise ValueError(f"{path} is already there. Choose another name, so that it is not lost.")
-    _write(path, edition.exam(chosen, questions, seed or os.urandom(8).hex()))
-    typed = f'"{path}"' if " " in str(path) else path
-    print(f"Wrote {path}. Work it in JupyterLab, then run: polytutor check {typed}")
+    if output and (output := output.with_suffix(".ipynb")).exists():
+        raise InputError(f"{output} is already there. Choose another name, so that it is not lost.")
+    book = new_exam(names or lessons.SLUGS, questions, seed)
+    _announce(
+        files.save_new(output, book)
+        if output
+        else files.save_numbered(_workbook_here(), "exam", book)
+    )
+
+
+@app.command()
+def case(
+    name: Annotated[
+        str | None, typer.Argument(help=f"{', '.join(cases.TITLES)}. [default: the least recent]")
+    ] = None,
+) -> None:
+    """Write a case paper: a business problem, answered in writing from R output."""
+    from polytutor.study.new_papers import write_case
+
+    _announce(write_case(_workbook_here(), name))
 
 
 @app.command()
@@ -129,40 +171,36 @@ def build(
         if not path.exists() or path.read_text(encoding="utf-8") != file_text(book)
     ]
     if check and stale:
-        raise ValueError(f"Out of date: {', '.join(map(str, stale))}. Run `polytutor build`.")
+        raise InputError(f"Out of date: {', '.join(map(str, stale))}. Run `polytutor build`.")
     for path in stale:
         if path.exists() and '"execution_count": 1' in path.read_text(encoding="utf-8"):
-            raise ValueError(f"{path} has been worked in. Move it or delete it, and build again.")
+            raise InputError(f"{path} has been worked in. Move it or delete it, and build again.")
     for path in stale:
-        _write(path, fresh[path])
+        path.unlink(missing_ok=True)
+        files.save_new(path, fresh[path])
     print(f"{folder}/ is up to date.")
 
 
-def _write(path: Path, book: dict[str, Any]) -> None:
-    from polytutor.editions.cells import file_text
+def _workbook_here() -> Path:
+    """The current folder or, if `start` was run from it, the workbook that it made."""
+    outside = not files.is_workbook(Path()) and files.is_workbook(USUAL_FOLDER)
+    return USUAL_FOLDER if outside else Path()
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(file_text(book), encoding="utf-8", newline="\n")
+
+def _announce(paper: Path) -> None:
+    print(f"Wrote {paper}. Open it in JupyterLab; its last cell marks it.")
 
 
-def _marks_text(result: dict[str, Any]) -> str:
-    rows = result["exercises"]
-    lines = [f"{result['notebook']}: {result['score']:g} of {result['max_score']} marks"]
-    if all(row["status"] == "blank" for row in rows):
-        return "\n".join([f"{lines[0]} (not started)", *result["notes"]])
-    for row in rows:
-        marks = f"{row['score']:g}/{row['max_score']}"
-        left = row["unanswered"] if row["status"] != "blank" else []
-        mistakes = ", ".join([*row["mistakes"], *(f"no {name} yet" for name in left)])
-        lines.append(f"  {row['id']:<28} {marks:>6}  {row['status']:<11} {mistakes}".rstrip())
-    missed = [row for row in rows if row["status"] != "correct"]
-    missed.sort(key=lambda row: lessons.SLUGS.index(row["lesson"]))
-    topics = dict.fromkeys(f"{lessons.file_name(r['lesson'])}: {r['section']}" for r in missed)
-    if topics:
-        lines += ["  To revisit:", *(f"    {topic}" for topic in topics)]
-    return "\n".join(lines + result["notes"])
+def _print_marks(result: dict[str, Any]) -> None:
+    from polytutor.study.feedback import print_safely
+
+    total = f"{result['notebook']}: {result['score']:g} of {result['max_score']} marks"
+    body = ["", textwrap.indent(result["feedback"], "  "), ""] if result["feedback"] else []
+    print_safely("\n".join([total if body else f"{total} (not started)", *body, *result["notes"]]))
 
 
 def main() -> None:
     """Run the command line."""
+    if sys.argv[1:2] != ["start"]:  # whose kernels choose for themselves
+        os.environ["MPLBACKEND"] = "agg"  # posing a question may draw, and must open no window
     console.run(app)

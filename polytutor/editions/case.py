@@ -6,11 +6,31 @@ from typing import Any
 
 from polytutor import cases
 from polytutor.cases.case import Case, Task, prose
+from polytutor.editions.cells import Notebook, code, markdown, notebook
+from polytutor.editions.exam import marking_cells
+from polytutor.editions.practice import answer_cell, prompt_cell
 
 OUR_OWN = (
     "These are polytutor's own questions, written in the manner of Exam PA. "
     "They are not past exam questions."
 )
+_HOW_TO_ANSWER = (
+    "Run the next cell first. Type each answer between its quotes and run its cell, or write it on "
+    "paper. The last cell shows a model answer and a checklist, with which you mark your own."
+)
+
+
+def case_notebook(name: str, number: int) -> Notebook:
+    """Draw number `number` of a case paper, as a notebook."""
+    case = cases.load(name, number)
+    cells = [
+        markdown("case-lead-in", f"{opening(name, case)}\n\n{_HOW_TO_ANSWER}"),
+        code("case-setup", f'import polytutor as pt\n\nwb = pt.case("{name}", {number})'),
+    ]
+    for place, task in enumerate(case.tasks, start=1):
+        cells.append(prompt_cell(task.question, task_heading(task, place), task_text(task)))
+        cells.append(answer_cell(task.question))
+    return notebook(cells + marking_cells())
 
 
 def opening(name: str, case: Case) -> str:

@@ -30,5 +30,5 @@ def notebook(cells: Iterable[Cell], **metadata: Any) -> Notebook:
 
 def file_text(book: Notebook) -> str:
     """The notebook as Jupyter saves it, a line of source to a line of the file."""
-    cells = [cell | {"source": cell["source"].splitlines(keepends=True)} for cell in book["cells"]]
+    cells = [cell | {"source": "".join(cell["source"]).splitlines(True)} for cell in book["cells"]]
     return json.dumps(book | {"cells": cells}, ensure_ascii=False, indent=1, sort_keys=True) + "\n"

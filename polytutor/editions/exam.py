@@ -1,53 +1,90 @@
 """A mixed practice paper with new numbers."""
 
-from collections.abc import Sequence
-from itertools import chain, zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from random import Random
+from typing import NamedTuple
 
-from polytutor.checking.question import PRELUDE
+from polytutor.checking.exercise import Givens
+from polytutor.checking.question import PRELUDE, Question
 from polytutor.checking.templates import literal
 from polytutor.checking.vetting import draw_with_givens
 from polytutor.editions.cells import Cell, Notebook, code, markdown, notebook
-from polytutor.editions.practice import exercise_cells
+from polytutor.editions.practice import answer_cell, needs_code, prompt_cell
+from polytutor.errors import InputError
 from polytutor.lessons import Lesson
 
-USUAL_LENGTH = 12
+USUAL_LENGTH, USUAL_WRITTEN = 12, 2
 LEAD_IN = """\
 # Practice paper
 
-Work these {count} questions without the lessons open. Here `wb.check` says only whether it can read
-your answer. When you have finished, save the notebook, open a terminal in its folder (in
-JupyterLab: *File > New > Terminal*) and run `polytutor check` with the notebook's name, to get
-your marks and the topics to revisit.
+Work these {count} questions without the lessons open. Run each answer's cell: here `wb.check` says
+only whether it can read your answer. The last cell marks the paper.
 
-Run the next cell first. It holds this paper's numbers."""
+Run the next cell first, folded as it is. It holds this paper's numbers."""
+
+
+class Dealt(NamedTuple):
+    """A question of a paper, the `lesson/exercise` that it comes from, and its givens."""
+
+    name: str
+    question: Question
+    givens: Givens
+
+
+def deal(lessons: Sequence[Lesson], count: int | None, seed: str) -> list[Dealt]:
+    """So many automatically marked questions, spread evenly over the lessons.
+
+    With no `count` it is the usual number, and some written questions follow them.
+    """
+    rng = Random(seed)
+    order = rng.sample(lessons, len(lessons))
+    piles = [_pile(lesson, Random(rng.random()), seed) for lesson in order]
+    spread = filter(None, chain.from_iterable(zip_longest(*piles)))
+    if count is None:
+        written = (each for lesson in reversed(order) for each in _written(lesson, seed))
+        return [*islice(spread, USUAL_LENGTH), *islice(written, USUAL_WRITTEN)]
+    dealt = list(islice(spread, count if count > 0 else None))
+    if len(dealt) != count:
+        raise InputError(f"These lessons make a paper of 1 to {len(dealt)} questions, not {count}.")
+    return dealt
+
+
+def _pile(lesson: Lesson, rng: Random, seed: str) -> Iterator[Dealt]:
+    """A lesson's automatically marked questions; code comes last, as the exam asks for none."""
+    with_code = []
+    for exercise in rng.sample(lesson.exercises, len(lesson.exercises)):
+        dealt = Dealt(f"{lesson.slug}/{exercise.slug}", *draw_with_givens(exercise, seed))
+        if needs_code(dealt.question):
+            with_code.append(dealt)
+        elif not dealt.question.written:
+            yield dealt
+    yield from with_code
+
+
+def _written(lesson: Lesson, seed: str) -> Iterator[Dealt]:
+    for exercise in reversed(lesson.exercises):
+        if exercise.pose().written:
+            yield Dealt(f"{lesson.slug}/{exercise.slug}", *draw_with_givens(exercise, seed))
+            return
 
 
 def exam(lessons: Sequence[Lesson], count: int | None, seed: str) -> Notebook:
-    """A paper of so many automatically marked questions, spread evenly over the lessons."""
-    rng = Random(seed)
-    piles = [
-        [(lesson, exercise) for exercise in lesson.exercises if not exercise.pose().written]
-        for lesson in lessons
-    ]
-    for pile in piles:
-        rng.shuffle(pile)
-    rng.shuffle(piles)
-    dealt = [pair for pair in chain.from_iterable(zip_longest(*piles)) if pair]
-    if count is None:
-        count = min(USUAL_LENGTH, len(dealt))
-    if not 1 <= count <= len(dealt):
-        raise ValueError(f"These lessons make a paper of 1 to {len(dealt)} questions, not {count}.")
-
-    lines = []
-    cells: list[Cell] = []
-    for number, (lesson, exercise) in enumerate(dealt[:count], start=1):
-        question, givens = draw_with_givens(exercise, seed)
-        lines.append(f'    "{lesson.slug}/{exercise.slug}": {literal(dict(givens))},')
-        cells += exercise_cells(question, str(number))
+    """The paper that `deal` gives, as a notebook."""
+    dealt = deal(lessons, count, seed)
+    lines = [f'    "{each.name}": {literal(dict(each.givens))},' for each in dealt]
     setup = "\n".join([PRELUDE, "", "wb = pt.exam({", *lines, "})"])
-    opening = [
-        markdown("exam-lead-in", LEAD_IN.format(count=count)),
+    cells = [
+        markdown("exam-lead-in", LEAD_IN.format(count=len(dealt))),
         code("exam-setup", setup, jupyter={"source_hidden": True}),
     ]
-    return notebook(opening + cells)
+    for number, (_, question, _) in enumerate(dealt, start=1):
+        cells.append(prompt_cell(question, f"Exercise {number}: {question.title}", question.prompt))
+        cells.append(answer_cell(question))
+    return notebook(cells + marking_cells())
+
+
+def marking_cells() -> list[Cell]:
+    """The end of a paper, which offers to mark it; running it gives nothing away."""
+    heading = "## Your marks\n\nWhen you have finished, run this cell and press its button."
+    return [markdown("paper-end", heading), code("paper-marks", "wb.progress()")]

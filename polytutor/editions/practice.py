@@ -1,54 +1,134 @@
-"""The practice and solution editions of the lessons."""
+"""The notebooks of a workbook folder: home, the lessons, their solutions and the summary."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 from polytutor import lessons
+from polytutor.checking import Function, Plot
 from polytutor.checking.question import PRELUDE, Question
 from polytutor.editions.cells import Cell, Notebook, code, markdown, notebook
+from polytutor.editions.files import HOME, SOLUTIONS, SUMMARY
 from polytutor.lessons import Lesson
+
+# How many exercises these lessons had in version 0.1, whose notebooks do not say.
+FIRST_EDITION_LENGTHS = {"glm": 8, "capstone": 7}
+
+_WELCOME = """\
+# Polynomial regression: your home page
+
+Click the cell below and press **Shift+Enter** to see what to do next. Your progress is kept in this
+folder, and never leaves your computer."""
 
 
 def workbook_files() -> dict[str, Callable[[], Notebook]]:
     """The path of each notebook in a workbook folder, and the function that makes it."""
-    return {
+    editions = {
         folder + lessons.file_name(slug): partial(practice, lessons.load(slug), solved=bool(folder))
-        for folder in ("", "solutions/")
+        for folder in ("", f"{SOLUTIONS}/")
         for slug in lessons.SLUGS
     }
+    return {HOME: home, SUMMARY: summary, **editions}
+
+
+def home() -> Notebook:
+    """The home page."""
+    source = "import polytutor as pt\n\npt.home()"
+    return notebook([markdown("home-welcome", _WELCOME), code("home", source)])
+
+
+def summary() -> Notebook:
+    """The course on one page."""
+    text = Path(lessons.__file__).with_name("summary.md").read_text(encoding="utf-8")
+    return notebook([markdown("summary", f"{text.strip()}\n\n[Home]({HOME})")])
 
 
 def practice(lesson: Lesson, solved: bool = False) -> Notebook:
     """The lesson with its answers left blank, or worked."""
     exercises = {exercise.slug: exercise for exercise in lesson.exercises}
-    place = lessons.SLUGS.index(lesson.slug) + 1
     cells: list[Cell] = []
     for position, block in enumerate(lesson.blocks):
         if block.kind == "exercise":
-            number = f"{place}.{lesson.exercise_slugs.index(block.text) + 1}"
-            cells += exercise_cells(exercises[block.text].pose(), number, solved)
+            cells += _lesson_exercise(lesson, exercises[block.text].pose(), solved)
         else:
             make = code if block.kind == "code" else markdown
             cells.append(make(f"{lesson.slug}-{position}", block.text))
-    opening = f'{PRELUDE}\n\nwb = pt.workbook("{lesson.slug}")  # run this cell first: Shift+Enter'
-    cells.insert(1, code(f"{lesson.slug}-setup", opening))
+    cells.insert(1, code(f"{lesson.slug}-setup", _setup_source(lesson, solved)))
+    links = [f"[Home]({'../' if solved else ''}{HOME})"]
+    place = lessons.SLUGS.index(lesson.slug) + 1
     for slug in lessons.SLUGS[place : place + 1]:
-        link = f"Next: [{lessons.load(slug).title}]({lessons.file_name(slug)})"
-        cells.append(markdown(f"{lesson.slug}-next", link))
-    return notebook(cells)
+        links.append(f"Next: [{lessons.load(slug).title}]({lessons.file_name(slug)})")
+    return notebook([*cells, markdown(f"{lesson.slug}-next", " · ".join(links))])
 
 
-def exercise_cells(question: Question, number: str, solved: bool = False) -> Iterator[Cell]:
-    """An exercise's prompt and the cell that answers it."""
-    text = f"### Exercise {number}: {question.title}\n\n{question.prompt}"
+def _setup_source(lesson: Lesson, solved: bool) -> str:
+    arguments = [f'"{lesson.slug}"']
+    if lesson.slug in FIRST_EDITION_LENGTHS:
+        arguments.append(f"exercises={len(lesson.exercise_slugs)}")
+    if solved:
+        arguments.append("remember=False")
+    opening = f"wb = pt.workbook({', '.join(arguments)})"
+    return f"{PRELUDE}\n\n{opening}  # run this cell first: Shift+Enter"
+
+
+def _lesson_exercise(lesson: Lesson, question: Question, solved: bool) -> Iterator[Cell]:
+    number, earlier = printed_number(lesson, question.slug), lesson.spoils(question.slug)
+    text, metadata = question.prompt, {}
     if solved and not question.written:
         text += "\n\n**Working.** " + "\n\n".join(part.working for part in question.parts)
-    yield markdown(f"{question.slug}-prompt", text)
-    yield code(f"{question.slug}-answer", answer_source(question, solved))
+    if earlier and not solved:
+        text = (
+            f"<details><summary>Try exercise {printed_number(lesson, earlier)} first, since this "
+            "one shows its answer. Then click here, and on the folded cell below.</summary>"
+            f"\n\n{text}\n\n</details>"
+        )
+        metadata = {"jupyter": {"source_hidden": True}}
+    yield prompt_cell(question, f"Exercise {number}: {question.title}", text)
+    yield answer_cell(question, solved) | {"metadata": metadata}
+    if solved and (afterword := lesson.afterword(question.slug)):
+        yield markdown(f"{question.slug}-afterword", afterword)
 
 
-def answer_source(question: Question, solved: bool = False) -> str:
+def printed_number(lesson: Lesson, slug: str) -> str:
+    """The number that a lesson prints for an exercise.
+
+    >>> printed_number(lessons.load("effects"), "one-unit-change")
+    '2.1'
+    """
+    return f"{lessons.SLUGS.index(lesson.slug) + 1}.{lesson.exercise_slugs.index(slug) + 1}"
+
+
+def needs_code(question: Question) -> bool:
+    """Whether an answer is a function or a plot, which cannot be typed into a box."""
+    return any(isinstance(part.key, Function | Plot) for part in question.parts)
+
+
+def prompt_cell(question: Question, heading: str, text: str) -> Cell:
+    """The cell that asks a question."""
+    return markdown(f"{question.slug}-prompt", f"### {heading}\n\n{text}")
+
+
+def answer_cell(question: Question, solved: bool = False) -> Cell:
+    """The cell that answers a question."""
+    return code(answer_cell_id(question), answer_source(question, solved))
+
+
+def answer_cell_id(question: Question) -> str:
+    """The id of the cell that answers a question, by which a check knows that it is there."""
+    return f"{question.slug}-answer"
+
+
+def answer_source(
+    question: Question, solved: bool = False, workbook: str = "wb", seed: str = ""
+) -> str:
     """The givens, the answer and its check, together so that cells can be run in any order."""
-    names = ", ".join(part.name for part in question.parts)
     answer = question.solution if solved else question.stub
-    return f'{question.setup}\n\n{answer}\n\nwb.check("{question.slug}", {names})'.strip()
+    return f"{question.setup}\n\n{answer}\n\n{check_source(question, workbook, seed)}".strip()
+
+
+def check_source(question: Question, workbook: str = "wb", seed: str = "") -> str:
+    """The call that checks an answer; a `seed` ties it to new numbers."""
+    arguments = [f'"{question.slug}"', *(part.name for part in question.parts)]
+    if seed:
+        arguments.append(f'seed="{seed}"')
+    return f"{workbook}.check({', '.join(arguments)})"

@@ -6,7 +6,8 @@ from types import TracebackType
 from typing import Any
 
 from polytutor.checking.function import STAR_ADVICE
-from polytutor.study.feedback import CARET_ADVICE, current_shell, show
+from polytutor.live import current_shell
+from polytutor.study.feedback import CARET_ADVICE, show
 
 _SET_UP = (
     "The set-up cell has not run yet. Go to the cell of imports at the top, and press "
@@ -27,7 +28,7 @@ _NOT_PYTHON = (
 )
 # The first row whose patterns are found in the error and in the code gives the advice.
 _ADVICE = [
-    (r"NameError: name '(np|pd|plt|sp|pt|wb)'", "", _SET_UP),
+    (r"NameError: name '(np|pd|plt|sp|pt|wb|paper)'", "", _SET_UP),
     ("NameError", r"(?m)=[ \[(]*[A-Fa-f]\b.*# in quotes", 'A letter needs quotes: `"A"`.'),
     ("NameError", "", _UNKNOWN_NAME),
     (r"TypeError.*(for \^|xor)", "", CARET_ADVICE),

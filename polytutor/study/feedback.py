@@ -3,9 +3,14 @@
 import re
 import sys
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from polytutor.checking import Verdict
+from polytutor.live import current_shell
+
+if TYPE_CHECKING:
+    from polytutor.checking import Verdict
 
 # Each outcome has its own sign and words, so that none rests on colour.
 OUTCOMES = {
@@ -21,6 +26,22 @@ FINAL_OUTCOMES = OUTCOMES | {"wrong": ("✗", "Incorrect")}
 
 CARET_ADVICE = "In Python a power is written `x**2`. The caret in `x^2` means something else (XOR)."
 
+_CODE = re.compile(r"^```\w*\n(.*?)\n```$|(`[^`\n]+`)", re.MULTILINE | re.DOTALL)
+# What `plain` makes of Markdown and LaTeX, in this order.
+_UNMARKING = [
+    (r"</?(div|span|details|summary)\b[^>]*>|\*\*|(?m:^#+ )|(?<!\\)\$", ""),
+    (r"\[([^][]+)\]\(\S+\.ipynb[^)]*\)", r"\1"),
+    (r"(?m)^\|[-:|]+\|\n|^\| | \|$", ""),
+    (r"\\[td]?frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)"),
+    (r"\\(times|cdot)\b", "×"),
+    (r"\\beta_?", "β"),
+    (r"\\(left|right|text|mathrm)\b|\\[,;!]", ""),
+    (r"\{([\w,]+)\}", r"\1"),
+    (r"\\(?=[a-zA-Z$%])", ""),
+    (r"\n{3,}", "\n\n"),
+]
+_IN_ASCII = str.maketrans("✓◐✗○✎★▽↻−β", "+~xo*#!@-b")
+
 
 @dataclass(frozen=True, repr=False)
 class Note:
@@ -35,9 +56,9 @@ class Note:
         """Show nothing more as a cell's last value."""
 
 
-def verdict_text(verdict: Verdict, name: str = "") -> str:
+def verdict_text(verdict: "Verdict", name: str = "", final: bool = False) -> str:
     """One verdict as Markdown, under the name of its variable if that is given."""
-    sign, outcome = OUTCOMES[verdict.status]
+    sign, outcome = (FINAL_OUTCOMES if final else OUTCOMES)[verdict.status]
     label = f"`{name}`: " if name else ""
     lead = "Python said" if re.match(r"\w+Error: ", verdict.read_as) else "Read as"
     reading = f"{lead} {code_span(verdict.read_as)}." if verdict.read_as else ""
@@ -50,24 +71,56 @@ def code_span(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split()) + "`"
 
 
-def quoted(text: str) -> str:
-    """Markdown set off as a quotation, unless it has a code block."""
-    # JupyterLab looks for maths inside a quoted code block, and garbles R's `d$x`.
-    return text if "```" in text else re.sub(r"(?m)^", "> ", text)
+def card(text: str, kind: str = "note") -> str:
+    """Markdown in a box; a verdict's status as `kind` sets the colour and pattern of its edge."""
+    return f'<div class="pt-card pt-{kind}">\n\n{text}\n\n</div>'
 
 
-def show(text: str) -> Note:
-    """Show Markdown at once, wherever in a cell the call stands; outside Jupyter, print it."""
+def bundle(text: str) -> dict[str, str]:
+    """Markdown as a notebook's output, with the styles that its cards need."""
+    return {"text/markdown": f"{stylesheet('cards')}\n\n{text}", "text/plain": plain(text)}
+
+
+@cache
+def stylesheet(name: str) -> str:
+    """One of this package's style sheets, as a line of HTML."""
+    rules = (Path(__file__).parent / "styles" / f"{name}.css").read_text(encoding="utf-8")
+    return f"<style>{' '.join(re.sub(r'(?s)/[*].*?[*]/', '', rules).split())}</style>"
+
+
+def plain(text: str) -> str:
+    r"""Markdown as text for a terminal; code stays as it is.
+
+    >>> plain(r"**Hint.** Try $2 \times x^{2}$, or `x**2`.")
+    'Hint. Try 2 × x^2, or `x**2`.'
+    """
+    code = iter([block or span for block, span in _CODE.findall(text)])
+    text = _CODE.sub("\0", text.replace("\0", ""))
+    for pattern, replacement in _UNMARKING:
+        text = re.sub(pattern, replacement, text)
+    return re.sub("\0", lambda _: next(code, ""), text).strip()
+
+
+def print_safely(text: str) -> None:
+    """Print text, with stand-ins for the signs that a Windows pipe cannot encode."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    if encoding.lower() != "utf-8":
+        text = text.translate(_IN_ASCII)
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+
+
+def show(text: str, kind: str = "note") -> Note:
+    """Show Markdown on a card at once, wherever the call stands; outside Jupyter, print it."""
     if current_shell():
         from IPython.display import display
 
-        display({"text/markdown": quoted(text), "text/plain": text}, raw=True)
+        display(bundle(card(text, kind)), raw=True)
     else:
-        print(text)
+        print_safely(plain(text))
     return Note(text)
 
 
-def show_picture(verdict: Verdict) -> None:
+def show_picture(verdict: "Verdict") -> None:
     """In Jupyter, draw the student's curve against the right one, if the verdict has them."""
     if verdict.picture and current_shell():
         from IPython.display import display
@@ -77,6 +130,6 @@ def show_picture(verdict: Verdict) -> None:
         display(comparison(verdict.picture).figure)
 
 
-def current_shell() -> Any:
-    """The running IPython shell or None, found without paying to import IPython."""
-    return getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+def quoted(text: str) -> str:
+    """Markdown set off as a quotation, unless it has a code block."""
+    return text if "```" in text else re.sub(r"(?m)^", "> ", text)

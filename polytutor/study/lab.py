@@ -1,6 +1,7 @@
 """Opening a workbook folder in JupyterLab."""
 
 import os
+import sysconfig
 from pathlib import Path
 
 # nbgrader is switched off: its Validate button would call an untouched lesson a success.
@@ -14,11 +15,17 @@ def open_lab(folder: Path, notebook: str) -> None:
     from zmq import has
 
     os.environ.setdefault("PYTHONSTARTUP", str(Path(__file__).with_name("kernel_startup.py")))
+    # A terminal opened in JupyterLab starts in the server's folder, and has its PATH.
+    os.chdir(folder)
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    # Left to itself Jupyter may start a login shell, which sets PATH anew.
+    terminal = {} if os.name == "nt" else {"shell_command": [os.environ.get("SHELL") or "sh"]}
     LabApp.launch_instance(
         [
             "--ip=127.0.0.1",
             "--allow-root",
-            f"--ServerApp.root_dir={folder.resolve()}",
+            f"--ServerApp.root_dir={Path.cwd()}",
+            f"--ServerApp.terminado_settings={terminal}",
             f"--LabApp.default_url=/lab/tree/{notebook}",
             f"--LabApp.app_settings_dir={_SETTINGS}",
             *(

@@ -1,30 +1,34 @@
-"""The `wb` of a notebook: check, hint, solution, again and progress."""
+"""The `wb` of a lesson: check, hint, solution, again and progress."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from difflib import get_close_matches
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from polytutor import lessons
-from polytutor.checking import Verdict, Written, vetting
-from polytutor.checking.exercise import Exercise, Givens
+from polytutor.checking import Verdict
 from polytutor.checking.question import Marks, Question
-from polytutor.editions.practice import answer_source
+from polytutor.editions.files import HOME
+from polytutor.editions.practice import FIRST_EDITION_LENGTHS, printed_number
+from polytutor.errors import InputError
+from polytutor.live import current_shell, in_notebook
 from polytutor.notation.parser import parse
+from polytutor.study import reports
+from polytutor.study.entry import Entry
 from polytutor.study.errors import explain_errors
-from polytutor.study.feedback import (
-    OUTCOMES,
-    Note,
-    show,
-    show_picture,
-    verdict_text,
-)
+from polytutor.study.feedback import Note, card, show, show_picture
+from polytutor.study.overview import standing_note, unsaved_note
+from polytutor.study.posed import Posed, model_answer, verdicts_text
+from polytutor.study.running import follow_cells, running_cell
+from polytutor.tutor.learner import Learner, learner_here
 
 _GAVE_NONE = (
     "Your answer is `None`, which is all that `print(...)` and `plt.show()` give back. "
     "Assign the value itself, or the axes."
 )
+_MOST_REDRAWS = 20  # for a round that differs from the one before
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,197 +40,235 @@ class Feedback(Note):
     verdicts: Mapping[str, Verdict]
 
 
-class _NoSuchExercise(ValueError):
+class _NoSuchExercise(InputError):
     """A mistyped name, which Jupyter reports in one line."""
 
     def _render_traceback_(self) -> list[str]:
         return [str(self)]
 
 
-@dataclass
-class _Entry:
-    """Where a student stands on one exercise."""
-
-    lesson: lessons.Lesson
-    exercise: Exercise
-    own: Question
-    current: Question
-    marks: Marks
-    """For the notebook's own numbers; practice on new ones never changes them."""
-    hints_seen: int = 0
-    round: int = 0
-    rounds_solved: set[int] = field(default_factory=set)
-
-
 class Workbook:
-    """Checks the answers in one notebook, and remembers how far the student has got."""
+    """Checks the answers in one notebook. An exercise is named by its slug or printed number.
 
-    def __init__(self, items: Sequence[tuple[lessons.Lesson, Exercise, Givens]]) -> None:
-        self._entries = {}
-        for lesson, exercise, givens in items:
-            own = exercise.pose(givens)
-            self._entries[exercise.slug] = _Entry(lesson, exercise, own, own, own.mark({}))
+    The notebook holds the first `length` of the entries, and any other that it checks.
+    """
+
+    def __init__(
+        self, learner: Learner, entries: Sequence[Entry], length: int | None = None
+    ) -> None:
+        self._learner = learner
+        self._entries = {entry.question.slug: entry for entry in entries}
+        self._length = len(entries) if length is None else length
         explain_errors()
+        follow_cells()
+        _survive_errors()
         parse("1", "maths")  # builds the grammar now, so that no check waits for it
 
     def __repr__(self) -> str:
-        return f"<Workbook: {', '.join(self._entries)}>"
+        return f"<Workbook: {', '.join(entry.question.slug for entry in self.entries)}>"
 
-    def check(self, slug: str, /, *answers: Any, **named: Any) -> Feedback:
-        """Judge an answer, or one for each part in order or by name, and say what to make of it."""
-        entry = self._entry(slug)
-        question = entry.current
-        captured = question.capture(_by_name(question, answers) | named)
-        marks = question.mark(captured)
-        if question is entry.own:
-            entry.marks = marks
-        elif marks.status == "correct":
-            entry.rounds_solved.add(entry.round)
-        feedback = self._respond(entry, captured, marks)
+    @property
+    def entries(self) -> list[Entry]:
+        """The exercises that this notebook holds."""
+        placed = enumerate(self._entries.values())
+        return [e for place, e in placed if place < self._length or e.captured is not None]
+
+    def check(self, name: str, /, *answers: Any, seed: str = "", **named: Any) -> Feedback:
+        """Judge an answer, or one for each part in order or by name, and say what to make of it.
+
+        `seed` names new numbers, in a cell made for practice.
+        """
+        entry, cell = self._entry(name), running_cell()
+        entry.last_cell = cell
+        posed = entry.with_seed(str(seed)) if seed else self._meant(entry)
+        captured, marks = _mark(posed.question, answers, named)
+        if posed is entry.own:
+            entry.keep(captured, marks, cell)
+            feedback = self._respond_to_own(entry, captured, marks)
+        elif posed is entry.again and not seed and marks.status != "correct":
+            feedback = self._respond_in_doubt(entry, posed, answers, named)
+        else:
+            feedback = self._respond(posed, captured, marks)
         if any(answer is None for answer in answers):
             show(_GAVE_NONE)
         return feedback
 
-    def hint(self, slug: str) -> Note:
+    def hint(self, name: str) -> Note:
         """Show one more hint than last time."""
-        entry = self._entry(slug)
-        hints = entry.current.hints
-        entry.hints_seen = min(entry.hints_seen + 1, len(hints))
-        lines = [
-            f"**Hint {number} of {len(hints)}.** {hint}"
-            for number, hint in enumerate(hints[: entry.hints_seen], start=1)
-        ]
-        if entry.hints_seen < len(hints):
-            return show("\n\n".join([*lines, "Run this again for the next hint."]))
-        return show("\n\n".join([*lines, f'For the whole working: `wb.solution("{slug}")`']))
+        entry = self._entry(name)
+        posed = entry.again or entry.own
+        hints = posed.hint()
+        if posed.hints_seen < len(posed.question.hints):
+            return show(f"{hints}\n\nRun this again for the next hint.")
+        return show(f'{hints}\n\nFor the whole working: `wb.solution("{posed.question.slug}")`')
 
-    def solution(self, slug: str) -> Note:
+    def solution(self, name: str) -> Note:
         """Show the working, in words and in code."""
-        question = self._entry(slug).current
-        if question.written:
-            return show(_model_answer(question))
-        steps = [f"{part.working}\n\n```python\n{part.code}\n```" for part in question.parts]
-        closing = f'Now try it with new numbers: `wb.again("{slug}")`'
-        return show("**Working.** " + "\n\n".join([*steps, closing]))
+        entry = self._entry(name)
+        return show((entry.again or entry.own).solution() + self._after_solution(entry))
 
-    def again(self, slug: str, *, original: bool = False) -> Note:
+    def again(self, name: str, *, original: bool = False) -> Note:
         """Pose the exercise with new numbers, or go back to the notebook's own.
 
         The rounds come in a fixed order, so a saved notebook still checks when it is run afresh.
         """
-        entry = self._entry(slug)
-        entry.round += not original
-        entry.hints_seen = 0
-        entry.current = entry.own if original else _next_round(entry)
-        return show(
-            f"**{entry.current.title}**\n\n{entry.current.prompt}\n\n"
-            f"Copy this into a new cell:\n\n```python\n{answer_source(entry.current)}\n```"
+        entry = self._entry(name)
+        entry.again = None if original else _next_round(entry)
+        posed = entry.again or entry.own
+        text = (
+            f"**{posed.question.title}**\n\n{posed.question.prompt}\n\n"
+            f"Copy this into a new cell:\n\n```python\n{posed.cell('wb')}\n```"
         )
+        if original or not in_notebook():
+            return show(text)
+        from polytutor.study.controls import Drill, Turn, more_like
+        from polytutor.study.widgets import show_widget
+
+        show_widget(Drill(chain([Turn(posed, "New numbers")], more_like(posed))), card(text))
+        return Note(text)
 
     def progress(self) -> Note:
         """Show every exercise's outcome, and the marks so far."""
-        rows = ["| Exercise | Name | Outcome | Marks |", "|:--|:--|:--|--:|"]
-        for slug, entry in self._entries.items():
-            outcome = " ".join(OUTCOMES[entry.marks.status])
-            if entry.rounds_solved:
-                outcome += f"; solved with new numbers: {len(entry.rounds_solved)}"
-            marks = f"{float(entry.marks.score):g} / {entry.own.points}"
-            marks = "self-marked" if entry.own.written else marks
-            rows.append(f"| {entry.own.title} | `{slug}` | {outcome} | {marks} |")
-        marked = [entry for entry in self._entries.values() if not entry.own.written]
-        score = sum(entry.marks.score for entry in marked)
-        total = f"**{float(score):g} of {sum(entry.own.points for entry in marked)} marks.**"
-        return show("\n".join([total, "", *rows]))
+        self._learner.catch_up()
+        table = reports.progress_table(self.entries)
+        return show(f"{table}\n\nThe [home page]({HOME}) says what to do next.")
 
     def results(self, variables: Mapping[str, Any]) -> list[dict[str, Any]]:
         """The marks as plain data; an answer that was never checked is taken from `variables`."""
-        rows = []
-        for slug, entry in self._entries.items():
-            marks = entry.marks
-            if marks.status == "blank":
-                marks = entry.own.mark(entry.own.capture(variables))
-            if not entry.own.written:
-                rows.append(
-                    {
-                        "id": slug,
-                        "status": marks.status,
-                        "score": float(marks.score),
-                        "max_score": entry.own.points,
-                        "mistakes": [v.mistake for v in marks.verdicts.values() if v.mistake],
-                        "unanswered": [n for n, v in marks.verdicts.items() if v.status == "blank"],
-                        "lesson": entry.lesson.slug,
-                        "section": entry.lesson.section_of(slug),
-                    }
-                )
-        return rows
+        for entry in self.entries:
+            entry.take_unchecked(variables)
+        return [entry.as_data() for entry in self.entries if not entry.question.written]
 
-    def _respond(self, entry: _Entry, captured: Mapping[str, Any], marks: Marks) -> Feedback:
-        question, slug = entry.current, entry.own.slug
-        text = _verdicts_text(marks.verdicts)
-        if question.written and marks.status == "unmarked":
-            text = f"✎ **Now mark it yourself.**\n\n{_model_answer(question)}"
-        elif marks.status != "correct" and question is not entry.own:
-            if entry.own.mark(captured).status == "correct":
-                text = "✗ **Not yet.** That answers the notebook's own numbers, not the new ones."
-            text += (
-                "\n\nThis was checked against the new numbers. For the notebook's own: "
-                f'`wb.again("{slug}", original=True)`'
-            )
-        elif marks.status in ("wrong", "blank"):
-            text += ("\n\n" if len(marks.verdicts) > 1 else " ") + f'Stuck? `wb.hint("{slug}")`'
-        show(text)
+    def report(self) -> str:
+        """What `polytutor check` says of each exercise, as Markdown."""
+        return reports.lesson_report(self.entries)
+
+    def _meant(self, entry: Entry) -> Posed:
+        return entry.meant_by(running_cell())
+
+    def _after_solution(self, entry: Entry) -> str:
+        invitation = f'\n\nNow try it with new numbers: `wb.again("{entry.question.slug}")`'
+        return "" if entry.question.written else invitation
+
+    def _respond_to_own(self, entry: Entry, captured: dict[str, Any], marks: Marks) -> Feedback:
+        return self._respond(entry.own, captured, marks)
+
+    def _respond_in_doubt(
+        self, entry: Entry, posed: Posed, answers: Sequence[Any], named: Mapping[str, Any]
+    ) -> Feedback:
+        """Respond to a check typed after `again` that misses, and may be meant for the lesson."""
+        captured, marks = _mark(entry.question, answers, named)
+        if marks.status == "correct":
+            entry.keep(captured, marks, running_cell())
+            entry.own.remember(captured, marks)
+            text = "✗ **Not yet.** That answers the notebook's own numbers, not the new ones."
+            verdicts = dict.fromkeys(marks.verdicts, Verdict("wrong"))
+            return Feedback(show(text, "wrong").text, "wrong", Fraction(0), verdicts)
+        reminder = (
+            "This was checked against the new numbers. For the notebook's own: "
+            f'`wb.again("{posed.question.slug}", original=True)`'
+        )
+        return self._respond(posed, *_mark(posed.question, answers, named), reminder)
+
+    def _respond(
+        self, posed: Posed, captured: Mapping[str, Any], marks: Marks, reminder: str = ""
+    ) -> Feedback:
+        posed.remember(captured, marks)
+        question, lines = posed.question, [verdicts_text(marks.verdicts)]
+        if marks.status == "unmarked":
+            lines = ["✎ **Now mark it yourself.**", model_answer(question, marks)]
+        if marks.status in ("correct", "unmarked"):
+            lines.append(posed.afterword)
+        if marks.status == "correct" and posed.numbers:
+            lines.append(standing_note(self._learner, question.slug))
+        text = "\n\n".join(filter(None, [*lines, reminder, unsaved_note(self._learner)]))
+        # What stands in for the buttons or the checklist, where there are none.
+        still = ""
+        if marks.status == "unmarked":
+            still = reports.checklist_text(posed)
+        elif marks.status in ("wrong", "blank") and not posed.numbers:
+            still = f'Stuck? `wb.hint("{question.slug}")`'
+        whole = f"{text}\n\n{still}".strip()
+
+        show(text if in_notebook() else whole, marks.status)
         for verdict in marks.verdicts.values():
             show_picture(verdict)
-        return Feedback(text, marks.status, marks.score, marks.verdicts)
+        if in_notebook():
+            from polytutor.study.controls import checklist_to_tick, help_bar
+            from polytutor.study.widgets import show_widget
 
-    def _entry(self, slug: str) -> _Entry:
-        spelled = str(slug).strip().lower().replace("_", "-").replace(" ", "-")
-        if spelled not in self._entries:
-            near = get_close_matches(spelled, self._entries, n=1)
-            advice = (
-                f"Did you mean {near[0]!r}?" if near else f"It has: {', '.join(self._entries)}."
+            show_widget(
+                (checklist_to_tick if marks.status == "unmarked" else help_bar)(posed), still
             )
-            raise _NoSuchExercise(f"This notebook has no exercise {slug!r}. {advice}")
-        return self._entries[spelled]
+        return Feedback(whole, marks.status, marks.score, marks.verdicts)
+
+    def _entry(self, name: object) -> Entry:
+        spelled = str(name).strip().lower().replace("_", "-").replace(" ", "-")
+        numbered = {entry.number: entry for entry in self._entries.values()}
+        if entry := self._entries.get(spelled) or numbered.get(spelled):
+            return entry
+        near = get_close_matches(spelled, self._entries, n=1)
+        listed = ", ".join(f"{entry.number} {entry.question.slug}" for entry in self.entries)
+        advice = f"Did you mean {near[0]!r}?" if near else f"It has: {listed}."
+        raise _NoSuchExercise(f"This notebook has no exercise {name!r}. {advice}")
 
 
-class Exam(Workbook):
-    """A workbook that keeps its verdicts until `polytutor check` asks for them."""
+def workbook(lesson: str | int, *, exercises: int | None = None, remember: bool = True) -> Workbook:
+    """The workbook that checks a lesson's exercises.
 
-    def _respond(self, entry: _Entry, captured: Mapping[str, Any], marks: Marks) -> Feedback:
-        readings = {p.name: p.key.form.read(captured[p.name]) for p in entry.current.parts}
-        text = show(_verdicts_text(readings)).text
-        return Feedback(text, Marks(readings, Fraction(0)).status, Fraction(0), readings)
-
-    def progress(self) -> Note:
-        """Show which questions are still to be answered."""
-        left = [f"`{slug}`" for slug, e in self._entries.items() if e.marks.status == "blank"]
-        return show(f"Still to answer: {', '.join(left) or 'none'}.")
-
-
-def workbook(lesson: str | int) -> Workbook:
-    """The workbook that checks a lesson's exercises."""
+    `exercises` is how many the notebook holds, if the lesson has grown since its first edition.
+    With `remember=False`, nothing is added to the student's record.
+    """
     found = lessons.load(lesson)
-    return Workbook([(found, exercise, {}) for exercise in found.exercises])
+    learner = learner_here() if remember else Learner(None)
+    entries = [
+        Entry(printed_number(found, each.slug), Posed(learner, each.pose(), each.slug))
+        for each in found.exercises
+    ]
+    return Workbook(learner, entries, exercises or FIRST_EDITION_LENGTHS.get(found.slug))
 
 
-def exam(paper: Mapping[str, Givens]) -> Exam:
-    """The workbook of a practice paper, from the givens of each `lesson/exercise` in it."""
-    items = []
-    for name, givens in paper.items():
-        lesson = lessons.load(name.partition("/")[0])
-        exercises = {f"{lesson.slug}/{exercise.slug}": exercise for exercise in lesson.exercises}
-        items.append((lesson, exercises[name], givens))
-    return Exam(items)
+def open_workbooks(variables: Mapping[str, Any]) -> list[Workbook]:
+    """The workbooks among a notebook's variables, each once."""
+    return list(dict.fromkeys(v for v in variables.values() if issubclass(type(v), Workbook)))
 
 
-def _next_round(entry: _Entry) -> Question:
-    """A draw for the entry's round that differs from the one before, if the exercise has any."""
-    for attempt in range(20):
-        question = vetting.draw(entry.exercise, f"round {entry.round} {attempt}")
-        if (question.prompt, question.setup) != (entry.current.prompt, entry.current.setup):
+def _survive_errors() -> None:
+    shell = current_shell()
+    if shell and _after_cell not in shell.events.callbacks["post_run_cell"]:
+        shell.events.register("post_run_cell", _after_cell)
+
+
+def _after_cell(result: Any) -> None:
+    """Note an error in an answer's cell, and keep it from stopping Run All at that cell."""
+    error = result and (result.error_before_exec or result.error_in_exec)
+    if not isinstance(error, Exception):
+        return
+    cell = running_cell()
+    for book in open_workbooks(current_shell().user_ns):
+        for entry in book.entries:
+            if entry.is_checked_in(cell):
+                entry.fail(error, cell)
+                # The traceback has been shown. The kernel drops its queue only if these are set.
+                result.error_before_exec = result.error_in_exec = None
+
+
+def _next_round(entry: Entry) -> Posed:
+    """A draw for the entry's next round that differs from the one before, if any does."""
+    entry.rounds += 1
+    before = (entry.again or entry.own).question
+    for attempt in range(_MOST_REDRAWS):
+        posed = entry.with_seed(f"round {entry.rounds} {attempt}")
+        if (posed.question.prompt, posed.question.setup) != (before.prompt, before.setup):
             break
-    return question
+    return posed
+
+
+def _mark(
+    question: Question, answers: Sequence[Any], named: Mapping[str, Any]
+) -> tuple[dict[str, Any], Marks]:
+    captured = question.capture({**_by_name(question, answers), **named})
+    return captured, question.mark(captured, running_cell().source)
 
 
 def _by_name(question: Question, answers: Sequence[Any]) -> dict[str, Any]:
@@ -240,15 +282,3 @@ def _by_name(question: Question, answers: Sequence[Any]) -> dict[str, Any]:
     if len(answers) == 1 and type(answers[0]) in (list, tuple) and len(answers[0]) == len(names):
         answers = answers[0]
     return dict(zip(names, answers, strict=False))
-
-
-def _verdicts_text(verdicts: Mapping[str, Verdict]) -> str:
-    several = len(verdicts) > 1
-    return "\n\n".join(verdict_text(v, name if several else "") for name, v in verdicts.items())
-
-
-def _model_answer(question: Question) -> str:
-    key = question.parts[0].key
-    assert isinstance(key, Written)
-    checklist = "\n".join(f"- {item}" for item in key.checklist)
-    return f"**A model answer.** {key.text}\n\nA full answer:\n\n{checklist}"

@@ -14,6 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from polytutor.live import in_notebook, show_live
 from polytutor.plots.marks import shown
 from polytutor.plots.style import literal, picture_bundle
 
@@ -114,5 +115,8 @@ class Explorer:
     def _still(self) -> dict[str, str]:
         return picture_bundle(self.png, f"{self._subject} {self.caption}")
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return {**self.widget._repr_mimebundle_(), **self._still()}
+    def _ipython_display_(self) -> None:
+        if in_notebook():
+            show_live(self.widget, self._still())
+        else:
+            print(self._still()["text/plain"])

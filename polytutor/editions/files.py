@@ -1,0 +1,45 @@
+"""The files of a workbook folder, and saving a notebook without writing over one."""
+
+import os
+from itertools import count
+from pathlib import Path
+
+from polytutor.editions.cells import Notebook, file_text
+
+HOME = "00_home.ipynb"
+SUMMARY = "summary.ipynb"
+SOLUTIONS = "solutions"
+
+
+def is_workbook(folder: Path) -> bool:
+    """Whether `polytutor start` has written to a folder."""
+    return os.path.isfile(folder / HOME)  # noqa: PTH113 (Path.is_file raises if access is denied)
+
+
+def built_notebooks() -> dict[str, Path]:
+    """The notebooks that `polytutor build` made, by their paths in a workbook folder."""
+    package = Path(__file__).parent.parent
+    # A wheel holds them in the package, and a checkout beside it.
+    folder = (
+        package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
+    )
+    paths = [
+        *folder.glob("[0-9][0-9]_*.ipynb"),
+        folder / SUMMARY,
+        *folder.glob(f"{SOLUTIONS}/*.ipynb"),
+    ]
+    return {path.relative_to(folder).as_posix(): path for path in sorted(paths)}
+
+
+def save_new(path: Path, book: Notebook) -> Path:
+    """Write a notebook; raises FileExistsError if there is a file there already."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8", newline="\n") as file:
+        file.write(file_text(book))
+    return path
+
+
+def save_numbered(folder: Path, stem: str, book: Notebook) -> Path:
+    """Write a notebook under the first free name of `STEM_1.ipynb`, `STEM_2.ipynb` and so on."""
+    paths = (folder / f"{stem}_{number}.ipynb" for number in count(1))
+    return save_new(next(path for path in paths if not path.exists()), book)

@@ -1,0 +1,126 @@
+"""One exercise of an open notebook: its marks, and which numbers a check belongs to."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from polytutor.checking.question import Marks, Question
+from polytutor.editions.practice import answer_cell_id, check_source
+from polytutor.live import current_shell
+from polytutor.study.feedback import OUTCOMES
+from polytutor.study.posed import Posed, digest, exercise_named
+from polytutor.study.running import RunningCell
+from polytutor.tutor.skills import lesson_of
+
+
+@dataclass
+class Entry:
+    """An exercise with the notebook's own numbers; practice on others never changes its marks."""
+
+    number: str
+    own: Posed
+    captured: dict[str, Any] | None = None
+    """The answer that counts, or None if nothing has been checked since the kernel started."""
+    marks: Marks = field(init=False)
+    error: str = ""
+    """The kind of error in which the answer's cell ended, if it did."""
+    again: Posed | None = None
+    """The question that `wb.again` last posed."""
+    rounds: int = 0
+    last_cell: RunningCell | None = None
+    drawn: dict[str, Posed] = field(default_factory=dict)
+    _own_id_seen: bool = False
+    _from_own_cell: bool = False
+
+    def __post_init__(self) -> None:
+        self.marks = self.question.mark({})
+
+    @property
+    def question(self) -> Question:
+        """The question with the notebook's own numbers."""
+        return self.own.question
+
+    def with_seed(self, seed: str) -> Posed:
+        """The exercise with the new numbers that a seed gives."""
+        if seed not in self.drawn:
+            self.drawn[seed] = Posed.draw(self.own.learner, self.own.taught_by, seed)
+        return self.drawn[seed]
+
+    def is_own(self, cell: RunningCell) -> bool:
+        """Whether a cell is the one that the notebook came with, by its id or else by its look."""
+        if cell.id == answer_cell_id(self.question):
+            self._own_id_seen = True
+            return True
+        landmarks = (self.question.setup, check_source(self.question))
+        return not self._own_id_seen and all(text in cell.source for text in landmarks)
+
+    def meant_by(self, cell: RunningCell) -> Posed:
+        """The question that a check which names no seed is an answer to."""
+        if self.is_own(cell):
+            return self.own
+        return self._renumbered_in(cell) or self.again or self.own
+
+    def _renumbered_in(self, cell: RunningCell) -> Posed | None:
+        """The question that a cell sets up by giving other values to the exercise's givens.
+
+        That is how version 0.1 wrote a cell for practice.
+        """
+        if not cell.source or not self.question.setup or self.question.setup in cell.source:
+            return None
+        with suppress(Exception):  # The student's variables may be missing, or hold anything.
+            exercise, variables = exercise_named(self.question.slug), current_shell().user_ns
+            givens = {name: variables[name] for name in exercise.givens if name[0] != "_"}
+            question = exercise.pose(givens)
+            if question.setup in cell.source:
+                return Posed(self.own.learner, question, question.slug, digest(question.setup))
+        return None
+
+    def keep(self, captured: dict[str, Any], marks: Marks, cell: RunningCell) -> None:
+        """Count an answer, unless it comes from elsewhere and is worse than the own cell's."""
+        own_cell = self.is_own(cell)
+        if own_cell or not self._from_own_cell or marks.score >= self.marks.score:
+            self.captured, self.marks, self.error = captured, marks, ""
+            self._from_own_cell |= own_cell
+
+    def is_checked_in(self, cell: RunningCell) -> bool:
+        """Whether a cell's code calls for a check of this exercise."""
+        return bool(re.search(rf"""\.check\(["']{self.question.slug}["']""", cell.source))
+
+    def fail(self, error: BaseException, cell: RunningCell) -> None:
+        """Note that a cell which was to check this exercise ended in an error before it could."""
+        if cell is not self.last_cell and (self.is_own(cell) or self.captured is None):
+            self.captured, self.marks = {}, self.question.mark({})
+            self.error = type(error).__name__
+
+    def take_unchecked(self, variables: Any) -> None:
+        """Count an answer that was put in its variable but never checked."""
+        if self.marks.status == "blank" and not self.drawn:
+            captured = self.question.capture(variables)
+            if (marks := self.question.mark(captured)).status != "blank":
+                self.captured, self.marks = captured, marks
+
+    def outcome(self) -> tuple[str, float]:
+        """The outcome in words and the score; the record's, if the cell has yet to run today."""
+        if self.error:
+            return f"! Its cell ends in an error ({self.error})", 0
+        status, score = self.marks.status, float(self.marks.score)
+        if self.captured is None and (latest := self.own.history.latest):
+            return " ".join(OUTCOMES.get(latest.status, OUTCOMES["blank"])), latest.score
+        return " ".join(OUTCOMES[status]), score
+
+    def as_data(self) -> dict[str, Any]:
+        """The marks as JSON."""
+        verdicts, lesson = self.marks.verdicts, lesson_of(self.own.taught_by)
+        return {
+            "id": self.question.slug,
+            "number": self.number,
+            "title": self.question.title,
+            "status": self.marks.status,
+            "score": float(self.marks.score),
+            "max_score": self.question.points,
+            "mistakes": [verdict.mistake for verdict in verdicts.values() if verdict.mistake],
+            "unanswered": [name for name, v in verdicts.items() if v.status == "blank"],
+            "lesson": lesson.slug,
+            "section": lesson.section_of(self.own.taught_by),
+        }

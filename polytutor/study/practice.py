@@ -1,0 +1,73 @@
+"""Practice in place: the questions that the tutor chooses, and those of the placement test."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import chain, count
+from random import Random
+
+from polytutor.checking.question import Question
+from polytutor.editions.practice import needs_code
+from polytutor.live import in_notebook
+from polytutor.study.controls import Drill, Turn
+from polytutor.study.errors import explain_errors
+from polytutor.study.feedback import Note, card, show
+from polytutor.study.posed import Posed
+from polytutor.study.warming import warm_up
+from polytutor.study.widgets import show_widget
+from polytutor.tutor import planning, record
+from polytutor.tutor.learner import PLACEMENT, Learner, learner_here
+from polytutor.tutor.skills import SKILL_OF, exercises_named
+
+_STILL = "**Practice.** Run this cell to be asked a question with new numbers."
+
+
+def practice(topic: str | int | None = None) -> Note:
+    """Ask fresh questions one at a time, on what is due or weak, or else on a lesson or skill.
+
+    Outside Jupyter it prints one question, and the code that checks its answer.
+    """
+    turns = practice_turns(learner_here(), [] if topic is None else exercises_named(topic))
+    first = next(turns)
+    if not in_notebook():
+        question = first.posed.question
+        return show(
+            f"{first.heading}\n\n**{question.title}**\n\n{question.prompt}\n\n"
+            f"```python\n{first.posed.cell()}\n```"
+        )
+    explain_errors()
+    show_widget(Drill(chain([first], turns)), card(_STILL))
+    warm_up()
+    return Note(_STILL)
+
+
+def practice_turns(learner: Learner, among: Sequence[str] = ()) -> Iterator[Turn]:
+    """Questions without end on these exercises or, with none, on all that the student has met."""
+    rng, asked = Random(), list[str]()
+    for number in count(1):
+        learner.catch_up()
+        today = record.now().date()
+        pool = among or planning.exercises_met(learner)
+        pick = planning.pick_practice(learner, pool, today, rng, asked)
+        asked.append(pick.exercise)
+        posed = Posed.fresh(learner, pick.exercise, partial(_gives_room_for, pick.mistakes))
+        due = [s for s in planning.due_skills(learner, today) if set(s.exercises) & set(pool)]
+        reviews = f"{len(due)} left to review" if due else "Nothing is due"
+        labels = [f"Question {number}", SKILL_OF[pick.exercise].name, pick.reason, reviews]
+        yield Turn(posed, " · ".join(filter(None, labels)))
+
+
+def _gives_room_for(mistakes: Collection[str], question: Question) -> bool:
+    """Whether one of the mistakes, if there are any, would give a wrong answer here."""
+    possible = {mistake.name for part in question.parts for mistake in part.mistakes}
+    return not mistakes or not possible.isdisjoint(mistakes)
+
+
+def placement_turns(learner: Learner) -> Iterator[Turn]:
+    """What is left of the placement test."""
+    while slug := planning.placement_question(learner):
+        posed = Posed.fresh(learner, slug, lambda q: not needs_code(q), prefix=f"{PLACEMENT} ")
+        heading = (
+            f"Placement test · Question {len(learner.placement) + 1} of at most "
+            f"{len(planning.PLACEMENT_TEST)} · Your first answer counts"
+        )
+        yield Turn(posed, heading, on_pass=partial(posed.record, "pass"))

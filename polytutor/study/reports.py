@@ -1,0 +1,108 @@
+"""A notebook's marks in words, the same in JupyterLab and from `polytutor check`."""
+
+from collections.abc import Sequence
+
+from polytutor.study.entry import Entry
+from polytutor.study.feedback import card
+from polytutor.study.links import section_link
+from polytutor.study.posed import Posed, checklist, model_answer, verdicts_text, working
+
+
+def progress_table(entries: Sequence[Entry]) -> str:
+    """The marks so far, and each exercise's outcome."""
+    rows, score = ["| | Exercise | Outcome | Marks |", "|:--|:--|:--|--:|"], 0.0
+    for entry in entries:
+        question, (outcome, earned) = entry.question, entry.outcome()
+        if solved := _solved_with_new_numbers(entry.own):
+            outcome += f"; solved with new numbers: {solved}"
+        marks = "self-marked" if question.written else f"{earned:g} / {question.points}"
+        score += earned
+        rows.append(f"| {entry.number} | {question.title} | {outcome} | {marks} |")
+    return "\n".join([f"**{score:g} of {automatic_marks(entries)[1]} marks.**", "", *rows])
+
+
+def _solved_with_new_numbers(own: Posed) -> int:
+    return sum(
+        history.latest is not None and history.latest.status == "correct"
+        for (slug, numbers), history in own.learner.questions.items()
+        if numbers and slug == own.question.slug
+    )
+
+
+def automatic_marks(entries: Sequence[Entry]) -> tuple[float, int]:
+    """The marks earned and on offer, leaving out written questions."""
+    marked = [entry for entry in entries if not entry.question.written]
+    return float(sum(e.marks.score for e in marked)), sum(e.question.points for e in marked)
+
+
+def lesson_report(entries: Sequence[Entry]) -> str:
+    """Each verdict, with no working since the student can try again, and the sections to reread."""
+    marked = [entry for entry in entries if not entry.question.written]
+    lines = [f"{_heading(entry)}\n{_verdict(entry, final=False)}" for entry in marked]
+    missed = [entry.own.taught_by for entry in marked if entry.marks.status != "correct"]
+    if links := [f"- {link}" for link in dict.fromkeys(map(section_link, missed))]:
+        lines.append("\n".join(["To revisit:", *links]))
+    return "\n\n".join(lines)
+
+
+def paper_total(entries: Sequence[Entry]) -> str:
+    """A paper's marks, with those that the student gave their own written answers."""
+    score, out_of = automatic_marks(entries)
+    written = [entry.own for entry in entries if entry.question.written]
+    if not written:
+        return f"**{score:g} of {out_of} marks.**"
+    ticks = sum(len(posed.ticked) for posed in written)
+    return (
+        f"**{score:g} of {out_of} marks** were given automatically. You have ticked "
+        f"**{ticks} of {written_points(entries)}** points in your written answers."
+    )
+
+
+def written_points(entries: Sequence[Entry]) -> int:
+    """How many points the checklists of the written questions hold."""
+    return sum(len(checklist(entry.question)) for entry in entries)
+
+
+def marked_question(entry: Entry) -> str:
+    """A card with the answer given, its explanation, the working and the section to reread."""
+    question, status = entry.question, entry.marks.status
+    lines = [_heading(entry)]
+    if question.written:
+        answered = status == "unmarked"
+        lines.append(model_answer(question, entry.marks if answered else None))
+    else:
+        steps = working(question)
+        if status == "correct":
+            steps = f"<details><summary>Show the working</summary>\n\n{steps}\n\n</details>"
+        lines += [_verdict(entry, final=True), steps]
+    lines.append(f"Taught in {section_link(entry.own.taught_by)}")
+    return card("\n\n".join(lines), "unmarked" if question.written else status)
+
+
+def paper_report(entries: Sequence[Entry]) -> str:
+    """The whole of a marked paper."""
+    return "\n\n".join(
+        f"{marked_question(entry)}\n\n{checklist_text(entry.own)}".strip() for entry in entries
+    )
+
+
+def checklist_text(posed: Posed) -> str:
+    """A written question's checklist with the student's ticks, or "" for another question."""
+    ticked = posed.ticked
+    points = [f"- {'✓ ' if point in ticked else ''}{point}" for point in checklist(posed.question)]
+    return "\n".join(["A full answer:", "", *points]) if points else ""
+
+
+def _heading(entry: Entry) -> str:
+    question = entry.question
+    marks = (
+        "self-marked" if question.written else f"{float(entry.marks.score):g} of {question.points}"
+    )
+    number = entry.number if "." in entry.number else f"{entry.number}."
+    return f"**{number} {question.title}** ({marks})"
+
+
+def _verdict(entry: Entry, final: bool) -> str:
+    if entry.error and entry.marks.status == "blank":
+        return entry.outcome()[0]
+    return verdicts_text(entry.marks.verdicts, final)
