@@ -18,8 +18,11 @@ from .regression.formula import fit_formula as fit_formula
 from .regression.formula_validation import cross_validate_formulas as cross_validate_formulas
 from .regression.selection import compare_degrees as compare_degrees
 from .regression.validation import cross_validate as cross_validate
+from .study.exam import case as case
+from .study.exam import exam as exam
+from .study.home import home as home
 from .study.paper import paper as paper
-from .study.workbook import exam as exam
+from .study.practice import practice as practice
 from .study.workbook import workbook as workbook
 
 __version__: str

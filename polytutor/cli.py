@@ -4,7 +4,9 @@ import json
 import os
 import sys
 import textwrap
+from functools import partial
 from pathlib import Path
+from random import Random
 from typing import Annotated, Any
 
 import typer
@@ -20,6 +22,8 @@ Lessons = Annotated[
     list[str] | None,
     typer.Argument(metavar="[LESSON]...", help="Names or numbers. [default: all]"),
 ]
+Questions = Annotated[int | None, typer.Option(help="[default: 12, and 2 written ones]")]
+Seed = Annotated[str | None, typer.Option(help="The same seed gives the same paper.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -125,10 +129,8 @@ def exam(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="[default: the next free exam_N.ipynb]")
     ] = None,
-    questions: Annotated[
-        int | None, typer.Option(help="[default: 12, and 2 to be answered in writing]")
-    ] = None,
-    seed: Annotated[str | None, typer.Option(help="The same seed gives the same paper.")] = None,
+    questions: Questions = None,
+    seed: Seed = None,
 ) -> None:
     """Write a mixed practice paper with new numbers."""
     from polytutor.study.new_papers import new_exam
@@ -153,6 +155,41 @@ def case(
     from polytutor.study.new_papers import write_case
 
     _announce(write_case(_workbook_here(), name))
+
+
+@app.command("print")
+def print_paper(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="Lessons, or one case. [default: all lessons]"),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="[default: the next free printed_N]")
+    ] = None,
+    versions: Annotated[int, typer.Option(help="How many, each with its own numbers.")] = 1,
+    questions: Questions = None,
+    seed: Seed = None,
+) -> None:
+    """Write a practice paper or a case paper as pages to print, with marking keys."""
+    from polytutor.editions import printed
+    from polytutor.editions.exam import deal
+
+    names, seed = names or list(lessons.SLUGS), seed or os.urandom(8).hex()
+    folder = output or files.first_free(Path(), "printed")
+    if cases.TITLES.keys().isdisjoint(names):
+        dealt = deal([*dict.fromkeys(map(lessons.load, names))], questions, seed, by_hand=True)
+        print(
+            printed.write_versions(folder, versions, partial(printed.practice_paper, dealt, seed))
+        )
+    elif len(names) > 1 or questions is not None:
+        raise InputError("A case paper is printed whole and alone: give its name and no other.")
+    else:
+        first = Random(seed).randrange(10**6)
+        print(
+            printed.write_versions(
+                folder, versions, lambda k: printed.case_paper(names[0], first + k)
+            )
+        )
 
 
 @app.command()

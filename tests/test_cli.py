@@ -1,13 +1,13 @@
 import json
-import os
+import shutil
 import subprocess
 import sys
-import time
 
 import nbformat
 import pytest
 
 from polytutor import lessons
+from polytutor.checking.vetting import draw
 from polytutor.cli import start
 from polytutor.editions.cells import code, file_text, notebook
 from polytutor.editions.practice import practice
@@ -59,14 +59,15 @@ def test_bad_input_gets_one_line(tmp_path, arguments, cause):
     assert cause in line
 
 
-def test_start_opens_the_lesson_last_saved(tmp_path, monkeypatch):
+def test_start_adds_the_home_page_to_a_released_folder_and_opens_it(tmp_path, monkeypatch):
+    shutil.unpack_archive(ROOT / "tests/released/notebooks-0.1.zip", tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     opened = []
     monkeypatch.setattr("polytutor.study.lab.open_lab", lambda folder, name: opened.append(name))
     start(tmp_path)
-    start(tmp_path)
-    os.utime(tmp_path / "03_centering.ipynb", (time.time() + 60,) * 2)
-    start(tmp_path)
-    assert opened == ["01_features.ipynb", "01_features.ipynb", "03_centering.ipynb"]
+    assert opened == ["00_home.ipynb"]
+    assert "pt.home()" in (tmp_path / "00_home.ipynb").read_text()
+    assert {path: path.read_bytes() for path in before} == before
 
 
 def test_check_says_which_answer_ends_in_an_error(tmp_path):
@@ -106,8 +107,9 @@ def test_an_exam_is_marked_on_its_own_numbers_and_names_topics(tmp_path):
     polytutor("exam", "effects", "--seed", "7", cwd=tmp_path)
     assert (tmp_path / "exam_1.ipynb").read_bytes() == (tmp_path / "exam_2.ipynb").read_bytes()
     book = nbformat.read(tmp_path / "exam_1.ipynb", 4)
+    question = draw(lessons.load("effects").exercises[0], "7")
     [cell] = [cell for cell in book.cells if cell.id == "one-unit-change-answer"]
-    cell.source = cell.source.replace("...", "b1 + b2 * (2 * x + 1)")
+    cell.source = cell.source.replace("wb.check", f"{question.solution}\nwb.check")
     nbformat.write(book, tmp_path / "exam_1.ipynb")
 
     report = polytutor("check", "exam_1.ipynb", cwd=tmp_path).stdout

@@ -4,11 +4,22 @@ import os
 from itertools import count
 from pathlib import Path
 
+from polytutor import lessons
 from polytutor.editions.cells import Notebook, file_text
 
 HOME = "00_home.ipynb"
 SUMMARY = "summary.ipynb"
 SOLUTIONS = "solutions"
+
+
+def is_built_in(lesson: lessons.Lesson) -> bool:
+    """Whether a lesson is one of the course's, and not an instructor's own."""
+    return lesson.folder.parent == Path(lessons.__file__).parent
+
+
+def notebook_name(lesson: lessons.Lesson) -> str:
+    """The name of a lesson's notebook."""
+    return lessons.file_name(lesson.slug) if is_built_in(lesson) else f"{lesson.slug}.ipynb"
 
 
 def is_workbook(folder: Path) -> bool:
@@ -41,5 +52,10 @@ def save_new(path: Path, book: Notebook) -> Path:
 
 def save_numbered(folder: Path, stem: str, book: Notebook) -> Path:
     """Write a notebook under the first free name of `STEM_1.ipynb`, `STEM_2.ipynb` and so on."""
-    paths = (folder / f"{stem}_{number}.ipynb" for number in count(1))
-    return save_new(next(path for path in paths if not path.exists()), book)
+    return save_new(first_free(folder, stem, ".ipynb"), book)
+
+
+def first_free(folder: Path, stem: str, suffix: str = "") -> Path:
+    """The first numbered name in a folder that nothing has."""
+    paths = (folder / f"{stem}_{number}{suffix}" for number in count(1))
+    return next(path for path in paths if not path.exists())

@@ -8,7 +8,7 @@ from polytutor import lessons
 from polytutor.checking import Function, Plot
 from polytutor.checking.question import PRELUDE, Question
 from polytutor.editions.cells import Cell, Notebook, code, markdown, notebook
-from polytutor.editions.files import HOME, SOLUTIONS, SUMMARY
+from polytutor.editions.files import HOME, SOLUTIONS, SUMMARY, is_built_in
 from polytutor.lessons import Lesson
 
 # How many exercises these lessons had in version 0.1, whose notebooks do not say.
@@ -54,6 +54,8 @@ def practice(lesson: Lesson, solved: bool = False) -> Notebook:
             make = code if block.kind == "code" else markdown
             cells.append(make(f"{lesson.slug}-{position}", block.text))
     cells.insert(1, code(f"{lesson.slug}-setup", _setup_source(lesson, solved)))
+    if not is_built_in(lesson):
+        return notebook(cells)
     links = [f"[Home]({'../' if solved else ''}{HOME})"]
     place = lessons.SLUGS.index(lesson.slug) + 1
     for slug in lessons.SLUGS[place : place + 1]:
@@ -61,9 +63,14 @@ def practice(lesson: Lesson, solved: bool = False) -> Notebook:
     return notebook([*cells, markdown(f"{lesson.slug}-next", " · ".join(links))])
 
 
+def workbook_name(lesson: Lesson) -> str:
+    """What `pt.workbook` calls a lesson; an instructor's own is a folder beside its notebook."""
+    return lesson.slug if is_built_in(lesson) else f"lessons/{lesson.slug}"
+
+
 def _setup_source(lesson: Lesson, solved: bool) -> str:
-    arguments = [f'"{lesson.slug}"']
-    if lesson.slug in FIRST_EDITION_LENGTHS:
+    arguments = [f'"{workbook_name(lesson)}"']
+    if workbook_name(lesson) in FIRST_EDITION_LENGTHS:
         arguments.append(f"exercises={len(lesson.exercise_slugs)}")
     if solved:
         arguments.append("remember=False")
@@ -95,7 +102,8 @@ def printed_number(lesson: Lesson, slug: str) -> str:
     >>> printed_number(lessons.load("effects"), "one-unit-change")
     '2.1'
     """
-    return f"{lessons.SLUGS.index(lesson.slug) + 1}.{lesson.exercise_slugs.index(slug) + 1}"
+    chapter = f"{lessons.SLUGS.index(lesson.slug) + 1}." if is_built_in(lesson) else ""
+    return f"{chapter}{lesson.exercise_slugs.index(slug) + 1}"
 
 
 def needs_code(question: Question) -> bool:

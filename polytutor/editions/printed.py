@@ -10,7 +10,9 @@ from string import ascii_uppercase as LETTERS
 from polytutor import cases
 from polytutor.checking import Choice, Function, Plot, Written
 from polytutor.checking.question import Part, Question, run_source
+from polytutor.checking.vetting import draw
 from polytutor.editions import case as case_edition
+from polytutor.editions.exam import Dealt
 from polytutor.errors import InputError
 from polytutor.markup import markdown_html
 
@@ -50,6 +52,12 @@ def question_paper(title: str, questions: Sequence[tuple[Question, float]]) -> P
     ]
     total = _marks(sum(points for _, points in questions))
     return PrintedPaper(f"# {title}\n\n**{total}.** Show your working.", printed)
+
+
+def practice_paper(dealt: Sequence[Dealt], seed: str, version: int) -> PrintedPaper:
+    """One version of a practice paper: the questions that were dealt, with its own numbers."""
+    drawn = [draw(each.exercise, f"{seed} {version}", like=each.question) for each in dealt]
+    return question_paper("Practice paper", [(question, question.points) for question in drawn])
 
 
 def case_paper(name: str, number: int) -> PrintedPaper:

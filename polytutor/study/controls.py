@@ -13,7 +13,6 @@ from polytutor.checking import Choice
 from polytutor.checking.question import Part
 from polytutor.editions.practice import needs_code
 from polytutor.study.feedback import card
-from polytutor.study.links import section_link
 from polytutor.study.overview import standing_note, unsaved_note
 from polytutor.study.posed import Posed, checklist, model_answer, verdicts_text
 from polytutor.study.widgets import Column, Page, button, later, row
@@ -95,7 +94,7 @@ class Turn:
 def more_like(posed: Posed) -> Iterator[Turn]:
     """Fresh questions on the same exercise, without end."""
     while True:
-        yield Turn(Posed.fresh(posed.learner, posed.taught_by), "New numbers")
+        yield Turn(Posed.fresh(posed.learner, posed.place), "New numbers")
 
 
 class Drill(Column):
@@ -209,7 +208,7 @@ class QuestionView(Column):
         elif marks.status == "correct":
             lines.append(standing_note(posed.learner, question.slug))
         elif marks.status == "wrong":
-            lines.append(f"To reread: {section_link(posed.taught_by)}")
+            lines.append(f"To reread: {posed.place.link}")
         lines.append(unsaved_note(posed.learner))
         self._verdict.write(card("\n\n".join(filter(None, lines)), marks.status))
         if posed.history.tried:

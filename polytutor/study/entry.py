@@ -9,9 +9,8 @@ from polytutor.checking.question import Marks, Question
 from polytutor.editions.practice import answer_cell_id, check_source
 from polytutor.live import current_shell
 from polytutor.study.feedback import OUTCOMES
-from polytutor.study.posed import Posed, digest, exercise_named
+from polytutor.study.posed import Posed, digest
 from polytutor.study.running import RunningCell
-from polytutor.tutor.skills import lesson_of
 
 
 @dataclass
@@ -34,7 +33,7 @@ class Entry:
     _from_own_cell: bool = False
 
     def __post_init__(self) -> None:
-        self.marks = self.question.mark({})
+        self.marks = self.question.judge({})
 
     @property
     def question(self) -> Question:
@@ -44,7 +43,7 @@ class Entry:
     def with_seed(self, seed: str) -> Posed:
         """The exercise with the new numbers that a seed gives."""
         if seed not in self.drawn:
-            self.drawn[seed] = Posed.draw(self.own.learner, self.own.taught_by, seed)
+            self.drawn[seed] = Posed.draw(self.own.learner, self.own.place, seed)
         return self.drawn[seed]
 
     def is_own(self, cell: RunningCell) -> bool:
@@ -69,11 +68,11 @@ class Entry:
         if not cell.source or not self.question.setup or self.question.setup in cell.source:
             return None
         with suppress(Exception):  # The student's variables may be missing, or hold anything.
-            exercise, variables = exercise_named(self.question.slug), current_shell().user_ns
+            exercise, variables = self.own.place.exercise, current_shell().user_ns
             givens = {name: variables[name] for name in exercise.givens if name[0] != "_"}
             question = exercise.pose(givens)
             if question.setup in cell.source:
-                return Posed(self.own.learner, question, question.slug, digest(question.setup))
+                return Posed(self.own.learner, question, self.own.place, digest(question.setup))
         return None
 
     def keep(self, captured: dict[str, Any], marks: Marks, cell: RunningCell) -> None:
@@ -90,7 +89,7 @@ class Entry:
     def fail(self, error: BaseException, cell: RunningCell) -> None:
         """Note that a cell which was to check this exercise ended in an error before it could."""
         if cell is not self.last_cell and (self.is_own(cell) or self.captured is None):
-            self.captured, self.marks = {}, self.question.mark({})
+            self.captured, self.marks = {}, self.question.judge({})
             self.error = type(error).__name__
 
     def take_unchecked(self, variables: Any) -> None:
@@ -111,7 +110,7 @@ class Entry:
 
     def as_data(self) -> dict[str, Any]:
         """The marks as JSON."""
-        verdicts, lesson = self.marks.verdicts, lesson_of(self.own.taught_by)
+        verdicts, place = self.marks.verdicts, self.own.place
         return {
             "id": self.question.slug,
             "number": self.number,
@@ -121,6 +120,6 @@ class Entry:
             "max_score": self.question.points,
             "mistakes": [verdict.mistake for verdict in verdicts.values() if verdict.mistake],
             "unanswered": [name for name, v in verdicts.items() if v.status == "blank"],
-            "lesson": lesson.slug,
-            "section": lesson.section_of(self.own.taught_by),
+            "lesson": place.lesson.slug,
+            "section": place.section,
         }

@@ -12,7 +12,8 @@ from polytutor.live import in_notebook
 from polytutor.study import reports
 from polytutor.study.entry import Entry
 from polytutor.study.feedback import Note, show
-from polytutor.study.posed import Posed, digest, exercise_named, verdicts_text
+from polytutor.study.places import Place
+from polytutor.study.posed import Posed, digest, verdicts_text
 from polytutor.study.workbook import Feedback, Workbook
 from polytutor.tutor.learner import learner_here
 from polytutor.tutor.readiness import CASE, PAPER
@@ -20,13 +21,13 @@ from polytutor.tutor.record import Event
 
 
 class Exam(Workbook):
-    """A paper of questions, each with the slug of the lesson's exercise that teaches it."""
+    """A paper of questions, each with the place where its idea is taught."""
 
-    def __init__(self, name: str, questions: Sequence[tuple[Question, str]]) -> None:
+    def __init__(self, name: str, questions: Sequence[tuple[Question, Place]]) -> None:
         self._name, learner = name, learner_here()
         entries = [
-            Entry(str(number), Posed(learner, question, taught_by, name))
-            for number, (question, taught_by) in enumerate(questions, start=1)
+            Entry(str(number), Posed(learner, question, place, name))
+            for number, (question, place) in enumerate(questions, start=1)
         ]
         super().__init__(learner, entries)
 
@@ -91,7 +92,8 @@ def exam(paper: Mapping[str, Givens]) -> Exam:
         lesson, _, slug = name.partition("/")
         if slug not in lessons.load(lesson).exercise_slugs:
             raise InputError(f"This version of polytutor has no exercise {name!r}. Upgrade it.")
-        questions.append((exercise_named(slug).pose(givens), slug))
+        place = Place.of(slug)
+        questions.append((place.exercise.pose(givens), place))
     posed = digest([(question.prompt, question.setup) for question, _ in questions])
     return Exam(f"{PAPER} {posed}", questions)
 
@@ -99,5 +101,5 @@ def exam(paper: Mapping[str, Givens]) -> Exam:
 def case(name: str, number: int) -> Exam:
     """The workbook of draw number `number` of a case paper."""
     tasks = cases.load(name, number).tasks
-    questions = [(task.question, task.taught_by.partition("/")[2]) for task in tasks]
+    questions = [(task.question, Place.of(task.taught_by.partition("/")[2])) for task in tasks]
     return Exam(f"{CASE} {name} {number}", questions)

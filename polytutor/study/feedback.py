@@ -30,6 +30,7 @@ _CODE = re.compile(r"^```\w*\n(.*?)\n```$|(`[^`\n]+`)", re.MULTILINE | re.DOTALL
 # What `plain` makes of Markdown and LaTeX, in this order.
 _UNMARKING = [
     (r"</?(div|span|details|summary)\b[^>]*>|\*\*|(?m:^#+ )|(?<!\\)\$", ""),
+    (r'\[([^][]+)\]\(\S+ "([^"]+)"\)', r"\2: \1"),  # a link whose title is its notebook's name
     (r"\[([^][]+)\]\(\S+\.ipynb[^)]*\)", r"\1"),
     (r"(?m)^\|[-:|]+\|\n|^\| | \|$", ""),
     (r"\\[td]?frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)"),
@@ -114,7 +115,7 @@ def show(text: str, kind: str = "note") -> Note:
     if current_shell():
         from IPython.display import display
 
-        display(bundle(card(text, kind)), raw=True)
+        display(bundle(card(text, kind)) | {"text/plain": text}, raw=True)
     else:
         print_safely(plain(text))
     return Note(text)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from polytutor.editions.files import HOME
 from polytutor.study import reports
 from polytutor.study.controls import Drill, Turn, checklist_to_tick
 from polytutor.study.entry import Entry
 from polytutor.study.feedback import card
+from polytutor.study.places import home_link
 from polytutor.study.posed import Posed
 from polytutor.study.widgets import Column, Page, button, row, show_widget
 
@@ -35,7 +35,7 @@ class MarkedPaper:
             parts.append(Page(reports.marked_question(entry)))
             if entry.question.written:
                 parts.append(checklist_to_tick(entry.own, self._add_up))
-        offers = [Page(f"The [home page]({HOME}) says what to do next.")]
+        offers = [Page(home_link(self._entries[0].own.learner))]
         if misses := self._misses():
             label = (
                 f"Retry the {len(misses)} that I missed" if misses[1:] else "Retry the one I missed"
@@ -49,7 +49,7 @@ class MarkedPaper:
         return [
             entry
             for entry in self._entries
-            if entry.question.slug == entry.own.taught_by  # as a case paper's task is not
+            if entry.question.slug == entry.own.place.slug  # as a case paper's task is not
             and not entry.question.written
             and entry.marks.status != "correct"
         ]
@@ -66,4 +66,4 @@ class MarkedPaper:
 def _retries(misses: Sequence[Entry]) -> Iterator[Turn]:
     for place, entry in enumerate(misses, start=1):
         heading = f"Retry {place} of {len(misses)} · Question {entry.number}, with new numbers"
-        yield Turn(Posed.fresh(entry.own.learner, entry.own.taught_by), heading)
+        yield Turn(Posed.fresh(entry.own.learner, entry.own.place), heading)

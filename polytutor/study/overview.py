@@ -7,7 +7,7 @@ from typing import Any
 
 from polytutor import lessons
 from polytutor.editions.files import HOME
-from polytutor.study.links import address, section_link
+from polytutor.study.places import Place
 from polytutor.tutor import planning, readiness
 from polytutor.tutor.learner import EVIDENCE_NEEDED, Learner, Level
 from polytutor.tutor.skills import SKILL_OF, SKILLS, Skill
@@ -62,7 +62,8 @@ def as_text(learner: Learner, today: date) -> str:
 
 def step_link(step: planning.Step) -> str:
     """A step that leads to a lesson, as a link."""
-    return f"[{step.words}]({address(step.lesson, step.exercise)})"
+    target = Place.of(step.exercise).address if step.exercise else lessons.file_name(step.lesson)
+    return f"[{step.words}]({target})"
 
 
 def standing_text(learner: Learner, today: date) -> str:
@@ -81,7 +82,7 @@ def _skills(learner: Learner, today: date) -> str:
         chips = chips or [lesson.title.partition(": ")[2].capitalize()]
         if lesson.slug in skipped:
             chips.append('<span class="pt-aside">(you can skip this lesson)</span>')
-        link = f"[{number}. {lesson.title.partition(':')[0]}]({address(lesson.slug)})"
+        link = f"[{number}. {lesson.title.partition(':')[0]}]({lessons.file_name(lesson.slug)})"
         rows.append(f"| {link} | {' '.join(chips)} |")
     table = "\n".join(rows)
     return f'**Your skills:** {key}\n\n<div class="pt-skills">\n\n{table}\n\n</div>'
@@ -114,7 +115,7 @@ def _mistakes(learner: Learner) -> str:
     from polytutor.checking.mistake_names import in_words
 
     return "**Mistakes that keep coming back**\n\n" + _listed(
-        f"{in_words(name)}, in {times} questions. See {section_link(slug)}"
+        f"{in_words(name)}, in {times} questions. See {Place.of(slug).link}"
         for name, times, slug in recurring[:MOST_MISTAKES]
     )
 
@@ -128,12 +129,13 @@ def readiness_text(learner: Learner, today: date) -> str:
         + f' <span class="pt-aside">({each.aim})</span>'
         for each in evidence
     )
-    return f"**Ready for the exam?** {readiness.verdict(evidence)}\n\n{_listed(lines)}"
+    return f"**Ready for the exam?** {readiness.verdict(evidence)}\n\n" + "  \n".join(lines)
 
 
 def standing_note(learner: Learner, slug: str) -> str:
     """What a right answer has done for its skill, where there is something to say."""
-    skill = SKILL_OF[slug]
+    if (skill := SKILL_OF.get(slug)) is None:
+        return ""
     standing = learner.skills[skill]
     if standing.level == "mastered":
         return f"★ You have mastered “{skill.name}”."

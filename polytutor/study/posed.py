@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from polytutor.checking import Choice, Number, Verdict, Written, vetting
-from polytutor.checking.exercise import Exercise
 from polytutor.checking.mistake_names import TOGETHER
 from polytutor.checking.question import PRELUDE, Marks, Part, Question
-from polytutor.editions.practice import answer_source
+from polytutor.editions.practice import answer_source, workbook_name
 from polytutor.study.feedback import verdict_text
+from polytutor.study.places import Place
 from polytutor.tutor.learner import Learner, QuestionHistory
 from polytutor.tutor.record import Event
-from polytutor.tutor.skills import lesson_of
 
 MOST_DRAWS = 8  # in search of a question that suits
 # How often a guess is taken to be right: at a small whole number, and at anything else typed.
@@ -29,28 +28,30 @@ class Posed:
 
     learner: Learner
     question: Question
-    taught_by: str
+    place: Place
     """The lesson's exercise that this is a form of or, in a case paper, that teaches its idea."""
     numbers: str = ""
     """What the record calls these numbers: "" for the lesson's own, a seed, or a paper's name."""
+    afterword: str = ""
+    """What the lesson keeps back until the question has been solved or given up."""
     hints_seen: int = field(default=0, init=False)
 
     @classmethod
-    def draw(cls, learner: Learner, slug: str, seed: str) -> Self:
+    def draw(cls, learner: Learner, place: Place, seed: str) -> Self:
         """The fresh question on an exercise that a seed always gives."""
-        return cls(learner, vetting.draw(exercise_named(slug), seed), slug, seed)
+        return cls(learner, vetting.draw(place.exercise, seed), place, seed)
 
     @classmethod
     def fresh(
         cls,
         learner: Learner,
-        slug: str,
+        place: Place,
         suits: Callable[[Question], bool] = lambda question: True,
         prefix: str = "",
     ) -> Self:
         """A question that has not been asked before: one that `suits`, if a few draws find one."""
         for _ in range(MOST_DRAWS):
-            posed = cls.draw(learner, slug, prefix + secrets.token_hex(4))
+            posed = cls.draw(learner, place, prefix + secrets.token_hex(4))
             if suits(posed.question):
                 break
         return posed
@@ -64,7 +65,7 @@ class Posed:
         """The cell in which to answer a drawn question; with no `workbook` named, it needs none."""
         if workbook:
             return answer_source(self.question, workbook=workbook, seed=self.numbers)
-        workbook = f'pt.workbook("{lesson_of(self.taught_by).slug}")'
+        workbook = f'pt.workbook("{workbook_name(self.place.lesson)}")'
         return f"{PRELUDE}\n\n{self.cell(workbook)}"
 
     def remember(self, captured: Mapping[str, Any], marks: Marks) -> None:
@@ -109,16 +110,6 @@ class Posed:
         return "\n\n".join(filter(None, [working(self.question), self.afterword]))
 
     @property
-    def afterword(self) -> str:
-        """What the lesson keeps back until its own numbers have been worked.
-
-        The worked solutions, which have no folder for a record, print it already.
-        """
-        if self.numbers or not self.learner.folder:
-            return ""
-        return lesson_of(self.taught_by).afterword(self.taught_by)
-
-    @property
     def ticked(self) -> list[str]:
         """The points of a written question's checklist that the student has ticked."""
         event = self.learner.checklists.get((self.question.slug, self.numbers))
@@ -128,11 +119,6 @@ class Posed:
         """Remember which points of the checklist the student's answer makes."""
         out_of = len(checklist(self.question))
         self.record("checklist", ticked=tuple(points), score=len(points), out_of=out_of)
-
-
-def exercise_named(slug: str) -> Exercise:
-    """The exercise of a built-in lesson that has this slug."""
-    return next(exercise for exercise in lesson_of(slug).exercises if exercise.slug == slug)
 
 
 def digest(data: Any) -> str:

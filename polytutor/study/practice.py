@@ -11,6 +11,7 @@ from polytutor.live import in_notebook
 from polytutor.study.controls import Drill, Turn
 from polytutor.study.errors import explain_errors
 from polytutor.study.feedback import Note, card, show
+from polytutor.study.places import Place
 from polytutor.study.posed import Posed
 from polytutor.study.warming import warm_up
 from polytutor.study.widgets import show_widget
@@ -49,9 +50,11 @@ def practice_turns(learner: Learner, among: Sequence[str] = ()) -> Iterator[Turn
         pool = among or planning.exercises_met(learner)
         pick = planning.pick_practice(learner, pool, today, rng, asked)
         asked.append(pick.exercise)
-        posed = Posed.fresh(learner, pick.exercise, partial(_gives_room_for, pick.mistakes))
+        posed = Posed.fresh(
+            learner, Place.of(pick.exercise), partial(_gives_room_for, pick.mistakes)
+        )
         due = [s for s in planning.due_skills(learner, today) if set(s.exercises) & set(pool)]
-        reviews = f"{len(due)} left to review" if due else "Nothing is due"
+        reviews = f"{len(due)} left to review" if due else ""
         labels = [f"Question {number}", SKILL_OF[pick.exercise].name, pick.reason, reviews]
         yield Turn(posed, " · ".join(filter(None, labels)))
 
@@ -65,7 +68,9 @@ def _gives_room_for(mistakes: Collection[str], question: Question) -> bool:
 def placement_turns(learner: Learner) -> Iterator[Turn]:
     """What is left of the placement test."""
     while slug := planning.placement_question(learner):
-        posed = Posed.fresh(learner, slug, lambda q: not needs_code(q), prefix=f"{PLACEMENT} ")
+        posed = Posed.fresh(
+            learner, Place.of(slug), lambda q: not needs_code(q), prefix=f"{PLACEMENT} "
+        )
         heading = (
             f"Placement test · Question {len(learner.placement) + 1} of at most "
             f"{len(planning.PLACEMENT_TEST)} · Your first answer counts"

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from polytutor.study.entry import Entry
 from polytutor.study.feedback import card
-from polytutor.study.links import section_link
 from polytutor.study.posed import Posed, checklist, model_answer, verdicts_text, working
 
 
@@ -23,7 +22,7 @@ def progress_table(entries: Sequence[Entry]) -> str:
 
 def _solved_with_new_numbers(own: Posed) -> int:
     return sum(
-        history.latest is not None and history.latest.status == "correct"
+        history.solved
         for (slug, numbers), history in own.learner.questions.items()
         if numbers and slug == own.question.slug
     )
@@ -39,8 +38,8 @@ def lesson_report(entries: Sequence[Entry]) -> str:
     """Each verdict, with no working since the student can try again, and the sections to reread."""
     marked = [entry for entry in entries if not entry.question.written]
     lines = [f"{_heading(entry)}\n{_verdict(entry, final=False)}" for entry in marked]
-    missed = [entry.own.taught_by for entry in marked if entry.marks.status != "correct"]
-    if links := [f"- {link}" for link in dict.fromkeys(map(section_link, missed))]:
+    missed = [entry.own.place.link for entry in marked if entry.marks.status != "correct"]
+    if links := [f"- {link}" for link in dict.fromkeys(missed)]:
         lines.append("\n".join(["To revisit:", *links]))
     return "\n\n".join(lines)
 
@@ -75,7 +74,7 @@ def marked_question(entry: Entry) -> str:
         if status == "correct":
             steps = f"<details><summary>Show the working</summary>\n\n{steps}\n\n</details>"
         lines += [_verdict(entry, final=True), steps]
-    lines.append(f"Taught in {section_link(entry.own.taught_by)}")
+    lines.append(f"Taught in {entry.own.place.link}")
     return card("\n\n".join(lines), "unmarked" if question.written else status)
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from fractions import Fraction
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from polytutor import lessons
 from polytutor.checking import Verdict
 from polytutor.checking.question import Marks, Question
-from polytutor.editions.files import HOME
-from polytutor.editions.practice import FIRST_EDITION_LENGTHS, printed_number
+from polytutor.editions.practice import FIRST_EDITION_LENGTHS, printed_number, workbook_name
 from polytutor.errors import InputError
 from polytutor.live import current_shell, in_notebook
 from polytutor.notation.parser import parse
@@ -20,6 +20,7 @@ from polytutor.study.entry import Entry
 from polytutor.study.errors import explain_errors
 from polytutor.study.feedback import Note, card, show, show_picture
 from polytutor.study.overview import standing_note, unsaved_note
+from polytutor.study.places import Place, home_link
 from polytutor.study.posed import Posed, model_answer, verdicts_text
 from polytutor.study.running import follow_cells, running_cell
 from polytutor.tutor.learner import Learner, learner_here
@@ -131,7 +132,7 @@ class Workbook:
         """Show every exercise's outcome, and the marks so far."""
         self._learner.catch_up()
         table = reports.progress_table(self.entries)
-        return show(f"{table}\n\nThe [home page]({HOME}) says what to do next.")
+        return show(f"{table}\n\n{home_link(self._learner)}".strip())
 
     def results(self, variables: Mapping[str, Any]) -> list[dict[str, Any]]:
         """The marks as plain data; an answer that was never checked is taken from `variables`."""
@@ -214,18 +215,20 @@ class Workbook:
 
 
 def workbook(lesson: str | int, *, exercises: int | None = None, remember: bool = True) -> Workbook:
-    """The workbook that checks a lesson's exercises.
+    """The workbook that checks a lesson's exercises; a name with a `/` is an instructor's folder.
 
     `exercises` is how many the notebook holds, if the lesson has grown since its first edition.
-    With `remember=False`, nothing is added to the student's record.
+    `remember=False` is for worked solutions, and adds nothing to the student's record.
     """
-    found = lessons.load(lesson)
-    learner = learner_here() if remember else Learner(None)
-    entries = [
-        Entry(printed_number(found, each.slug), Posed(learner, each.pose(), each.slug))
-        for each in found.exercises
-    ]
-    return Workbook(learner, entries, exercises or FIRST_EDITION_LENGTHS.get(found.slug))
+    private = "/" in str(lesson)
+    found = lessons.load_folder(Path(str(lesson)).resolve()) if private else lessons.load(lesson)
+    learner = learner_here() if remember and not private else Learner(None)
+    entries = []
+    for exercise in found.exercises:
+        afterword = found.afterword(exercise.slug) if remember else ""  # solutions print theirs
+        own = Posed(learner, exercise.pose(), Place(found, exercise.slug), afterword=afterword)
+        entries.append(Entry(printed_number(found, exercise.slug), own))
+    return Workbook(learner, entries, exercises or FIRST_EDITION_LENGTHS.get(workbook_name(found)))
 
 
 def open_workbooks(variables: Mapping[str, Any]) -> list[Workbook]:

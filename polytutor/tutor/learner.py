@@ -10,6 +10,8 @@ from typing import Literal
 
 from fsrs import Card, Rating, Scheduler
 
+from polytutor.editions.files import is_workbook
+from polytutor.live import current_shell
 from polytutor.tutor.record import Event, Record, workbook_folder
 from polytutor.tutor.skills import SKILL_OF, Skill
 
@@ -40,6 +42,7 @@ class QuestionHistory:
 
     answers: set[str] = field(default_factory=set)
     latest: Event | None = None
+    solved: bool = False
     hinted: bool = False
     solution_seen: bool = False
 
@@ -50,8 +53,8 @@ class QuestionHistory:
 
     @property
     def finished(self) -> bool:
-        """Whether the question stands solved, or has been given up."""
-        return self.solution_seen or (self.latest is not None and self.latest.status == "correct")
+        """Whether the question has been solved or given up."""
+        return self.solved or self.solution_seen
 
 
 @dataclass
@@ -183,6 +186,7 @@ class Learner:
             exercise.solution_seen_on = event.time.date()
         elif event.kind == "answer":
             question.latest = event
+            question.solved |= event.status == "correct"
             if event.answer not in question.answers:
                 question.answers.add(event.answer)
                 self._take_attempt(event, exercise)
@@ -223,12 +227,18 @@ class Learner:
 
 
 def learner_here() -> Learner:
-    """The student whose workbook this kernel runs in, up to date."""
-    learner = _learner_of(workbook_folder(Path.cwd()))
+    """The student whose workbook this kernel runs in, up to date.
+
+    A script that is run outside any workbook has a new one, and leaves no file behind.
+    """
+    folder = workbook_folder(Path.cwd())
+    if folder is None or not (current_shell() or is_workbook(folder)):
+        return Learner(None)
+    learner = _learner_of(folder)
     learner.catch_up()
     return learner
 
 
 @cache
-def _learner_of(folder: Path | None) -> Learner:
+def _learner_of(folder: Path) -> Learner:
     return Learner(folder)

@@ -36,10 +36,10 @@ def answer(page, cell, source):
 def test_a_lesson_opens_gives_feedback_and_a_slider_moves_its_figure(lab, page):
     # JupyterLab draws only the cells that are in view, so the window holds the whole lesson.
     page.set_viewport_size({"width": 1000, "height": 16_000})
-    page.goto(lab)
+    page.goto(lab.replace("00_home", "01_features"))
     expect(page.get_by_role("heading", name="Features: how a straight-line")).to_be_visible()
 
-    page.goto(lab.replace("01_features", "02_effects"))
+    page.goto(lab.replace("00_home", "02_effects"))
     expect(page.get_by_role("heading", name="Effects: what does one more")).to_be_visible()
     run_all(page)
     cell = cell_with(page, 'wb.check("one-unit-change"')
