@@ -106,10 +106,33 @@ def _bracketed(number: float) -> str:
     return f"({_prose(number)})" if number < 0 else _prose(number)
 
 
+def _evaluate(coefficients: Sequence[float], x: Any) -> Any:
+    return sum(b * x**power for power, b in enumerate(coefficients))
+
+
+def _substituted(coefficients: Sequence[float], x: float) -> str:
+    constant, *rest = coefficients
+    terms = [f"{_signed(b)}({_prose(x**power)})" for power, b in enumerate(rest, 1) if b]
+    return " ".join([_prose(constant), *terms])
+
+
+def _table(rows: Mapping[str, Sequence[Any]]) -> str:
+    lines = [f"| {label} | {' | '.join(map(_prose, row))} |" for label, row in rows.items()]
+    lines.insert(1, "|:--|" + "--:|" * len(next(iter(rows.values()))))
+    return "\n".join(lines)
+
+
 _ENVIRONMENT = jinja2.Environment(
     "<%", "%>", "<<", ">>", "<#", "#>", undefined=jinja2.StrictUndefined, finalize=_prose
 )
-_ENVIRONMENT.globals.update(poly=_poly, signed=_signed, bracketed=_bracketed)
+_ENVIRONMENT.globals.update(
+    poly=_poly,
+    signed=_signed,
+    bracketed=_bracketed,
+    evaluate=_evaluate,
+    substituted=_substituted,
+    table=_table,
+)
 
 
 @cache

@@ -27,9 +27,11 @@ class Variant(Task):
 
     Its givens stand in the prompt alone: the student's cell binds only what the template `setup`
     does. Its templates and functions know the setting as `s`. With no parts of its own, it takes
-    the exercise's, and its hints.
+    the exercise's, and whatever else it leaves out.
     """
 
+    title: str = ""
+    prompt: str = ""
     draw: Callable[[Random, Any], Givens] = lambda rng, s: {}
     settings: Mapping[str, Any] = field(default_factory=lambda: {"": None})
     setup: str = ""
@@ -90,11 +92,25 @@ def with_variants(exercises: Sequence[Exercise], defined: Iterable[object]) -> t
         if (own := by_slug.get(variant.slug)) is None:
             raise InputError(f"There is a variant of {variant.slug!r}, but no such exercise.")
         if not variant.names:
-            variant = replace(variant, hints=variant.hints or own.hints, _parts=own._parts)
+            variant = _completed(variant, own)
         if (name := variant.names[0]) in own.variants:
             raise InputError(f"Two variants of {own.slug!r} ask first for `{name}`. Rename one.")
         by_slug[own.slug] = replace(own, variants={**own.variants, name: variant})
     return tuple(by_slug.values())
+
+
+def _completed(variant: Variant, own: Exercise) -> Variant:
+    """The variant, with the exercise's parts, and its words and givens where it has none."""
+    return Variant(
+        own.slug,
+        variant.title or own.title,
+        variant.prompt or own.prompt,
+        variant.hints or own.hints,
+        lambda rng, s: {**own.givens, **own.draw(rng), **variant.draw(rng, s)},
+        variant.settings,
+        variant.setup or own.setup,
+        _parts=own._parts,
+    )
 
 
 def _truth(holds: bool) -> str:
