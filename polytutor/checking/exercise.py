@@ -118,7 +118,6 @@ class Task:
                 code,
                 fill(solution.__doc__ or "", {**values, solution.__name__: right}),
                 uses,
-                settings if uses else {},
             )
             return Worked(
                 part, right, [answer for _, answer in wrong], inputs=_parameters(solution)
@@ -169,7 +168,7 @@ class Task:
             )
             stub, code = (f'{name} = """\n{words}\n"""' for words in ("...", text))
             code = code.replace('"""', 'r"""', 1) if "\\" in text else code
-            return Worked(Part(name, key, (), points, stub, code, "", (), {}), text)
+            return Worked(Part(name, key, (), points, stub, code, "", ()), text)
 
         self._parts[name] = work
 
@@ -246,7 +245,7 @@ def worked_choice(
     stub = f"{name} = ...  # in quotes, such as {example}"
     code = f"{name} = {right!r}".replace("'", '"')
     listed = "\n".join(f"- **{LETTERS[i]}.** {text}" for i, text in enumerate(texts))
-    part = Part(name, Choice(right, options=texts), mistakes, points, stub, code, working, (), {})
+    part = Part(name, Choice(right, options=texts), mistakes, points, stub, code, working, ())
     return Worked(part, right, wrong, listed)
 
 

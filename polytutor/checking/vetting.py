@@ -154,7 +154,7 @@ def _solution_faults(question: Question) -> Iterator[str]:
         for part in question.parts
     }
     for route, given in [("the solution shown", answers), ("the answer typed back", typed)]:
-        for name, verdict in frozen.mark(frozen.capture(given)).verdicts.items():
+        for name, verdict in frozen.judge(frozen.capture(given)).verdicts.items():
             if verdict.status != "correct":
                 yield f"{route} for `{name}` is {verdict.status}"
     for part in question.parts:

@@ -238,7 +238,9 @@ center_a_cubic = Variant(
 predict = Variant(
     "predict-from-centered",
     "Predict with the centered form",
-    f"{CENTERED} Set `centered_mean` to the fitted mean at $x = <<x>>$, in <<s.unit>>. Do not round.",
+    f"""{CENTERED}
+    Set `centered_mean` to the fitted mean at $x = <<x>>$, in <<s.unit>>. Do not round.
+    """,
     ["First turn $x$ into $z$.", "$z = <<x - c>>$. Now find $z^2$ and $z^3$."],
     lambda rng, s: (model := centered(rng, s)) | {"x": model["c"] + nonzero(rng, 3)},
     SETTINGS,

@@ -173,7 +173,8 @@ def converted_change(b0: float, b1: float, b2: float, start: int, end: int, scal
 from_other_units = Variant(
     "change-in-dollars",
     "From a longer step to the model",
-    rf"""{FROM_A_CHANGE} **<<converted | abs>> <<s.small_unit>>**. Set `b1_from_stretch` to $\beta_1$.
+    rf"""{FROM_A_CHANGE} **<<converted | abs>> <<s.small_unit>>**. Set `b1_from_stretch` to
+    $\beta_1$.
     """,
     [
         "Put the change into the model's unit first.",
@@ -257,7 +258,8 @@ from_the_formula = Variant(
     "From the changes to the model",
     r"""
     <<s.story>> The mean of $y$ is $f(x) = \beta_0 + \beta_1 x + \beta_2 x^2$, and for every $x$,
-    $f(x + 1) - f(x) = <<poly([constant, rate])>>$. Set `b1_and_b2` to the list $[\beta_1, \beta_2]$.
+    $f(x + 1) - f(x) = <<poly([constant, rate])>>$. Set `b1_and_b2` to the list $[\beta_1,
+    \beta_2]$.
     """,
     [
         r"In general the change is $\beta_1 + \beta_2(2x + 1)$.",
@@ -298,7 +300,9 @@ def a_point(rng: Random, s: Setting) -> Drawn:
 to_the_slope = Variant(
     "slope-at-a-score",
     "The slope at a point",
-    f"{QUADRATIC} Set `slope_at_x` to the slope of $f$ at $x = <<x>>$, in <<s.unit>> per <<s.step>>.",
+    f"""{QUADRATIC}
+    Set `slope_at_x` to the slope of $f$ at $x = <<x>>$, in <<s.unit>> per <<s.step>>.
+    """,
     [
         "Differentiate term by term, and only then put in $x$.",
         "The slope is $<<poly([b1, 2 * b2])>>$.",
@@ -342,7 +346,8 @@ from_the_slope = Variant(
     "slope-at-a-score",
     "Where is the slope that steep?",
     f"""{QUADRATIC}
-    Set `x_with_slope` to the $x$ at which the slope of $f$ is $<<slope>>$ <<s.unit>> per <<s.step>>.
+    Set `x_with_slope` to the $x$ at which the slope of $f$ is $<<slope>>$ <<s.unit>> per
+    <<s.step>>.
     """,
     ["Write the slope as a formula in $x$.", "Solve $<<poly([b1, 2 * b2])>> = <<slope>>$."],
     a_point,
