@@ -111,12 +111,12 @@ SETTINGS = {
         event="a shop runs out of stock within a week", counted="complaints", watched="weeks",
     ),
     "energy": Setting(
-        "For a group of factories, $x$ is the outdoor temperature in °C, and $y$ is the day's "
+        "For a firm's paper mills, $x$ is the outdoor temperature in °C, and $y$ is the day's "
         "energy use in megawatt-hours.",
-        thing="reading", unit="megawatt-hours", small_unit="kilowatt-hours", scale=1000,
+        thing="mill", unit="megawatt-hours", small_unit="kilowatt-hours", scale=1000,
         step="degree", span=(4, 24), sizes=(20, 90), bend=0.02,
         response="energy", predictor="temperature", factor="walls", levels=("brick", "steel"),
-        event="a factory exceeds its daily energy budget", counted="outages", watched="months",
+        event="a mill exceeds its daily energy budget", counted="outages", watched="months",
     ),
 }  # fmt: skip
 

@@ -31,6 +31,8 @@ def a_step(rng: Random, s: Setting, longest: int = 1) -> Drawn:
     start = rng.randint(s.span[0] + 1, s.span[1] - length)
     end = start + length
     change = b["b1"] * length + b["b2"] * (end**2 - start**2)
+    if abs(change) < 1e-9:
+        return a_step(rng, s, longest)
     return b | {"start": start, "end": end, "change": change}
 
 

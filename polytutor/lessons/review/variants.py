@@ -135,7 +135,7 @@ a_centered_model = Variant(
 on_effects = Variant(
     "trap-constant-effect",
     "The report on effects",
-    f"{QUADRATIC} A report compares <<s.things>> at $x = <<x>>$ with those at $x = <<x + 1>>$.",
+    f"{QUADRATIC} A report describes the step from $x = <<x>>$ to $x = <<x + 1>>$.",
     ["Work out the change from <<x>> to <<x + 1>> yourself. Which terms differ?"],
     lambda rng, s: quadratic(rng, s) | {"x": s.x(rng)},
     SETTINGS,
