@@ -82,16 +82,15 @@ class Choice(Key):
             return Verdict("wrong", "That is not the right set. Test each option on its own.")
         return Verdict("wrong", "That is not the one. Try it on a small example to see why.")
 
-    def diagnose(
+    def mistakes_shown(
         self, reading: tuple[str, ...], verdict: Verdict, mistakes: Sequence[Mistake]
-    ) -> Mistake | None:
+    ) -> list[Mistake]:
         """Among all that apply, a mistake of one letter is that option wrongly picked or left."""
         by_letters = {mistake.key.text: mistake for mistake in reversed(mistakes)}
-        if not self.form.several:
-            return by_letters.get(self.show(reading))
-        whole = [self.show(reading)] if len(reading) > 1 else []
-        misplaced = sorted(set(reading) ^ set(self.letters))
-        return next((by_letters[text] for text in whole + misplaced if text in by_letters), None)
+        texts = [self.show(reading)] if len(reading) > 1 or not self.form.several else []
+        if self.form.several:
+            texts += sorted(set(reading) ^ set(self.letters))
+        return [by_letters[text] for text in texts if text in by_letters]
 
     def plain_value(self, reading: tuple[str, ...]) -> str | list[str]:
         return list(reading) if self.form.several else reading[0]

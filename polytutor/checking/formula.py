@@ -12,6 +12,7 @@ from polytutor.algebra.design import Design, design
 from polytutor.algebra.design.bases import Polynomials
 from polytutor.checking.formula_data import ROWS, Where, constants, example, is_column
 from polytutor.checking.formula_reading import TRAPS, fits_family, offsets, read_formula, trap_in
+from polytutor.checking.formula_slips import slips_in, told_of
 from polytutor.checking.key import Form, Key, Mistake, frozen
 from polytutor.checking.snapshot import JSON, refusal
 from polytutor.checking.verdict import CORRECT, Verdict
@@ -125,25 +126,27 @@ class Formula(Key):
             pairs = [(design(bare, rows), settled) for rows, settled in examples]
         except ValueError:
             if reading.response != read_formula(self.formula).response:
-                return _wrong(_WRONG_RESPONSE)
+                return _wrong(_WRONG_RESPONSE, "wrong-response")
             return _wrong(
                 "That cannot be computed for every value the data may hold. Check its logarithms, "
                 "breaks, knots and degrees, and whether each column is numbers or categories."
             )
         trap = trap_in(reading)
         verdict = _beside_columns(pairs) or _by_columns(pairs, None if trap == self.trap else trap)
+        if verdict.status == "wrong" and (slips := slips_in(reading, read_formula(self.formula))):
+            return told_of(slips)
         if verdict.status != "wrong" and self.family and not fits_family(reading, self.family):
             return _wrong(_WRONG_FAMILY, "wrong-family")
         return verdict
 
-    def diagnose(
+    def mistakes_shown(
         self, reading: ModelFormula, verdict: Verdict, mistakes: Sequence[Mistake]
-    ) -> Mistake | None:
+    ) -> list[Mistake]:
         # `y ~ x`, `y ~ x^2` and `y ~ x*x` make the same columns, yet are three different mistakes.
         text, trap = _written(reading), trap_in(reading)
         alike = [m for m in mistakes if isinstance(m.key, Formula) and m.key.trap == trap]
-        exact = next((mistake for mistake in alike if mistake.key.text == text), None)
-        return exact or super().diagnose(reading, verdict, alike)
+        exact = [mistake for mistake in alike if mistake.key.text == text]
+        return exact or super().mistakes_shown(reading, verdict, alike)
 
 
 def _written(formula: ModelFormula) -> str:
@@ -163,7 +166,7 @@ def _beside_columns(pairs: list[Pair]) -> Verdict | None:
             if right.response is None:
                 return _wrong("This formula needs no response: start it with `~`.")
             if not _equal(given.response, right.response):
-                return _wrong(_WRONG_RESPONSE)
+                return _wrong(_WRONG_RESPONSE, "wrong-response")
         if not _equal(given.offset, right.offset):
             if not given.terms.offsets:
                 return _wrong(
@@ -182,7 +185,7 @@ def _by_columns(pairs: list[Pair], trap: str | None) -> Verdict:
         )
     given, right = pairs[0]
     if len(given.names) > 2 * MAX_KEY_COLUMNS:  # too many for the rows to tell anything more
-        return _wrong(_TOO_MANY)
+        return _wrong(_TOO_MANY, "extra-term")
     # Rounding can only hide a column, so the highest rank on any rows is the true one.
     ranks = [[_rank(g.matrix), _rank(r.matrix), _rank(g.matrix, r.matrix)] for g, r in pairs]
     given_rank, right_rank, joint_rank = np.max(ranks, axis=0)
@@ -196,9 +199,9 @@ def _by_columns(pairs: list[Pair], trap: str | None) -> Verdict:
     if has_extra and given.terms.intercept and not right.terms.intercept:
         return _wrong("R adds an intercept unless it is told not to, and this model has none.")
     if not has_extra:
-        return _wrong("Those columns all belong in the model, but it needs more.")
+        return _wrong("Those columns all belong in the model, but it needs more.", "term-dropped")
     if not is_lacking:
-        return _wrong(_TOO_MANY)
+        return _wrong(_TOO_MANY, "extra-term")
     return _wrong("That is a different model. Work out which columns each term makes.")
 
 

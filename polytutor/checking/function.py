@@ -126,12 +126,10 @@ class Function(Key):
             return Verdict("wrong-form", "Your function is right, but it rounds. Leave that out.")
         return CORRECT
 
-    def judge_captured(self, captured: JSON, mistakes: Any = ()) -> Verdict:
-        """As for any key, and a diagnosis too is shown with an input on which the answer fails."""
-        verdict = super().judge_captured(captured, mistakes)
+    def with_evidence(self, reading: list[Trial], verdict: Verdict) -> Verdict:
+        """A diagnosis too is shown with an input on which the answer fails."""
         if verdict.status == "wrong" and not verdict.message.startswith("Given `"):
-            trials = self.read(self.form, captured)
-            report = trials[self.statuses(trials).index("wrong")].report
+            report = reading[self.statuses(reading).index("wrong")].report
             return replace(verdict, message=f"{report} {verdict.message}")
         return verdict
 

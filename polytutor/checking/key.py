@@ -109,8 +109,9 @@ class Key(ABC):
         verdict = self.compare(reading)
         if verdict.status != "correct":
             alike = [mistake for mistake in mistakes if mistake.key.kind == self.kind]
-            if mistake := self.diagnose(reading, verdict, alike):
-                verdict = replace(verdict, message=mistake.explanation, mistake=mistake.name)
+            if shown := self.mistakes_shown(reading, verdict, alike):
+                verdict = replace(verdict, message=shown[0].explanation, mistake=shown[0].name)
+            verdict = self.with_evidence(reading, verdict)
         return replace(verdict, read_as=verdict.read_as or readable.read_as)
 
     def asked_by(self, prompt: str, setup: str) -> Self:
@@ -161,13 +162,19 @@ class Key(ABC):
     def compare(self, reading: Any) -> Verdict:
         """Whether an answer is "correct", "wrong-form" or "wrong", naming any general slip."""
 
-    def diagnose(
+    def mistakes_shown(
         self, reading: Any, verdict: Verdict, mistakes: Sequence[Mistake]
-    ) -> Mistake | None:
-        """The misconception that gives this answer exactly or, if it is wrong, in another form."""
-        statuses = [self.status_under(mistake.key, reading) for mistake in mistakes]
-        accepted = ["correct", "wrong-form"] if verdict.status == "wrong" else ["correct"]
-        return next((mistakes[statuses.index(s)] for s in accepted if s in statuses), None)
+    ) -> list[Mistake]:
+        """The misconceptions that give this answer exactly or, if it is wrong, in another form."""
+        statuses = [(self.status_under(mistake.key, reading), mistake) for mistake in mistakes]
+        exact = [mistake for status, mistake in statuses if status == "correct"]
+        if exact or verdict.status != "wrong":
+            return exact
+        return [mistake for status, mistake in statuses if status == "wrong-form"]
+
+    def with_evidence(self, reading: Any, verdict: Verdict) -> Verdict:
+        """The verdict, with whatever this kind shows ahead of any diagnosis."""
+        return verdict
 
     def status_under(self, other: Any, reading: Any) -> str:
         """The answer's status if another key of this kind were right, by this key's rules."""

@@ -4,6 +4,7 @@ import re
 import tomllib
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 TOGETHER = "+"  # joins the names of two slips made in one answer
 
@@ -16,11 +17,18 @@ def in_words(name: str) -> str:
     >>> in_words("speed-in-mph")
     'Speed in mph'
     """
-    phrases = (_phrases().get(each) or re.sub("[-_]", " ", each) for each in name.split(TOGETHER))
+    phrases = (
+        _listed()["words"].get(each) or re.sub("[-_]", " ", each) for each in name.split(TOGETHER)
+    )
     words = ", and ".join(phrases).strip()
     return words[:1].upper() + words[1:]
 
 
+def is_case_of(particular: str, general: str) -> bool:
+    """Whether one mistake is a particular case of another, as losing a slope's 2 loses a factor."""
+    return particular == general or particular in _listed()["cases"].get(general, ())
+
+
 @cache
-def _phrases() -> dict[str, str]:
+def _listed() -> dict[str, dict[str, Any]]:
     return tomllib.loads(files(__package__).joinpath("mistake_names.toml").read_text("utf-8"))

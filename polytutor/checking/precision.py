@@ -78,6 +78,14 @@ class Precision:
         excess = abs(given - right) - self._slack(right)
         if not excess <= 0.5 * 10.0**-fewest:
             return False
-        digits, _, exponent = f"{given:.11e}".partition("e")
-        places = len(digits.rstrip("0").partition(".")[2]) - int(exponent)
-        return excess <= 0.5 * 10.0 ** -max(places, fewest)
+        return excess <= 0.5 * 10.0 ** -max(last_place(given), fewest)
+
+
+def last_place(number: float) -> int:
+    """The decimal place of the last digit that is not zero, float residue aside.
+
+    >>> last_place(0.1 + 0.25), last_place(1200)
+    (2, -2)
+    """
+    digits, _, exponent = f"{number:.11e}".partition("e")
+    return len(digits.rstrip("0").partition(".")[2]) - int(exponent)

@@ -6,37 +6,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
-from importlib import import_module
 from itertools import takewhile
-from types import CodeType
 from typing import Any, Self
 
 import numpy as np
 
 from polytutor.checking import Expression, Key, Mistake, Verdict, Written
+from polytutor.checking.diagnosis.derived import Problem
+from polytutor.checking.diagnosis.suspects import diagnose
 from polytutor.checking.numeric import ROUNDED, Numeric
+from polytutor.checking.running import PRELUDE, run_source
 
-_MODULES = {
-    "plt": "matplotlib.pyplot",
-    "np": "numpy",
-    "pd": "pandas",
-    "sp": "sympy",
-    "pt": "polytutor",
-}
-PRELUDE = "\n".join(f"import {module} as {alias}" for alias, module in _MODULES.items())
-
-
-def run_source(source: str, names: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """The variables left by an exercise's own code (never a student's), run as in a notebook."""
-    namespace = dict(names or {})
-    namespace |= {a: import_module(m) for a, m in _MODULES.items() if f"{a}." in source}
-    exec(_compiled(source), namespace)
-    return namespace
-
-
-@lru_cache(maxsize=1024)
-def _compiled(source: str) -> CodeType:
-    return compile(source, "<exercise>", "exec")
+__all__ = ["PRELUDE", "Marks", "Part", "Question", "run_source"]
 
 
 @dataclass(frozen=True)
@@ -131,7 +112,16 @@ class Question:
 
         `source` is the student's cell. It helps to name a mistake, and never changes a mark.
         """
-        return self.judge(captured)
+        marks = self.judge(captured)
+        verdicts = dict(marks.verdicts)
+        for place, part in enumerate(self.parts):
+            if verdicts[part.name].status in ("wrong", "wrong-form"):
+                steps = tuple((p.name, p.code, p.key) for p in self.parts[: place + 1])
+                problem = Problem(f"{self.stated}\n{self.setup}", steps, part.mistakes)
+                verdicts[part.name] = diagnose(
+                    problem, captured[part.name], verdicts[part.name], source
+                )
+        return replace(marks, verdicts=verdicts)
 
     def judge(self, captured: Mapping[str, Any]) -> Marks:
         """The marks alone; a part worked correctly from an earlier wrong answer earns them."""
@@ -208,7 +198,8 @@ class Question:
     def from_data(cls, data: dict[str, Any]) -> Self:
         """The question that `to_data` wrote."""
         parts = tuple(map(Part.from_data, data["parts"]))
-        return cls(**data | {"hints": tuple(data["hints"]), "parts": parts})
+        fields: dict[str, Any] = data | {"hints": tuple(data["hints"]), "parts": parts}
+        return cls(**fields)
 
 
 def _follows_from(wrong: list[Part]) -> str:

@@ -209,6 +209,3 @@ def _distinct(terms: Iterable[int]) -> list[int]:
 
 def _too_many() -> Unreadable:
     return Unreadable(f"A formula can have at most {MAX_TERMS} terms. Cross fewer columns.")
-
-
-number_text = r_number  # until algebra/design imports the new name

@@ -7,6 +7,7 @@ import sys
 ALL = [
     "commands",
     "feedback",
+    "diagnosis",
     "explorers",
     "algebra",
     "formulas",

@@ -9,10 +9,10 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from polytutor import lessons
 from polytutor.checking import Expression, Form, Formula, Key, Number, Numbers, Range
 from polytutor.checking.exercise import Exercise
 from polytutor.errors import InputError
+from tests.checking.answering import questions
 
 x, z, c = sp.symbols("x z c")
 THOUSANDS = Number(0.35, unit="thousands of dollars")
@@ -20,13 +20,8 @@ LOSS = Number(-750, unit="dollars")
 POISSON = "claims ~ age + offset(log(years))"
 
 
-def posed(number):
-    lesson, place = map(int, number.split("."))
-    return lessons.load(lesson).exercises[place - 1].pose()
-
-
 def marks(number, *answers):
-    question = posed(number)
+    question = questions()[number]
     named = {part.name: answer for part, answer in zip(question.parts, answers, strict=False)}
     return question.mark(question.capture(named))
 
@@ -152,5 +147,5 @@ def test_a_whole_call_must_fit_the_family_asked_for(call, status):
     [("y ~ X + I(X^2)", "unreadable"), ("y ~ age", "unreadable"), ("y ~ x", "unmarked")],
 )
 def test_the_visible_check_catches_a_column_that_does_not_exist(answer, status):
-    form = Form.from_data(posed("5.2").parts[0].key.form.to_data())
+    form = Form.from_data(questions()["5.2"].parts[0].key.form.to_data())
     assert form.read(answer).status == status

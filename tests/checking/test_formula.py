@@ -164,7 +164,7 @@ def test_where_may_center_on_the_mean_and_carry_a_knot():
         ("y ~ I(x + x^2)", "one-I-round-everything"),
         ("y ~ x + I(x^2) - 1", "intercept-removed"),
         ("~ x + I(x^2)", "no-response"),
-        ("y ~ x", None),
+        ("y ~ x", "term-dropped"),
     ],
 )
 def test_general_traps_are_named_without_being_listed(answer, mistake):

@@ -145,7 +145,7 @@ def test_every_kind_survives_storage_and_an_unknown_kind_is_named():
 
 def test_judging_text_loads_no_heavy_library():
     code = (
-        "import sys; from polytutor.checking import *\n"
+        "import sys; from polytutor.checking import Expression, Number, Plot, Range\n"
         "Number(1).judge('2/2 + 0'); Range(0, 1).judge([0, 2]); Expression('x').judge('2x')\n"
         "Plot([([0, 1], [0, 1])]).judge(object())\n"
         "print({'sympy', 'pandas', 'matplotlib', 'scipy'} & set(sys.modules))"

@@ -215,6 +215,11 @@ slope_at_a_score = Exercise(
         "The slope of $x^2$ is $2x$. You have lost the 2.",
     ),
     Misconception(
+        "power-not-lowered",
+        lambda b1, b2, x: b1 * x + 2 * b2 * x**2,
+        "The factors are right, but each power of $x$ must also go down by one.",
+    ),
+    Misconception(
         "linear-coefficient-as-effect",
         lambda b1: b1,
         "That is the slope at $x = 0$ only. Anywhere else, the $x^2$ term contributes.",
