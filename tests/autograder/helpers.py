@@ -9,13 +9,16 @@ from pathlib import Path
 import nbformat
 from typer.testing import CliRunner
 
+from polytutor.checking.question import run_source
 from polytutor_autograder.assigning import assign as assigning
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.cli import app
 from polytutor_autograder.course import SEED_FILE
+from polytutor_autograder.gradebook import class_results
 
 # The same numbers in every run.
+REAL_SALT = assigning.new_salt
 assigning.new_salt = lambda: ""
 
 LESSONS = Path(__file__).parent / "lessons"
@@ -30,6 +33,22 @@ def make_course(root, name=None, **options):
     if name:
         assign(course, name, ["kinds"], **options)
     return course
+
+
+def edit_lesson(course, old, new):
+    path = course.lessons / "kinds/exercises.py"
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def given(assignment, slug, student_id=""):
+    """The variables that an exercise's set-up gives a student."""
+    item = next(item for item in assignment.items if item.slug == slug)
+    return run_source(item.question_for(student_id).setup)
+
+
+def marks(course, name="hw1"):
+    return {result.student: result.score for result in class_results(course.assignment(name))}
 
 
 def cell(notebook, cell_id):

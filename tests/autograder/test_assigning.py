@@ -13,7 +13,7 @@ from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.selection import choose, share_out
 from polytutor_autograder.course import Course
 from polytutor_autograder.gradebook import due_date
-from tests.autograder.helpers import SEED, cell, command, hand_in, make_course, worked
+from tests.autograder.helpers import SEED, cell, command, edit_lesson, hand_in, make_course, worked
 
 DUE = "2027-03-05 23:59 America/New_York"
 
@@ -26,12 +26,6 @@ def files(course):
 def gradebook_points(course):
     with course.gradebook() as gradebook:
         return {each.name: each.max_score for each in gradebook.assignments}
-
-
-def edit_lesson(course, old, new):
-    path = course.lessons / "kinds/exercises.py"
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
 
 
 @pytest.mark.parametrize(("fixture", "name"), [("course", "hw1"), ("personal_course", "own")])
@@ -51,7 +45,7 @@ def test_release_holds_no_secret_even_when_unpacked(request, fixture, name):
     assert path.stat().st_size < 40_000
 
 
-def test_same_seed_and_name_give_the_same_files(course, tmp_path):
+def test_same_seed_name_and_salt_give_the_same_files(course, tmp_path):
     again = files(make_course(tmp_path / "elsewhere/course", "hw1"))
     assert again == files(course)
 

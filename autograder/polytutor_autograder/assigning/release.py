@@ -24,7 +24,10 @@ _HIDDEN_TESTS = re.compile(r"\n### BEGIN HIDDEN TESTS\n.*\n### END HIDDEN TESTS"
 _NBGRADER_MARKUP = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)|AUTOTEST")
 _NOT_COPIED = (".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "*.ipynb")
 # The sections of nbgrader's configuration that have no say in a release, and the known settings.
-_UNRELATED = ("Autograd", "GenerateFeedback", "Exchange", "LateSubmission", "Execute", "Formgrade")
+_UNRELATED = (
+    *("Autograd", "Execute", "LateSubmission", "AssignLatePenalties", "Exchange"),
+    *("GenerateFeedback", "HTMLExporter", "Formgrade"),
+)
 _FOLLOWED = re.compile(
     r"ClearSolutions\.code_stub|GenerateAssignment\.exporter_class"
     r"|CourseDirectory\.(root|course_id|db_url|\w+_directory)"

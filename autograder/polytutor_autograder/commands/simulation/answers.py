@@ -1,14 +1,19 @@
 """How a simulated student answers one question, and what that answer is meant to earn."""
 
+import re
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 
 from polytutor.checking import Choice, Function, Key, Mistake, Number, Numbers, Plot, Range
-from polytutor.checking.question import Part, Question
+from polytutor.checking.question import Part, Question, run_source
 
 # Of the parts that a student does not get right.
 LEFT_BLANK = 0.2
+SLIPS = (("**2", "*2"), (" ** 2", " * 2"), ("**2", ""), (" + ", " - "), (" - ", " + "))
+_FAULTY: dict[tuple[str, str], list[tuple[str, str | None]]] = {}
 
 
 @dataclass(frozen=True)
@@ -23,31 +28,49 @@ class Attempt:
 def attempt(question: Question, skill: float, rng: Random) -> Attempt:
     """Answer each part rightly with chance `skill`, and otherwise with a mistake or not at all."""
     lines: list[str] = []
-    mistakes: dict[str, str] = {}
+    mistakes: list[str | None] = []
     computed: set[str] = set()
     points = 0
     for part in question.parts:
         typed = not isinstance(part.key, Function | Plot)
-        if rng.random() < skill:
-            points += part.points
-            # Code can build only on code: a typed answer may be text, or wrong.
-            earlier = {each.name for each in question.parts[: len(lines)]}
-            if not typed or (earlier <= computed and rng.random() < 0.4):
-                lines.append(part.code)
-                computed.add(part.name)
-            else:
-                lines.append(f"{part.name} = {_spelling(part.key, rng)}")
-        elif mistakes.keys() & part.uses:
-            # A second mistake might follow from the first, and so earn marks after all.
-            lines.append(part.stub)
-        elif typed and (possible := _possible(part)) and rng.random() > LEFT_BLANK:
+        # Code can build only on code: a typed answer may be text, or wrong.
+        earlier = {each.name for each in question.parts[: len(lines)]}
+        can_compute = earlier & set(re.findall(r"\w+", part.code)) <= computed
+        right, line = rng.random() < skill, part.stub
+        # A second mistake might follow from the first, and so earn marks after all.
+        slips = not (right or mistakes) and rng.random() > LEFT_BLANK
+        if right and can_compute and (not typed or rng.random() < 0.4):
+            line, points = part.code, points + part.points
+            computed.add(part.name)
+        elif right and typed:
+            line, points = f"{part.name} = {_spelling(part.key, rng)}", points + part.points
+        elif slips and typed and (possible := _possible(part)):
             # As in a real class, a few mistakes are much commoner than the rest.
             (mistake,) = rng.choices(possible, [2.0**-rank for rank in range(len(possible))])
-            lines.append(f"{part.name} = {_spelling(_mistaken(part, mistake), rng)}")
-            mistakes[part.name] = mistake.name
-        else:
-            lines.append(part.stub)
-    return Attempt("\n".join(lines), Fraction(points, question.points), tuple(mistakes.values()))
+            line = f"{part.name} = {_spelling(_mistaken(part, mistake), rng)}"
+            mistakes.append(mistake.name)
+        elif slips and not typed and can_compute and (faulty := _faulty_code(question, part)):
+            line, name = rng.choice(faulty)
+            mistakes.append(name)
+        lines.append(line)
+    source = "\n".join([question.stated, *lines]).lstrip()
+    return Attempt(source, Fraction(points, question.points), tuple(filter(None, mistakes)))
+
+
+def _faulty_code(question: Question, part: Part) -> list[tuple[str, str | None]]:
+    """The part's code with each typing slip that makes it wrong, and any name for that mistake."""
+    earlier = [each.code for each in question.parts[: question.parts.index(part)]]
+    above = "\n".join([question.setup, question.stated, *earlier])
+    if (above, part.code) not in _FAULTY:
+        found = _FAULTY[above, part.code] = []
+        for code in sorted({part.code.replace(*slip, 1) for slip in SLIPS} - {part.code}):
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):
+                captured = question.capture(run_source(f"{above}\n{code}"))
+                verdict = question.mark(captured, code).verdicts[part.name]
+                found += [(code, verdict.mistake)] if verdict.status == "wrong" else []
+        if isinstance(part.key, Plot):
+            run_source('plt.close("all")')
+    return _FAULTY[above, part.code]
 
 
 def copied(theirs: Question, own: Question) -> Attempt:

@@ -11,6 +11,7 @@ from polytutor.editions import cells
 from polytutor.editions.cells import Notebook
 from polytutor.editions.graded import ID_CELL
 from polytutor.editions.personal import ID_VARIABLE
+from polytutor.errors import InputError
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.commands.simulation.accidents import ACCIDENTS, HARMLESS, saved
@@ -44,7 +45,7 @@ def simulated_course(
 ) -> Assignment:
     """Make a new course, labelled simulated, with one assignment and as yet no students."""
     if root.exists() and (root.is_file() or any(root.iterdir())):
-        raise ValueError(f"{root} is in use. Give a new folder, so that no real work is mixed in.")
+        raise InputError(f"{root} is in use. Give a new folder, so that no real work is mixed in.")
     return assign(init_course(root, simulated=True), name, lessons, personal=personal)[0]
 
 
