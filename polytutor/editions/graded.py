@@ -1,5 +1,6 @@
 """The graded edition: a source notebook for nbgrader, which stands alone once it is released."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,15 +14,20 @@ from polytutor.editions.personal import ID_VARIABLE, pack, pick
 LEAD_IN_CELL = "lead-in"
 ID_CELL = "student-id"
 SETUP_CELL = "set-up"
+SUMMARY_CELL = "summary"
+# Until the set-up has run, nothing of ours is there to explain a NameError.
+NEEDS_SETUP = 'assert "paper" in dir(), "Run the set-up cell at the top first."\n'
 EXAMPLE_ID = "instructor"
 RESERVED_NAMES = ("paper", ID_VARIABLE, *(line.split()[-1] for line in PRELUDE.splitlines()))
+_OURS = re.compile(rf"\b({'|'.join(RESERVED_NAMES)})\.")
 
 LEAD_IN = """\
 Run the cells in order, from the top. Put each answer in place of its `...`, and keep the \
 variable's name. You may add cells for your working.
 
 The check under an answer tells you how it was read. It does not tell you whether it is right. \
-Before you hand in, choose **Run > Restart Kernel and Run All Cells**, read the checks, and save."""
+Before you hand in, choose **Run > Restart Kernel and Run All Cells**, read the list in the last \
+cell, and save. Leave the outputs in: they hold your answers as you saw them."""
 
 PERSONAL_LEAD_IN = """\
 **Your numbers are your own.** Type your login name or student number between the quotes in the \
@@ -106,6 +112,7 @@ def graded_notebook(name: str, items: Sequence[Item]) -> Notebook:
     body.append(_locked(cells.code(SETUP_CELL, setup, jupyter={"source_hidden": True})))
     for number, item in enumerate(items, start=1):
         body += _exercise_cells(number, item)
+    body.append(_locked(cells.code(SUMMARY_CELL, f"{NEEDS_SETUP}paper.summary()")))
     return cells.notebook(body, polytutor={"assignment": name})
 
 
@@ -115,10 +122,10 @@ def setup_source(banks: Sequence[Sequence[Question]], personal: bool) -> str:
     return f'# Set-up: run this cell.\n{PRELUDE}\n\npaper = pt.paper(globals(), "{pack(public)}")'
 
 
-def _public(question: Question, with_numbers: bool) -> dict[str, Any]:
+def _public(question: Question, with_prompt: bool) -> dict[str, Any]:
     forms = {part.name: part.key.form.to_data() for part in question.parts if not question.written}
-    numbers = {"prompt": question.prompt, "setup": question.setup} if with_numbers else {}
-    return {"forms": forms, **numbers}
+    prompt = {"prompt": question.prompt} if with_prompt else {}
+    return {"title": question.title, "setup": question.setup, "forms": forms, **prompt}
 
 
 def _exercise_cells(number: int, item: Item) -> list[Cell]:
@@ -129,7 +136,8 @@ def _exercise_cells(number: int, item: Item) -> list[Cell]:
     givens = f'paper.show("{item.slug}")' if item.varies else question.setup
     posed = [_locked(cells.markdown(item.prompt_id, prompt))]
     if givens:
-        posed.append(_locked(cells.code(item.givens_id, givens)))
+        guard = NEEDS_SETUP if _OURS.search(givens) else ""
+        posed.append(_locked(cells.code(item.givens_id, guard + givens)))
     if item.written:
         model = cells.markdown(item.answer_id, question.parts[0].key.text)
         return [*posed, _for_nbgrader(model, solution=True, points=item.points)]
@@ -146,7 +154,7 @@ def _with_solution(stub: str, solution: str) -> str:
 def _test_source(item: Item) -> str:
     keys = pack([question.to_data() for question in item.bank])
     return (
-        f'paper.check("{item.slug}")\n'
+        f'{NEEDS_SETUP}paper.check("{item.slug}")\n'
         "### BEGIN HIDDEN TESTS\n"
         f'paper.score("{item.test_id}", {item.points!r}, "{keys}")\n'
         "### END HIDDEN TESTS"

@@ -1,21 +1,27 @@
-"""What a graded notebook calls: it shows a student's numbers and says how their answers read."""
+"""What a graded notebook calls: it shows a student's numbers, and reads and records answers."""
 
 import io
 import json
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from polytutor.checking import Form
-from polytutor.checking.question import Question, run_source
-from polytutor.editions.graded import earned
+from polytutor.checking import Form, Verdict
+from polytutor.checking.question import Question
+from polytutor.editions.graded import NEEDS_SETUP, SETUP_CELL, earned
 from polytutor.editions.personal import ID_METADATA, ID_VARIABLE, normal_id, pick, unpack
+from polytutor.errors import InputError
+from polytutor.records.provenance import Link
+from polytutor.records.record import METADATA, Record, asked
+from polytutor.records.session import Session
+from polytutor.records.statements import bound_in, read_in, statements
 from polytutor.study import feedback
 from polytutor.study.errors import explain_errors
+from polytutor.study.givens import Givens
 
 NO_ID = (
     f"⚠ **Enter your id first.** Type it between the quotes in the `{ID_VARIABLE}` cell at the "
@@ -24,11 +30,29 @@ NO_ID = (
 
 
 @dataclass(frozen=True)
+class _Reading:
+    """An answer as it was last recorded."""
+
+    verdict: Verdict
+    links: frozenset[Link]
+    student_id: str
+    checked: bool = False
+    changed_since_check: bool = False
+
+
 class Paper:
     """A graded notebook's variables, and the public side of each exercise's draws."""
 
-    namespace: dict[str, Any] = field(repr=False)
-    banks: dict[str, list[dict[str, Any]]] = field(repr=False)
+    def __init__(self, session: Session, banks: dict[str, list[dict[str, Any]]]) -> None:
+        self.banks, self.namespace = banks, session.namespace
+        self._session, self._givens = session, Givens(session)
+        self._slug_of = {name: slug for slug, bank in banks.items() for name in bank[0]["forms"]}
+        self._personal = any(len(bank) > 1 for bank in banks.values())
+        self._shown_for: dict[str, str] = {}
+        self._readings: dict[str, _Reading] = {}
+        self._running: str | None = None
+        """The source of the cell that is running, if the kernel tells us of its cells."""
+        self._cells_have_ids = False
 
     @property
     def student_id(self) -> str:
@@ -42,31 +66,62 @@ class Paper:
 
     def show(self, slug: str) -> None:
         """Pose an exercise with this student's numbers, and bind its givens."""
-        from IPython.display import Markdown, display
-
         if not self.student_id:
             # Stand-in numbers could get worked by mistake, and would earn nothing.
             feedback.show(NO_ID)
             return
-        draw = pick(self.banks[slug], self.student_id, slug)
-        self.namespace.update(run_source(draw["setup"]))
-        givens = f"```python\n{draw['setup']}\n```" if draw["setup"] else ""
+        self._shown_for[slug] = self.student_id
+        setup = self._setup(slug)
+        self._givens.bind(setup)
+        givens = f"```python\n{setup}\n```" if setup else ""
         owner = f"*Numbers for* {feedback.code_span(self.student_id)}"
-        text = "\n\n".join(filter(None, [draw["prompt"], givens, owner]))
-        display(Markdown(text), metadata={ID_METADATA: self.student_id})
+        text = "\n\n".join(filter(None, [self._draw(slug)["prompt"], givens, owner]))
+        _display({"text/markdown": text, "text/plain": text}, {ID_METADATA: self.student_id})
 
     def check(self, slug: str) -> None:
         """Say how each answer to an exercise reads, but not whether it is right."""
-        if len(self.banks[slug]) > 1 and not self.student_id:
+        if self._awaits_id(slug):
+            feedback.show(NO_ID)
+            return _fail_validation("No id has been entered.")
+        names = list(self._draw(slug)["forms"])
+        # Amid other code a value is not yet the cell's last word, and is recorded when that ends.
+        alone = self._running is not None and not bound_in(self._running)
+        if alone:
+            self._givens.bring_back(self._setup(slug))
+        records, verdicts = [], {}
+        for name in names:
+            record, reading = self._read(name)
+            records += [vars(record)] if alone else []
+            verdicts[name] = reading.verdict
+            self._readings[name] = replace(reading, checked=True)
+        if alone:
+            self._givens.put_aside()
+        text = "\n\n".join(feedback.verdict_text(each, name) for name, each in verdicts.items())
+        _display({"text/markdown": feedback.quoted(text), "text/plain": text}, {METADATA: records})
+        if faulty := [name for name, each in verdicts.items() if each.status != "unmarked"]:
+            _fail_validation(f"In {slug}, {' and '.join(faulty)}: blank or unreadable.")
+
+    def summary(self) -> None:
+        """List each answer as it will be marked, and count those that need attention."""
+        if any(map(self._awaits_id, self.banks)):
             feedback.show(NO_ID)
             return
-        lines = []
-        for name, data in pick(self.banks[slug], self.student_id, slug)["forms"].items():
-            form = Form.from_data(data)
-            with _quiet():
-                reading = form.read(form.capture(self.namespace.get(name)))
-            lines.append(feedback.verdict_text(reading, name))
-        feedback.show("\n\n".join(lines))
+        self._givens.put_aside()
+        rows, ready = [], 0
+        for number, slug in enumerate(self.banks, start=1):
+            draw = self._draw(slug)
+            standings = [self._standing(name) for name in draw["forms"]]
+            ready += sum(fine for fine, _ in standings)
+            words = " ".join(text for _, text in standings) or "In words: check it yourself."
+            rows.append(f"{number}. {draw['title']}. {words}")
+        total = len(self._slug_of)
+        heading = (
+            "**Every answer below is ready to be marked.**"
+            if ready == total
+            else f"⚠ **Blank, unreadable or out of date: {total - ready} of {total} answers.**"
+        )
+        advice = "If you edit a cell, run it again. Then save, and hand in with the outputs."
+        feedback.show("\n\n".join([heading, "\n".join(rows), advice]))
 
     def score(self, grade_id: str, points: float, keys: str) -> float:
         """Return the marks for an exercise, as the builtin float that nbgrader takes for them."""
@@ -76,11 +131,145 @@ class Paper:
             marks = question.mark(question.capture(self.namespace))
         return earned(question, marks, _points_of(grade_id, points))
 
+    def _id_for(self, slug: str) -> str:
+        """Whose numbers an exercise has on show, even if the id has been retyped since."""
+        return self._shown_for.get(slug, self.student_id) if len(self.banks[slug]) > 1 else ""
+
+    def _awaits_id(self, slug: str) -> bool:
+        return len(self.banks[slug]) > 1 and not self._id_for(slug)
+
+    def _draw(self, slug: str) -> dict[str, Any]:
+        return pick(self.banks[slug], self._id_for(slug), slug)
+
+    def _setup(self, slug: str) -> str:
+        # Notebooks that version 0.1 made hold their set-ups here only if they are personal.
+        return self._draw(slug).get("setup", "")
+
+    def _read(self, name: str) -> tuple[Record, _Reading]:
+        slug = self._slug_of[name]
+        form, student_id = Form.from_data(self._draw(slug)["forms"][name]), self._id_for(slug)
+        with _quiet():
+            captured = form.capture(self.namespace.get(name))
+            verdict = form.read(captured)
+        links = self._session.provenance.links(name)
+        record = Record.of(name, captured, links, asked(student_id, form.kind, form.probes))
+        return record, _Reading(verdict, links, student_id)
+
+    def _standing(self, name: str) -> tuple[bool, str]:
+        """Whether an answer is ready to be marked, and what to say of it."""
+        reading, outdated = self._readings.get(name), f"⚠ `{name}`: **Out of date.**"
+        if reading is None:
+            return False, f"○ `{name}`: **Not run** since the set-up cell."
+        if reading.student_id not in ("", self.student_id):
+            return False, f"{outdated} It has another id's numbers. Run all cells."
+        if reading.changed_since_check:
+            return False, f"{outdated} It has changed since its check. Run its cell and the check."
+        if self._session.is_outdated(reading.links):
+            return False, f"{outdated} A cell that it uses has changed or run twice. Run all cells."
+        return reading.verdict.status == "unmarked", feedback.verdict_text(reading.verdict, name)
+
+    # IPython calls these two around every cell.
+
+    def _before_cell(self, info: Any) -> None:
+        self._running = source = _source_of(info)
+        slug = self._answered_by(info)
+        if slug and not self._awaits_id(slug):
+            self._givens.bring_back(self._setup(slug))
+            self._givens.undo_last_try(source, frozenset(bound_in(source) & self._slug_of.keys()))
+        elif self._setup_in(source):
+            self._givens.put_aside()
+        self._session.begin(source)
+
+    def _after_cell(self, result: Any) -> None:
+        if result is None or not result.info.raw_cell.strip():
+            return
+        source, cell_id = _source_of(result.info), getattr(result.info, "cell_id", None)
+        error = result.error_before_exec or result.error_in_exec
+        self._cells_have_ids |= cell_id == SETUP_CELL
+        self._running = None
+        # With no id, a cell is known by what it sets, and by where in the paper it stands.
+        sets = frozenset(bound_in(source) - read_in(source))
+        setup = self._setup_in(source)
+        touched = self._session.end(source, error, cell_id or sets or source, setup)
+        if setup:
+            self._givens.in_force = setup
+        if not all(each.blank for each in statements(source)):
+            self._record([name for name in self._slug_of if name in touched], cell_id)
+
+    def _record(self, names: Iterable[str], cell_id: str | None) -> None:
+        records = []
+        for name in (name for name in names if not self._awaits_id(self._slug_of[name])):
+            record, reading = self._read(name)
+            records.append(vars(record))
+            earlier, own_cell = self._readings.get(name), cell_id == f"{self._slug_of[name]}-answer"
+            if own_cell or not (earlier and earlier.checked):
+                self._readings[name] = reading
+            elif self._setup(self._slug_of[name]) == self._givens.in_force:
+                changed = reading.verdict != earlier.verdict
+                self._readings[name] = (
+                    replace(earlier, changed_since_check=True)
+                    if changed
+                    else replace(reading, checked=True)
+                )
+        if records:
+            text = f"Recorded: {', '.join(record['name'] for record in records)}"
+            _display({"text/plain": text}, {METADATA: records})
+
+    def _answered_by(self, info: Any) -> str | None:
+        """The exercise that a cell answers: by its id, or else by the variables that it sets."""
+        slug = (getattr(info, "cell_id", None) or "").removesuffix("-answer")
+        if slug in self.banks:
+            return slug
+        parsed = statements(_source_of(info))
+        names = {name for each in parsed for name in each.binds | each.changes}
+        slugs = {self._slug_of[name] for name in names & self._slug_of.keys()}
+        if in_force := self._givens.in_force:
+            # Working within an exercise may well borrow the name of another's answer.
+            here = {slug for slug in slugs if self._setup(slug) == in_force}
+            slugs = here if here or self._cells_have_ids else slugs
+        return slugs.pop() if len(slugs) == 1 else None
+
+    def _setup_in(self, source: str) -> str:
+        """The set-up that a cell of givens has written out, or "" for any other cell."""
+        setups = (self._setup(slug) for slug, bank in self.banks.items() if len(bank) == 1)
+        found = (setup for setup in setups if f"{source}\n".startswith(f"{setup}\n"))
+        return max(found, key=len, default="")
+
 
 def paper(namespace: dict[str, Any], exercises: str) -> Paper:
     """Start a graded notebook; its set-up cell calls this, with its `globals()`."""
     explain_errors()
-    return Paper(namespace, unpack(exercises))
+    shell = feedback.current_shell()
+    # nbgrader runs the cells in order and marks them itself, so it needs no records.
+    if not shell or "NBGRADER_EXECUTION" in os.environ:
+        return Paper(Session(namespace), unpack(exercises))
+    session = None
+    for event in ("pre_run_cell", "post_run_cell"):
+        for callback in list(shell.events.callbacks[event]):
+            if isinstance(earlier := getattr(callback, "__self__", None), Paper):
+                shell.events.unregister(event, callback)
+                session = earlier._session if earlier.namespace is namespace else None
+    cells_so_far = shell.history_manager.input_hist_raw[:-1]
+    started = Paper(session or Session(namespace, cells_so_far), unpack(exercises))
+    shell.events.register("pre_run_cell", started._before_cell)
+    shell.events.register("post_run_cell", started._after_cell)
+    return started
+
+
+def _source_of(info: Any) -> str:
+    return info.raw_cell.replace("\r\n", "\n").removeprefix(NEEDS_SETUP)
+
+
+def _display(data: dict[str, str], metadata: dict[str, Any]) -> None:
+    from IPython.display import display
+
+    display(data, metadata=metadata, raw=True)
+
+
+def _fail_validation(reason: str) -> None:
+    """Have nbgrader's Validate report the cell, which it does only for an error."""
+    if os.environ.get("NBGRADER_EXECUTION") == "validate":
+        raise InputError(reason)
 
 
 @contextmanager

@@ -5,19 +5,21 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from datetime import datetime
+from pathlib import Path
+
+from polytutor.errors import InputError
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.submission import read_submission
-from polytutor_autograder.gradebook.database import Gradebook, open_gradebook
-from polytutor_autograder.gradebook.record import store_findings
-from polytutor_autograder.gradebook.results import Result, class_results, contents
-from polytutor_autograder.grading import copying
-from polytutor_autograder.grading.feedback.page import Page
-from polytutor_autograder.grading.feedback.update import update_pages, write_page
+from polytutor_autograder.course.files import replace_file
+from polytutor_autograder.course.ledger import read_timestamp
+from polytutor_autograder.course.submission import TIMESTAMP, read_submission
+from polytutor_autograder.gradebook import Findings, Gradebook, Result, open_gradebook, turn_at
+from polytutor_autograder.grading import integrity
+from polytutor_autograder.grading.feedback import notebook_path, saved_notebook, update_pages, write_page
 from polytutor_autograder.grading.job import Outcome
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.grading.pool import cores, on_this_machine
-from polytutor_autograder.grading.store import saved_notebook, store, turn_at
+from polytutor_autograder.grading.workers import cores, on_this_machine
 
 Progress = Callable[[Iterable[Outcome], int], Iterable[Outcome]]
 """Passes on the outcomes, given how many there will be, and shows how far they have come."""
@@ -55,22 +57,21 @@ def grade(
     assignment, options = course.assignment(name), options or Options()
     plan = Plan.of(assignment, options.sandbox)
     students = _students(course, name, options.students)
-    with turn_at(assignment), open_gradebook(course, name) as book:
-        handed_in = contents(course, name, students)
-        due = students if options.force else _changed(assignment, plan, book, handed_in)
+    with turn_at(assignment), open_gradebook(assignment) as book:
+        due = students if options.force else _changed(plan, book, students)
         if due:
             with closing(_outcomes(course, plan, due, options)) as outcomes:
                 for group in _grouped(progress(outcomes, len(due)) if progress else outcomes):
-                    _store(assignment, plan, book, group, options)
+                    _store(book, group, options)
         if plan.personal:
-            _flag_across_class(assignment, book)
+            _flag_across_class(book)
+        results = book.results(options.students)
         if options.feedback:
-            update_pages(assignment, book, options.reveal, options.students)
-        results = class_results(assignment, book, handed_in)
-    asked = [
-        result for result in results if options.students is None or result.student in handed_in
-    ]
-    return Summary(due, len(students) - len(due), asked)
+            # A group's result goes to its members, but its page is filed under the group.
+            listed = {s for s, result in results.items() if result.filed_under == s}
+            filed = results | book.results({*students} - listed)
+            update_pages((filed[student] for student in students), options.reveal)
+    return Summary(due, len(students) - len(due), list(results.values()))
 
 
 def _students(course: Course, name: str, asked: Collection[str] | None) -> list[str]:
@@ -79,24 +80,20 @@ def _students(course: Course, name: str, asked: Collection[str] | None) -> list[
         return submitters
     if unknown := sorted({*asked} - {*submitters}):
         folder = course.submitted(unknown[0], name)
-        raise ValueError(f"{unknown[0]} has not handed in {name}: there is no folder {folder}.")
+        raise InputError(f"{unknown[0]} has not handed in {name}: there is no folder {folder}.")
     return sorted({*asked})
 
 
-def _changed(
-    assignment: Assignment, plan: Plan, book: Gradebook, handed_in: dict[str, str]
-) -> list[str]:
+def _changed(plan: Plan, book: Gradebook, students: Sequence[str]) -> list[str]:
     """The students whose stored marks are not, or no longer, those of what they handed in."""
-    findings, entries = book.findings(), book.entries()
 
-    def stands(student: str) -> bool:
-        found, entry = findings.get(student), entries.get(student)
-        if not found or (found.content, found.settings) != (handed_in[student], plan.digest):
+    def stands(result: Result) -> bool:
+        found = result.findings
+        if found is None or result.needs_grading or found.settings != plan.digest:
             return False
-        marked = entry and entry.marked and saved_notebook(assignment, student, found)
-        return bool(found.problem or marked)
+        return bool(found.problem or saved_notebook(result))
 
-    return [student for student in handed_in if not stands(student)]
+    return [student for student, result in book.results(students).items() if not stands(result)]
 
 
 def _outcomes(
@@ -120,23 +117,38 @@ def _grouped(outcomes: Iterable[Outcome]) -> Iterator[list[Outcome]]:
     yield group
 
 
-def _store(
-    assignment: Assignment, plan: Plan, book: Gradebook, group: Sequence[Outcome], options: Options
-) -> None:
-    stored = store(assignment, plan, book, group)
-    for outcome, (entry, findings) in zip(group, stored, strict=True):
+def _store(book: Gradebook, outcomes: Sequence[Outcome], options: Options) -> None:
+    """Write the notebooks, then the marks in one transaction, and then the pages.
+
+    After a kill in between, the notebooks no longer match the findings, and so are graded again.
+    """
+    for outcome in outcomes:
+        if outcome.notebook:
+            path = notebook_path(book.assignment, outcome.student)
+            for name, data in {**outcome.receipts, path.name: outcome.notebook}.items():
+                replace_file(path.with_name(name), data)
+    results = book.store({each.student: _timed(book.assignment, each) for each in outcomes})
+    for outcome in outcomes:
         if options.feedback and outcome.notebook:
-            page = Page(assignment, book, outcome.student, entry, findings, options.reveal)
-            write_page(page, outcome.html, outcome.receipts)
+            write_page(results[outcome.student], outcome.html, outcome.receipts, options.reveal)
 
 
-def _flag_across_class(assignment: Assignment, book: Gradebook) -> None:
-    findings = {student: found for student, found in book.findings().items() if found.exercises}
-    work = {
-        student: copying.AnswerSheet(f.entered_id, f.answers) for student, f in findings.items()
+def _timed(assignment: Assignment, outcome: Outcome) -> tuple[Findings, datetime | None]:
+    """The findings, and when the work was handed in."""
+    findings = outcome.findings
+    if not (outcome.notebook and outcome.receipts.get(TIMESTAMP, b"").strip()):
+        return findings, None
+    path = notebook_path(assignment, outcome.student).with_name(TIMESTAMP)
+    try:
+        return findings, read_timestamp(path, Path(TIMESTAMP))
+    except (ValueError, OverflowError) as error:
+        return replace(findings, flags=(*findings.flags, str(error))), None
+
+
+def _flag_across_class(book: Gradebook) -> None:
+    sheets = {
+        student: integrity.AnswerSheet(found.entered_id, found.captured)
+        for student, found in book.findings().items()
+        if found.answers
     }
-    flags = copying.flags(assignment, work)
-    with book.transaction():
-        for student, old in findings.items():
-            if (new := tuple(flags.get(student, ()))) != old.class_flags:
-                store_findings(book, student, old, replace(old, class_flags=new))
+    book.set_class_flags(integrity.flags(book.assignment, sheets))

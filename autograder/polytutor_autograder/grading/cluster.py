@@ -6,37 +6,37 @@ from collections.abc import Generator, Iterable
 from functools import partial
 from uuid import uuid4
 
+from polytutor.errors import InputError
 from polytutor_autograder.course.submission import Submission
-from polytutor_autograder.grading.job import Outcome, grade_submission
+from polytutor_autograder.grading.job import Grader, Outcome
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.grading.pool import as_ready
-from polytutor_autograder.sandbox import Runner
+from polytutor_autograder.grading.workers import as_ready
 
 try:
     from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
 except ModuleNotFoundError:
-    raise ValueError('--scheduler needs Dask. Run: pip install "polytutor[cluster]"') from None
+    raise InputError('--scheduler needs Dask. Run: pip install "polytutor[cluster]"') from None
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 600
 
 
-class Sandboxes(WorkerPlugin):
-    """Gives every worker, also one that joins later, the plan and a sandbox for each thread."""
+class Graders(WorkerPlugin):
+    """Gives every worker, also one that joins later, a grader for each thread."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._runners: dict[int, Runner] = {}
+        self._graders: dict[int, Grader] = {}
 
     def grade(self, submission: Submission) -> Outcome:
         thread = threading.get_ident()
-        if thread not in self._runners:
-            self._runners[thread] = self.plan.runner()
-        return grade_submission(self.plan, self._runners[thread], submission)
+        if thread not in self._graders:
+            self._graders[thread] = Grader(self.plan)
+        return self._graders[thread].grade(submission)
 
     def teardown(self, worker: Worker) -> None:
-        for runner in self._runners.values():
-            runner.close()
+        for grader in self._graders.values():
+            grader.close()
 
 
 def on_cluster(
@@ -48,7 +48,7 @@ def on_cluster(
         if not client.nthreads():
             logging.getLogger(__name__).warning("Waiting for a worker to join %s.", address)
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        client.register_plugin(Sandboxes(plan), name=name)
+        client.register_plugin(Graders(plan), name=name)
         executor = client.get_executor(pure=False)
         try:
             threads = sum(client.nthreads().values())
@@ -61,6 +61,6 @@ def on_cluster(
 
 
 def _grade(plugin: str, submission: Submission) -> Outcome:
-    sandboxes = get_worker().plugins[plugin]
-    assert isinstance(sandboxes, Sandboxes)
-    return sandboxes.grade(submission)
+    graders = get_worker().plugins[plugin]
+    assert isinstance(graders, Graders)
+    return graders.grade(submission)

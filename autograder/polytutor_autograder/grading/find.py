@@ -7,8 +7,7 @@ from polytutor.editions.graded import LEAD_IN
 from polytutor_autograder.course.submission import RECEIPTS, Submission, Ungradable
 from polytutor_autograder.grading.plan import Plan, Role, squeezed
 from polytutor_autograder.grading.read import Notebook, read_notebook
-from polytutor_autograder.grading.rebuild import rebuild
-from polytutor_autograder.grading.work import Work
+from polytutor_autograder.grading.rebuild import Rebuilt, rebuild
 
 MAX_NOTEBOOKS = 20
 _PRACTICE = re.compile(r"\bpt\.(workbook|exam)\(")
@@ -16,35 +15,35 @@ _PRACTICE = re.compile(r"\bpt\.(workbook|exam)\(")
 
 @dataclass(frozen=True)
 class Found:
-    """The work to grade, and what should be said about how it was found."""
+    """The notebook to grade, and what should be said about how it was found."""
 
-    work: Work
+    rebuilt: Rebuilt
     notes: tuple[str, ...]
     flags: tuple[str, ...]
 
 
-def find_work(plan: Plan, submission: Submission) -> Found:
+def find_notebook(plan: Plan, submission: Submission) -> Found:
     """The notebook with the most answers; of equals, the one named like the latest download."""
     names = [name for name in submission.files if name not in RECEIPTS]
     likely = [name for name in names if _may_be_notebook(name, submission.files[name])]
     if len(likely) > MAX_NOTEBOOKS:
         raise Ungradable(f"{len(likely)} notebooks were handed in; the limit is {MAX_NOTEBOOKS}.")
-    works, refused = [], list(submission.skipped)
+    notebooks, refused = [], list(submission.skipped)
     for name in likely or names[:MAX_NOTEBOOKS]:
         try:
             notebook = read_notebook(name, submission.files[name])
             _refuse_other_assignment(plan, notebook)
-            work = rebuild(plan, notebook, submission.student)
-            if not (work.attempted or work.recognised):
+            rebuilt = rebuild(plan, notebook, submission.student)
+            if not (rebuilt.attempted or rebuilt.recognised):
                 raise Ungradable(f"{name} has none of the exercises of {plan.name}.")
-            works.append(work)
+            notebooks.append(rebuilt)
         except Ungradable as error:
             refused.append(str(error))
-    if not works:
+    if not notebooks:
         raise Ungradable(" ".join(refused[:5]) or "No file was handed in.")
 
-    best = max(works, key=lambda work: (work.attempted, _numbers_in(work.name)))
-    others = [work for work in works if work is not best]
+    best = max(notebooks, key=lambda rebuilt: (rebuilt.attempted, _numbers_in(rebuilt.name)))
+    others = [rebuilt for rebuilt in notebooks if rebuilt is not best]
     unused = [name for name in names if name not in likely and name not in plan.files]
     if not best.attempted and refused:
         raise Ungradable(" ".join([f"{best.name} has no answers.", *refused[:5]]))
@@ -54,8 +53,8 @@ def find_work(plan: Plan, submission: Submission) -> Found:
     if any(".ipynb" in sentence.lower() for sentence in refused):
         flags.append(f"Another notebook was handed in with {best.name}, and could not be graded.")
     if others:
-        notes.append(f"Graded {best.name}, not {' or '.join(work.name for work in others)}.")
-    if any(work.attempted and work.own_text != best.own_text for work in others):
+        notes.append(f"Graded {best.name}, not {' or '.join(rebuilt.name for rebuilt in others)}.")
+    if any(rebuilt.attempted and rebuilt.own_text != best.own_text for rebuilt in others):
         flags.append("Several notebooks with different answers were handed in.")
     return Found(best, tuple(notes), tuple(flags))
 
@@ -81,16 +80,16 @@ def _refuse_other_assignment(plan: Plan, notebook: Notebook) -> None:
         raise Ungradable(f"{notebook.name} is a practice notebook, not the assignment {plan.name}.")
 
 
-def _doubts(plan: Plan, work: Work) -> list[str]:
+def _doubts(plan: Plan, rebuilt: Rebuilt) -> list[str]:
     """Say so if the answers may be to other questions, such as last year's."""
-    prompts = [(slot, cell) for slot, cell in work.recognised if slot.role is Role.PROMPT]
-    if not work.recognised:
-        return [f"{work.name} has none of the cells of {plan.name}, only its variables."]
-    edited = [(slot.cell.source, cell.source) for slot, cell in prompts if slot.cell != cell]
+    prompts = [(slot, cell) for slot, cell in rebuilt.recognised if slot.role is Role.PROMPT]
+    if not rebuilt.recognised:
+        return [f"{rebuilt.name} has none of the cells of {plan.name}, only its variables."]
+    edited = [(slot.cell.source, cell.source) for slot, cell in prompts if slot.cell.source != cell.source]
     changed = sum(squeezed(ours) not in squeezed(theirs) for ours, theirs in edited)
     if changed > len(prompts) / 2:
-        return [f"The questions in {work.name} differ from those that were released."]
-    if plan.personal and (stale := sorted(work.shown_ids - {work.entered_id})):
-        shown = f"{work.name} shows the numbers for {stale[0][:80]!r}"
-        return [f"Marked under the id {work.entered_id!r}, but {shown}."]
+        return [f"The questions in {rebuilt.name} differ from those that were released."]
+    if plan.personal and (stale := sorted(rebuilt.shown_ids - {rebuilt.entered_id})):
+        shown = f"{rebuilt.name} shows the numbers for {stale[0][:80]!r}"
+        return [f"Marked under the id {rebuilt.entered_id!r}, but {shown}."]
     return []

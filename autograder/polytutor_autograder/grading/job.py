@@ -1,24 +1,28 @@
-"""Grading one submission, from its files to its findings, with no gradebook and no disk."""
+"""Grading one submission, from its files to its findings, with no gradebook and no course folder."""
 
 import json
 import logging
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
-from polytutor_autograder.course.files import checksum
+from polytutor_autograder.course.files import checksum, replace_file
 from polytutor_autograder.course.submission import RECEIPTS, Submission, Ungradable
-from polytutor_autograder.gradebook.findings import Findings
-from polytutor_autograder.grading.feedback.notebook import autograded_notebook
-from polytutor_autograder.grading.feedback.sections import work_html
-from polytutor_autograder.grading.find import find_work
-from polytutor_autograder.grading.judge import Run, steps_of
+from polytutor_autograder.gradebook import Findings
+from polytutor_autograder.grading.autograded import autograded_notebook, work_html
+from polytutor_autograder.grading.find import find_notebook
+from polytutor_autograder.grading.judge import Judge
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.grading.script import write_script
-from polytutor_autograder.grading.statements import persevering
-from polytutor_autograder.sandbox import IsolationError, Runner
+from polytutor_autograder.grading.script import Script
+from polytutor_autograder.grading.values import Values
+from polytutor_autograder.sandbox import IsolationError, Runner, Step, StepResult
 
 _MOST_NOTES = 20
+_working_folder = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -34,48 +38,80 @@ class Outcome:
     """That notebook as HTML, by exercise."""
 
 
-def grade_submission(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
-    """Grade a submission; only a fault of the machine raises, so that a batch can go on."""
-    try:
-        return _graded(plan, runner, submission)
-    except Ungradable as error:
-        findings = Findings(submission.digest, plan.digest, problem=str(error))
-    except (OSError, IsolationError):
-        raise
-    except Exception as error:
-        # The details go to the instructor's log alone, since they could quote a key.
-        logging.getLogger(__name__).exception("Grading %r failed.", submission.student)
-        problem = f"The grader failed with {type(error).__name__}, and will try again next time."
-        findings = Findings(submission.digest, settings="", problem=problem)
-    return Outcome(submission.student, findings, submission.receipts)
+class Grader(ExitStack):
+    """Grades submissions one at a time, and starts a sandbox only when one of them needs it."""
 
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self.plan = plan
 
-def _graded(plan: Plan, runner: Runner, submission: Submission) -> Outcome:
-    found = find_work(plan, submission)
-    work, script = found.work, write_script(plan, found.work)
-    beside = {n: data for n, data in submission.files.items() if n not in (work.name, *RECEIPTS)}
-    files = _merged(beside, plan.files)
-    run = Run(work, script, runner.run(steps_of(work, script), files))
-    if hindered := run.failed_imports():
-        # A line such as `import seaborn` ran on the student's computer, and so did those below it.
-        for step in hindered:
-            script.sources[step] = persevering(script.sources[step])
-        run = Run(work, script, runner.run(steps_of(work, script), files), hindered)
-    exercises = run.judge()
-    notebook = autograded_notebook(plan, run, exercises)
-    text = json.dumps(notebook).encode()
-    findings = Findings(
-        submission.digest,
-        plan.digest,
-        notebook=checksum(text),
-        exercises=exercises,
-        notes=(*found.notes, *run.notes()[:_MOST_NOTES]),
-        flags=(*found.flags, *run.flags(exercises)),
-        entered_id=work.entered_id,
-        # Only personal numbers make it worth comparing answers across the class.
-        answers=run.answers if plan.personal else {},
-    )
-    return Outcome(submission.student, findings, submission.receipts, text, work_html(notebook))
+    def grade(self, submission: Submission) -> Outcome:
+        """Grade a submission; only a fault of the machine raises, so that a batch can go on."""
+        try:
+            return self._graded(submission)
+        except Ungradable as error:
+            findings = Findings(submission.digest, self.plan.digest, problem=str(error))
+        except OSError:
+            raise
+        except Exception as error:
+            # The details go to the instructor's log alone, since they could quote a key.
+            logging.getLogger(__name__).exception("Grading %r failed.", submission.student)
+            problem = f"The grader failed with {type(error).__name__}, and will try again next time."
+            findings = Findings(submission.digest, settings="", problem=problem)
+        return Outcome(submission.student, findings, submission.receipts)
+
+    def _graded(self, submission: Submission) -> Outcome:
+        plan = self.plan
+        found = find_notebook(plan, submission)
+        rebuilt = found.rebuilt
+        script = Script(plan, rebuilt)
+        values = Values(plan, rebuilt, script, partial(self._run, submission, rebuilt.name))
+        judge = Judge(plan, rebuilt, script, values)
+        with self._beside_released_files():
+            answers = judge.answers()
+        notebook = autograded_notebook(plan, rebuilt, script, values, answers)
+        text = json.dumps(notebook).encode()
+        findings = Findings(
+            submission.digest,
+            settings="" if values.not_run_because else plan.digest,
+            notebook=checksum(text),
+            answers=answers,
+            entered_id=rebuilt.entered_id,
+            notes=(*found.notes, *judge.notes()[:_MOST_NOTES]),
+            flags=(*found.flags, *judge.flags(answers)),
+        )
+        return Outcome(submission.student, findings, submission.receipts, text, work_html(notebook))
+
+    def _run(self, submission: Submission, notebook: str, steps: Sequence[Step]) -> list[StepResult]:
+        beside = {n: data for n, data in submission.files.items() if n not in (notebook, *RECEIPTS)}
+        return self._runner.run(steps, _merged(beside, self.plan.files))
+
+    @cached_property
+    def _runner(self) -> Runner:
+        try:
+            return self.enter_context(self.plan.runner())
+        except IsolationError as error:
+            raise IsolationError(
+                f"Code with no up-to-date saved result was not run ({error}). Ask for the notebook "
+                "to be run and saved again, grade on Linux, or if you trust the code run "
+                f"`polytutor-course grade {self.plan.name} --no-sandbox`"
+            ) from None
+
+    @contextmanager
+    def _beside_released_files(self) -> Iterator[None]:
+        """Following an error through runs an exercise's set-up, which may open a data file."""
+        if not self.plan.files:
+            yield
+            return
+        with _working_folder, chdir(self._released_files):
+            yield
+
+    @cached_property
+    def _released_files(self) -> Path:
+        folder = Path(self.enter_context(TemporaryDirectory(prefix="polytutor-")))
+        for name, data in self.plan.files.items():
+            replace_file(folder / name, data)
+        return folder
 
 
 def _merged(theirs: Mapping[str, bytes], released: Mapping[str, bytes]) -> dict[str, bytes]:

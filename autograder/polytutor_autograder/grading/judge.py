@@ -1,167 +1,172 @@
-"""Judging what came back from the sandbox: no mark is given without a right answer to show."""
+"""Judging a submission's values, and saying where a mark may be less than the work deserves."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
-from polytutor.checking import Verdict
 from polytutor.checking.question import Question
+from polytutor.records.provenance import Provenance
+from polytutor.records.statements import statements
 from polytutor.study.feedback import CARET_ADVICE
-from polytutor_autograder.course.files import digest, printable
-from polytutor_autograder.gradebook.findings import ExerciseFinding, PartFinding
-from polytutor_autograder.grading.plan import Role
+from polytutor_autograder.course.files import digest
+from polytutor_autograder.gradebook import Answer
+from polytutor_autograder.grading.plan import Plan, Role
+from polytutor_autograder.grading.rebuild import Rebuilt
 from polytutor_autograder.grading.script import Script
-from polytutor_autograder.grading.statements import statements
-from polytutor_autograder.grading.work import Work
-from polytutor_autograder.sandbox import Step, StepResult
+from polytutor_autograder.grading.values import Values, errors_in
 
-_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
-_FILE_ERRORS = {"FileNotFoundError", "PermissionError"}
-
-
-def steps_of(work: Work, script: Script) -> list[Step]:
-    """The script as steps for the sandbox, which learns the form of each answer and no more."""
-    captures: dict[int, dict[str, object]] = defaultdict(dict)
-    for name, step in [*script.answers.items(), *script.runners_up.items()]:
-        captures[step][name] = work.parts[name].key.form.to_data()
-    return [Step(source, captures[step]) for step, source in enumerate(script.sources)]
+_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
+# These are errors on any computer, unless they tell of another version of Python or a library.
+_ERRORS_ANYWHERE = {
+    *("NameError", "UnboundLocalError", "SyntaxError", "IndentationError", "TabError"),
+    *("TypeError", "ValueError", "InputError", "IndexError", "KeyError", "AssertionError"),
+    *("ZeroDivisionError", "OverflowError", "RecursionError", "LinAlgError", "SystemExit"),
+}
+# Lines that the sandbox passes over, and that could have set a variable or fetched a file.
+_SKIPPED_LINE = re.compile(r"(?m)^ *(?:%%?(?:run|cd|load|store|bash|sh|R)\b|!(?! *pip)|.*input\().*")
+_OTHER_VERSION = re.compile(
+    r"unexpected keyword|f-string|outside (?:async )?function|asynchronous"
+    r"|: (?:type \w+|(?:def|class) \w+\[|except \w+,)"
+)
 
 
 @dataclass(frozen=True)
-class Run:
-    """A submission that has been run."""
+class Judge:
+    """Turns the values of one submission into answers, notes and flags."""
 
-    work: Work
+    plan: Plan
+    rebuilt: Rebuilt
     script: Script
-    results: Sequence[StepResult]
-    hindered: Sequence[int] = ()
-    """The `failed_imports` of an earlier run, which this one went past."""
+    values: Values
 
-    @cached_property
-    def answers(self) -> dict[str, object]:
-        """The answers that count, as captured; a runner-up stands in for an unreadable one."""
-        answers = self._captured(self.script.answers)
-        for name, other in self._captured(self.script.runners_up).items():
-            if other is not None and not self._readable(name, answers[name]):
-                answers[name] = other
-        return answers
-
-    def _readable(self, name: str, captured: object) -> bool:
-        return self.work.parts[name].key.form.read(captured).status == "unmarked"
-
-    def _unread(self) -> list[str]:
-        """The answers that were typed, and yet have no value that can be marked."""
-        return [n for n in self.script.given_in if not self._readable(n, self.answers[n])]
-
-    def failed_imports(self) -> list[int]:
-        """The steps that lacked a library, if some answer has gone without a value."""
-        steps = self._raising(_IMPORT_ERRORS)
-        return steps if steps and self._unread() else []
-
-    def _raising(self, errors: Set[str]) -> list[int]:
-        return [step for step in range(len(self.results)) if errors & {*self._errors(step)}]
-
-    def _errors(self, step: int) -> list[str]:
-        return [o["ename"] for o in self.results[step].outputs if o["output_type"] == "error"]
-
-    def _captured(self, steps: Mapping[str, int]) -> dict[str, object]:
-        return {name: self.results[step].answers.get(name) for name, step in steps.items()}
-
-    def judge(self) -> dict[str, ExerciseFinding]:
+    def answers(self) -> dict[str, Answer]:
         """How each exercise went."""
         return {
             slug: self._written(question) if question.written else self._marked(question)
-            for slug, question in self.work.questions.items()
+            for slug, question in self.rebuilt.questions.items()
         }
 
-    def notes(self) -> list[str]:
-        """What was stopped or skipped, and in which exercise."""
-        places = {step: block.slug for block, step in self.script.shown.items()}
-        notes = []
-        for step, slug in sorted(places.items()):
-            result, where = self.results[step], f"In {slug}" if slug else "Above the exercises"
-            notes += [f"{where}, a cell {result.stopped}."] if result.stopped else []
-            notes += [f"{where}: {note}" for note in result.notes]
-            if step in self.hindered:
-                notes.append(f"{where}, lines that need a missing library were skipped.")
-        for name, step in self.script.answers.items():
-            if step not in places and (stopped := self.results[step].stopped):
-                notes.append(f"Trying the answer {name} {stopped}.")
-        notes += [f"The answer to {slug} was found outside it." for slug in self.script.fetched]
-        answers = [b for b in self.work.blocks if b.own and b.place.role is Role.ANSWER]
-        worked = {b.slug for b in answers if not all(s.blank for s in statements(b.cell.source))}
-        for slug, question in self.work.questions.items():
-            names = [part.name for part in question.parts]
-            if slug in worked and all(self._never_set(name) for name in names):
-                notes.append(f"In {slug}, there is working, but nothing sets {names[0]}.")
-        return list(dict.fromkeys(notes))
-
-    def _never_set(self, name: str) -> bool:
-        return name not in self.script.given_in and self.answers[name] is None
-
-    def flags(self, exercises: dict[str, ExerciseFinding]) -> list[str]:
-        """Point out answers that may deserve more than they got."""
-        # A missing file may be the student's own or the keys, so that is for a person to judge.
-        unread = self._unread() if self.hindered or self._raising(_FILE_ERRORS) else []
-        needy = [f"{name} may need a library or a file that is not here." for name in unread]
-        others = self._captured(self.script.runners_up)
-        return needy + [
-            f"In {slug}, {found.name} is wrong, but right in {self._runner_up_cell(found.name)}."
-            for slug, exercise in exercises.items()
-            for found in exercise.parts
-            if found.name in others
-            and found.status != "correct"
-            and self.work.parts[found.name].key.judge_captured(others[found.name]).credit == 1
-        ]
-
-    def _runner_up_cell(self, name: str) -> str:
-        later = self.script.runners_up[name] > self.script.answers[name]
-        return "a later cell" if later else "an earlier cell"
-
-    def _marked(self, question: Question) -> ExerciseFinding:
-        captured = {part.name: self.answers[part.name] for part in question.parts}
-        marks = question.mark(captured)
-        parts = tuple(self._part(name, verdict) for name, verdict in marks.verdicts.items())
-        failed = marks.status == "blank" and any(part.status != "blank" for part in parts)
-        cells = [self.script.given_in.get(name) for name in captured]
-        return ExerciseFinding(
-            status="unreadable" if failed else marks.status,
-            credit=float(marks.score / question.points),
-            digest=digest(question.setup, captured, [b and b.cell.source for b in cells]),
-            parts=parts,
-        )
-
-    def _part(self, name: str, verdict: Verdict) -> PartFinding:
-        if verdict.status == "blank" and (failure := self._failure(name)):
-            return PartFinding(name, "unreadable", failure)
-        message, read_as = printable(verdict.message), printable(verdict.read_as)
-        return PartFinding(name, verdict.status, message, read_as, verdict.mistake)
+    def _marked(self, question: Question) -> Answer:
+        names = [part.name for part in question.parts]
+        captured = {name: self.values.answer(name) for name in names}
+        cells = [self.script.given_in.get(name) for name in names]
+        sources = [placed and placed.cell.source for placed in cells]
+        version = digest(question.setup, captured, sources)
+        if any(map(self.values.awaits_run, names)):
+            return Answer.not_run(self.values.not_run_because, version)
+        failures = {n: why for n in names if captured[n] is None and (why := self._failure(n))}
+        source = "\n".join(dict.fromkeys(filter(None, sources)))
+        return Answer.marked(question, captured, digest=version, source=source, failures=failures)
 
     def _failure(self, name: str) -> str | None:
         """Why an answer that was typed has no value."""
-        if (block := self.script.given_in.get(name)) is None:
+        if (placed := self.script.given_in.get(name)) is None:
             return None
-        result = self.results[self.script.shown[block]]
-        errors = self._errors(self.script.shown[block])
+        result = self.values.result_of(placed)
         if result.stopped:
             return f"The cell {result.stopped}."
-        if errors:
-            advice = CARET_ADVICE if "TypeError" in errors and "^" in block.cell.source else ""
+        if errors := [error.get("ename") for error in errors_in(result)]:
+            advice = CARET_ADVICE if "TypeError" in errors and "^" in placed.cell.source else ""
             return f"The cell ended in an error before `{name}` had a value. {advice}".strip()
-        stopped = self.results[self.script.answers[name]].stopped
+        results = self.values.results
+        stopped = results[self.script.counted[name].step].stopped if results else None
         return stopped and f"When it was tried, it {stopped}."
 
-    def _written(self, question: Question) -> ExerciseFinding:
-        own = [block for block in self.work.blocks if block.own]
+    def _written(self, question: Question) -> Answer:
+        own = [placed for placed in self.rebuilt.cells if placed.own]
         words = [
-            b.cell
-            for b in own
-            if b.fills and b.place.role is Role.WRITTEN and b.slug == question.slug
+            each.cell
+            for each in own
+            if each.fills and each.place.role is Role.WRITTEN and each.slug == question.slug
         ]
         # Words under another exercise, such as at the very end, may be meant for this one.
-        words = words or [b.cell for b in own if b.cell.kind != "code" and not b.fills]
-        fingerprint = digest([(cell.source, cell.attachments) for cell in words])
-        if words:
-            return ExerciseFinding("unmarked", None, fingerprint)
-        return ExerciseFinding("blank", 0, fingerprint)
+        words = words or [each.cell for each in own if each.cell.kind != "code" and not each.fills]
+        version = digest([(cell.source, cell.attachments) for cell in words])
+        return Answer.written("\n\n".join(cell.source for cell in words), version)
+
+    def notes(self) -> list[str]:
+        """For the student: what was stopped, skipped or looked for, and in which exercise."""
+        notes = [*self._notes_on_run()]
+        notes += [f"The answer to {slug} was found outside it." for slug in self.script.fetched]
+        for placed in self.rebuilt.cells:
+            if placed.own and placed.place.role is Role.ANSWER:
+                names = [part.name for part in self.rebuilt.questions[placed.slug].parts]
+                blank = all(each.blank for each in statements(placed.cell.source))
+                if not blank and all(map(self._never_set, names)):
+                    notes.append(f"In {placed.slug}, there is working, but nothing sets {names[0]}.")
+        return list(dict.fromkeys(notes))
+
+    def _notes_on_run(self) -> Iterator[str]:
+        shown = {*self.script.step_of.values()}
+        for position, result in enumerate(self.values.results):
+            slug = self.script.steps[position].slug
+            if not self.values.was_run(slug):
+                continue
+            where = f"In {slug}" if slug else "Above the exercises"
+            errors = {error["ename"] for error in errors_in(result)}
+            if result.stopped:
+                what = "a cell" if position in shown else "trying the answer"
+                yield f"{where}, {what} {result.stopped}."
+            if "SystemExit" in errors:
+                yield f"{where}, a cell called exit()."
+            if errors.intersection(_IMPORT_ERRORS):
+                yield f"{where}, lines that need a missing library were skipped."
+            yield from (f"{where}: {note}" for note in result.notes)
+
+    def _never_set(self, name: str) -> bool:
+        if name in self.script.given_in or self.values.awaits_run(name):
+            return False
+        return self.values.answer(name) is None
+
+    def flags(self, answers: Mapping[str, Answer]) -> list[str]:
+        """For the instructor: answers that may deserve more than they got."""
+        short = {
+            name: verdict.status
+            for answer in answers.values()
+            for name, verdict in answer.verdicts.items()
+            if verdict.status != "correct"
+        }
+        return list(dict.fromkeys([*self._hindered(short), *self._right_elsewhere(short)]))
+
+    def _right_elsewhere(self, short: Mapping[str, str]) -> Iterator[str]:
+        for name in (name for name in short if name in self.script.runners_up):
+            verdict = self.rebuilt.parts[name].key.judge_captured(self.values.runner_up(name))
+            if verdict.status == "correct":
+                later = self.script.runners_up[name].step > self.script.counted[name].step
+                cell = "a later cell" if later else "an earlier cell"
+                yield f"In {self.plan.slug_of[name]}, {name} is wrong, but right in {cell}."
+
+    def _hindered(self, short: Mapping[str, str]) -> Iterator[str]:
+        """The answers that fell short after a failure which may be this computer's doing."""
+        hindrances = {n: why for n in range(len(self.values.results)) if (why := self._hindrance(n))}
+        if not hindrances:
+            return
+        provenance, steps = Provenance(), self.script.steps
+        ending_at = {n: self.script.counted[n].step for n in short if n in self.values.unrecorded}
+        for position, step in enumerate(steps):
+            provenance.add(step.fingerprint, step.source)
+            for name in (name for name, end in ending_at.items() if end == position):
+                slug, used = self.plan.slug_of[name], {link.giver for link in provenance.links(name)}
+                earlier = [n for n in hindrances if n <= position]
+                # What is skipped or fails can set variables that its source does not name.
+                valueless = short[name] != "wrong" and short[name] != "wrong-form"
+                bearing = [n for n in earlier if steps[n].slug == slug or steps[n].fingerprint in used]
+                if not bearing and valueless and name in self.script.given_in:
+                    bearing = earlier
+                if bearing:
+                    yield f"{slug} may work on the student's computer. Here, {hindrances[bearing[0]]}"
+
+    def _hindrance(self, position: int) -> str | None:
+        """What went wrong in a step that might have gone right elsewhere, with the line."""
+        result, source = self.values.results[position], self.script.steps[position].source
+        if result.stopped and result.stopped != "called exit()":
+            first_line = source.strip().partition("\n")[0][:100]
+            what = f"the cell that starts `{first_line}`" if first_line else "trying the answer"
+            return f"{what} {result.stopped}."
+        for error in errors_in(result):
+            report = "\n".join(error["traceback"])
+            if error["ename"] not in _ERRORS_ANYWHERE or _OTHER_VERSION.search(report):
+                line = [*re.findall(r"(?m)^Cell .*?line \d+: (.*)", report)[-1:], "a line"][0]
+                return f"`{line}` gave {error['ename']}: {error['evalue'][:200]}"
+        skipped = _SKIPPED_LINE.search(source) if result.notes else None
+        return skipped and f"`{skipped[0].strip()[:100]}` was skipped."

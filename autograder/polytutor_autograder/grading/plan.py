@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from polytutor.editions.graded import ID_CELL, SETUP_CELL, Item
+from polytutor.editions.graded import ID_CELL, SETUP_CELL, SUMMARY_CELL, Item
 from polytutor_autograder.course.files import checksum, digest
 from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.grading.read import Cell, read_cell
@@ -34,6 +34,7 @@ class Role(Enum):
     ANSWER = auto()
     WRITTEN = auto()
     TEST = auto()
+    SUMMARY = auto()
     OTHER = auto()
     """Code, or a question, that the instructor added to the source by hand."""
 
@@ -47,6 +48,34 @@ class Slot:
     slug: str
     """The exercise it stands in; empty above the first."""
     nbgrader: Mapping[str, Any]
+
+    @property
+    def editable(self) -> bool:
+        """Whether the student's version of it is kept, where ours would be restored."""
+        return self.role in (Role.ANSWER, Role.WRITTEN, Role.OTHER)
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedCell:
+    """A cell of a submission, once that has been rebuilt on the released notebook."""
+
+    cell: Cell
+    place: Slot
+    """The released cell that it is, or that it follows."""
+    own: bool
+    """Whether the student wrote it."""
+    fills: bool
+    """Whether it stands for `place`, and so takes its grade id."""
+
+    @property
+    def slug(self) -> str:
+        """The exercise that it stands in."""
+        return self.place.slug
+
+    @property
+    def runs(self) -> bool:
+        """Whether it is code of the student's or instructor's, rather than of ours."""
+        return self.cell.kind == "code" and (self.own or self.place.editable)
 
 
 @dataclass(frozen=True)
@@ -63,6 +92,7 @@ class Plan:
     root: Path
     limits: Limits
     sandbox: bool
+    """Whether code may run only in isolation."""
     digest: str
     """Changes when anything does that the marks depend on."""
 
@@ -92,13 +122,20 @@ class Plan:
         """A new sandbox to run submissions in."""
         # Each library that is loaded makes every fork dearer, and only splines need this one.
         examples = (item.bank[0] for item in self.items)
-        splines = any(_SPLINE.search(each.setup + each.solution) for each in examples)
-        return Runner(self.limits, self.sandbox, self.root, ["scipy.interpolate"] * splines)
+        libraries = []
+        if any(_SPLINE.search(each.setup + each.solution) for each in examples):
+            libraries.append("scipy.interpolate")
+        return Runner(self.limits, self.sandbox, self.root, libraries)
+
+    @cached_property
+    def varying(self) -> frozenset[str]:
+        """The exercises whose numbers depend on the student."""
+        return frozenset(item.slug for item in self.items if item.varies)
 
     @property
     def personal(self) -> bool:
-        """Whether the numbers depend on the student."""
-        return any(item.varies for item in self.items)
+        """Whether any do."""
+        return bool(self.varying)
 
     @cached_property
     def slug_of(self) -> dict[str, str]:
@@ -143,6 +180,8 @@ def _slots(raw_cells: list[dict[str, Any]], items: tuple[Item, ...]) -> tuple[Sl
         ours[item.givens_id] = Role.GIVENS, item.slug
         ours[item.answer_id] = Role.WRITTEN if item.written else Role.ANSWER, item.slug
         ours[item.test_id] = Role.TEST, item.slug
+    # What a student adds at the very end has always counted as part of the last exercise.
+    ours[SUMMARY_CELL] = Role.SUMMARY, items[-1].slug
     slots, slug = [], ""
     for raw in raw_cells:
         cell, nbgrader = read_cell(raw), dict(raw["metadata"].get("nbgrader", {}))

@@ -2,15 +2,20 @@
 
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
+from polytutor.editions.graded import NEEDS_SETUP
 from polytutor.editions.personal import ID_METADATA
+from polytutor.records.provenance import fingerprint
+from polytutor.records.record import Record, records_in
 from polytutor_autograder.course.files import printable
 from polytutor_autograder.course.submission import Ungradable
 
 MAX_CELLS = 1_000
+MAX_RECORDS = 5_000
 MAX_CONTAINERS = 4_000_000
 # Colab puts a pasted picture in the text itself, where Jupyter attaches it.
 _PASTED_PICTURE = re.compile(r"data:(image/[a-z+]{3,7});base64,([A-Za-z0-9+/=]{100,})")
@@ -24,13 +29,26 @@ _OTHER_FORMATS = {
 
 @dataclass(frozen=True)
 class Cell:
-    """What is kept of a cell: no output, tag or other metadata is ever carried over."""
+    """What is kept of a cell: no tag or other metadata is ever carried over."""
 
     kind: str
     source: str
     id: str = ""
     grade_id: str = ""
     attachments: Mapping[str, Any] = field(default_factory=dict)
+    outputs: Sequence[Mapping[str, Any]] = ()
+    """As they were saved, and so not to be trusted."""
+    taken_from: str = ""
+    """The source of the whole saved cell, if `source` is only a part of it."""
+
+    @property
+    def fingerprint(self) -> str:
+        """What a record calls this cell."""
+        return fingerprint((self.taken_from or self.source).removeprefix(NEEDS_SETUP))
+
+    def only(self, source: str) -> "Cell":
+        """This cell, cut down to some of its lines."""
+        return replace(self, source=source, taken_from=self.taken_from or self.source)
 
 
 @dataclass(frozen=True)
@@ -43,6 +61,7 @@ class Notebook:
     """The assignment that its metadata names, if any."""
     shown_ids: tuple[str, ...]
     """The student ids under which its saved outputs show personal numbers."""
+    records: tuple[Record, ...]
 
 
 def read_notebook(name: str, data: bytes) -> Notebook:
@@ -54,18 +73,17 @@ def read_notebook(name: str, data: bytes) -> Notebook:
         raise Ungradable(f"{name} holds no notebook cells.")
     if len(raw_cells) > MAX_CELLS:
         raise Ungradable(f"{name} has {len(raw_cells):,} cells; the limit is {MAX_CELLS:,}.")
-    outputs = (output for cell in raw_cells for output in _items(cell, "outputs"))
-    ids = (_text(_mapping(output, "metadata"), ID_METADATA) for output in outputs)
-    assignment = _text(_mapping(_mapping(document, "metadata"), "polytutor"), "assignment")
     cells = tuple(map(read_cell, raw_cells))
-    return Notebook(name, cells, printable(assignment), tuple(filter(None, ids)))
+    metadata = [_mapping(output, "metadata") for cell in cells for output in cell.outputs]
+    ids = filter(None, (_text(each, ID_METADATA) for each in metadata))
+    records = islice((record for each in metadata for record in records_in(each)), MAX_RECORDS)
+    assignment = _text(_mapping(_mapping(document, "metadata"), "polytutor"), "assignment")
+    return Notebook(name, cells, printable(assignment), tuple(ids), tuple(records))
 
 
 def read_cell(raw: Mapping[str, Any]) -> Cell:
     """A cell from its JSON; a field of the wrong type counts as absent."""
-    source = raw.get("source", raw.get("input"))
-    lines = source if isinstance(source, list) else [source]
-    text = printable("".join(line for line in lines if isinstance(line, str)))
+    text = joined_text(raw.get("source", raw.get("input")))
     metadata = _mapping(raw, "metadata")
     kind = "code" if raw.get("cell_type") == "code" else "markdown"
     attachments = dict(_mapping(raw, "attachments"))
@@ -83,7 +101,14 @@ def read_cell(raw: Mapping[str, Any]) -> Cell:
         id=_text(raw, "id") or _text(metadata, "id"),
         grade_id=_text(_mapping(metadata, "nbgrader"), "grade_id"),
         attachments=attachments,
+        outputs=_items(raw, "outputs"),
     )
+
+
+def joined_text(stored: object) -> str:
+    """Text that a notebook stores whole or as a list of lines; "" for anything else."""
+    lines = stored if isinstance(stored, list) else [stored]
+    return printable("".join(line for line in lines if isinstance(line, str)))
 
 
 def _document(name: str, data: bytes) -> Any:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
+from itertools import takewhile
 
-from polytutor_autograder.grading.plan import squeezed
+from polytutor_autograder.grading.plan import PlacedCell, Plan, Role, squeezed
 from polytutor_autograder.grading.read import Cell
-from polytutor_autograder.grading.statements import (
+from polytutor.records.statements import (
     Statement,
     bound_in,
     is_python,
@@ -14,6 +16,7 @@ from polytutor_autograder.grading.statements import (
 )
 
 _LONGEST_MENDED = 2_000
+_PHRASE = re.compile(r"""[#"']\s?(?:[^\s"']{1,30}\s){2}\w""")
 _FENCED = re.compile(r"(?ms)^```[^\n`]*\n(.*?)(?:^```|\Z)")
 
 
@@ -35,19 +38,49 @@ def additions(cell: Cell, released: Cell, posed: str) -> Cell:
     ours = {squeezed(each.text) for each in statements(released.source)}
     protected = bound_in(posed) | bound_in(released.source)
     theirs = (each for each in statements(source) if squeezed(each.text) not in ours)
-    return Cell("code", joined(each for each in theirs if not _overwrites(each, protected)))
+    kept = joined(each for each in theirs if not _overwrites(each, protected))
+    return Cell("code", kept, outputs=cell.outputs, taken_from=cell.source)
 
 
 def _overwrites(statement: Statement, names: set[str]) -> bool:
     """Whether a statement replaces one of `names`; `import numpy as np, math` only adds."""
-    replaced = (statement.binds - statement.reads) & names
-    return bool(replaced) and not re.search(r"(?m)^(?:import|from) ", statement.text)
+    return bool((statement.binds - statement.reads - statement.imports) & names)
 
 
-def as_code(markdown: str, names: Collection[str]) -> str:
+def with_code_answer(section: list[PlacedCell], names: set[str]) -> list[PlacedCell]:
+    """Make code of an answer that was typed as Markdown, and mend one split mid-statement."""
+    missing = names - {name for b in section if b.runs for name in bound_in(b.cell.source)}
+    result: list[PlacedCell] = []
+    for placed in section:
+        answers = placed.fills and placed.place.role is Role.ANSWER
+        if placed.cell.kind != "code" and (answers or placed.own):
+            code = _as_code(placed.cell.source, names)
+            if not placed.own or (names if answers else missing) & bound_in(code):
+                placed = replace(placed, cell=Cell("code", code))
+        adjoins = result and placed.runs and result[-1].runs and result[-1].place is placed.place
+        if adjoins and (whole := _mended(result[-1].cell.source, placed.cell.source)):
+            fills = result.pop().fills or placed.fills
+            placed = PlacedCell(Cell("code", whole), placed.place, own=True, fills=fills)
+        result.append(placed)
+    return _blank_replaced(result, names)
+
+
+def _blank_replaced(section: list[PlacedCell], names: set[str]) -> list[PlacedCell]:
+    """Let a whole answer above the blank take its place, as it must where the ids were lost."""
+    blank = next(b for b in section if b.fills and b.place.role is Role.ANSWER)
+    above = [] if blank.own else section[: section.index(blank)]
+    adjoining = takewhile(lambda placed: not placed.fills, reversed(above))
+    given = [b for b in adjoining if b.runs and names <= bound_in(b.cell.source)]
+    if not given:
+        return section
+    answer = replace(given[0], place=blank.place, fills=True)
+    return [answer if placed is given[0] else placed for placed in section if placed is not blank]
+
+
+def _as_code(markdown: str, names: Collection[str]) -> str:
     r"""The code in a Markdown cell: all of it, its fenced blocks, or the lines that bind `names`.
 
-    >>> as_code("I worked it out:\n\n`gain = 0.35`", ["gain"])
+    >>> _as_code("I worked it out:\n\n`gain = 0.35`", ["gain"])
     'gain = 0.35'
     """
     if is_python(markdown):
@@ -59,13 +92,53 @@ def as_code(markdown: str, names: Collection[str]) -> str:
     return "\n".join(line for line in answers if is_python(line))
 
 
-def mended(first: str, second: str) -> str | None:
+def _mended(first: str, second: str) -> str | None:
     r"""Two cells as one, if they were split in the middle of a statement.
 
-    >>> mended("def f(x):", "    return x"), mended("a = 1", "b = 2")
+    >>> _mended("def f(x):", "    return x"), _mended("a = 1", "b = 2")
     ('def f(x):\n    return x', None)
     """
     if len(first) > _LONGEST_MENDED or (is_python(first) and is_python(second)):
         return None
     whole = f"{first}\n{second}"
     return whole if is_python(whole) else None
+
+
+def with_written_answer(plan: Plan, section: list[PlacedCell]) -> list[PlacedCell]:
+    """Gather the student's words in the one cell that Formgrader marks."""
+    slot = next(placed.place for placed in section if placed.place.role is Role.WRITTEN)
+    own = [b for b in section if b.own and not (b.fills and b.place.role is Role.OTHER)]
+    words = [b for b in own if b.cell.kind != "code" or (b.fills and not _is_work(b.cell.source))]
+    if not words:
+        words = [b for b in own if _holds_words(plan, b.cell.source)]
+    texts = [_words(placed.cell, slot.cell.source) for placed in words]
+    attachments = {name: data for b in words for name, data in b.cell.attachments.items()}
+    text = "\n\n".join(dict.fromkeys(filter(None, texts)))
+    cell = Cell("markdown", text or slot.cell.source, attachments=attachments)
+
+    position = next(n for n, placed in enumerate(section) if placed.place is slot)
+    rest = [
+        (n, replace(placed, fills=False) if placed.place is slot else placed)
+        for n, placed in enumerate(section)
+        if (placed.own or placed.place is not slot)
+        and (placed not in words or (placed.runs and _is_work(placed.cell.source)))
+    ]
+    answer = PlacedCell(cell, slot, own=bool(text), fills=True)
+    return [*(b for n, b in rest if n < position), answer, *(b for n, b in rest if n >= position)]
+
+
+def _holds_words(plan: Plan, source: str) -> bool:
+    """Whether a new code cell may be a written answer: plain words, a comment or a string."""
+    if bound_in(source) & plan.slug_of.keys():
+        return False
+    return not (is_python(source) and statements(source)) or bool(_PHRASE.search(source))
+
+
+def _is_work(source: str) -> bool:
+    """Whether a code cell holds code that later cells may need, and not only words."""
+    return is_python(source) and bool(bound_in(source)) and '"""' not in source
+
+
+def _words(cell: Cell, blank: str) -> str:
+    text = cell.source.replace(blank, "").strip()
+    return re.sub(r"(?m)^", "    ", text) if cell.kind == "code" else text

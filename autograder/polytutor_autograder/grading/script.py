@@ -1,207 +1,248 @@
-"""The steps that run a rebuilt submission, and after which of them each answer is read.
+"""The steps that would run a rebuilt submission, and after which of them each answer is read.
 
-The last answer that a student gave to an exercise counts. Mostly that is the variable's value at
-the check. One given elsewhere in the notebook runs once more at the end, with the exercise's own
-givens in force. Which answer counts never depends on which is right, or two would be two guesses.
+The script says what the saved code gives, whether it is then run or only compared with records.
+An answer in its exercise is read where it stands. One from elsewhere runs once more at the end,
+with its exercise's own givens.
 """
 
 import builtins
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 from itertools import takewhile
+from typing import NamedTuple
 
 from polytutor.checking.question import PRELUDE
-from polytutor.editions.graded import setup_source
-from polytutor_autograder.grading.excerpt import excerpt
-from polytutor_autograder.grading.plan import Plan, Role
-from polytutor_autograder.grading.read import Cell
-from polytutor_autograder.grading.statements import Statement, bound_in, joined, read_in, statements
-from polytutor_autograder.grading.work import Block, Work
+from polytutor.records.provenance import fingerprint
+from polytutor.records.statements import Statement, bound_in, joined, read_in, statements
+from polytutor_autograder.grading.candidates import Candidate, Where, candidates_in, choose
+from polytutor_autograder.grading.plan import PlacedCell, Plan, Role
+from polytutor_autograder.grading.rebuild import Rebuilt
+
+_BUILT_IN = frozenset(vars(builtins))
 
 
-@dataclass
+class ScriptStep(NamedTuple):
+    """Code to run."""
+
+    source: str
+    fingerprint: str
+    """What a record calls the cell that it comes from."""
+    slug: str
+
+
+class Reading(NamedTuple):
+    """A variable, as it is after one step."""
+
+    name: str
+    step: int
+
+
 class Script:
-    """Sources to run in order, and where to look in their results."""
-
-    sources: list[str] = field(default_factory=list)
-    shown: dict[Block, int] = field(default_factory=dict)
-    """The step whose output belongs under each cell."""
-    answers: dict[str, int] = field(default_factory=dict)
-    """The step after which each variable holds the answer that counts."""
-    given_in: dict[str, Block] = field(default_factory=dict)
-    """The cell that gives that answer, if any does."""
-    runners_up: dict[str, int] = field(default_factory=dict)
-    """The step after which a variable that was given twice holds its other value."""
-    fetched: dict[str, list[Block]] = field(default_factory=dict)
-    """By exercise, the lines that answer it from elsewhere in the notebook."""
-
-    def add(self, source: str, block: Block | None = None) -> int:
-        """Append a step and return its position."""
-        self.sources.append(source)
-        if block:
-            self.shown[block] = len(self.sources) - 1
-        return len(self.sources) - 1
-
-
-def write_script(plan: Plan, work: Work) -> Script:
     """The script for one submission."""
-    script, code = Script(), [block for block in work.blocks if block.runs]
-    binders = defaultdict(list)
-    for block in code:
-        for name in bound_in(block.cell.source):
-            binders[name].append(block)
-    checks = _run_in_order(script, plan, work, binders)
 
-    strays, afterthoughts = defaultdict(list), {}
-    working = {(b.slug, name) for b in code if b.fills for name in read_in(b.cell.source)}
-    for name, slug in plan.slug_of.items():
-        givers = [block for block in binders[name] if block.own]
-        above = [b for b in givers if b.slug == slug and script.shown[b] < checks[slug]]
-        others = [block for block in givers if block not in above]
-        script.answers[name] = checks[slug]
-        if above:
-            script.given_in[name] = above[-1]
-            others = [block for block in others if _revises(block, above[-1], name)]
-            if others:
-                script.runners_up[name] = checks[slug]
-            elif givers[-1] is not above[-1] and not givers[-1].fills:
-                afterthoughts[name] = givers[-1]
-        here = [block for block in others if block.slug == slug or _checks(block, slug)]
-        if here and here[-1].slug == slug and not _answers_others(plan, here[-1], slug):
-            script.given_in[name] = here[-1]
-            script.answers[name] = script.shown[[here[-1], *_followers(code, here[-1], name)][-1]]
-        elif others:
-            # In another exercise's answer, the name is more likely to be a step of that working.
-            apart = [block for block in others if (block.slug, name) not in working]
-            strays[slug].append((name, (here or apart or others)[-1]))
-    for slug, found in strays.items():
-        script.add(work.questions[slug].setup)
-        copies = _excerpts(plan, work, slug, found)
-        steps = [script.add(copy.cell.source, copy) for copy in copies.values()]
-        script.fetched[slug] = list(copies.values())
-        for name, block in found:
-            script.answers[name], script.given_in[name] = steps[-1], copies[block]
-    for name, block in afterthoughts.items():
-        slug = plan.slug_of[name]
-        script.add(work.questions[slug].setup)
-        for copy in _excerpts(plan, work, slug, [(name, block)]).values():
-            script.runners_up[name] = script.add(copy.cell.source)
-    return script
+    def __init__(self, plan: Plan, rebuilt: Rebuilt) -> None:
+        self.steps: list[ScriptStep] = []
+        self.step_of: dict[PlacedCell, int] = {}
+        """The step whose output belongs under each cell."""
+        self.counted: dict[str, Reading] = {}
+        """Where each variable holds the answer that counts."""
+        self.runners_up: dict[str, Reading] = {}
+        self.given_in: dict[str, PlacedCell] = {}
+        """The cell that gives the answer that counts, if any does."""
+        self.fetched: dict[str, list[PlacedCell]] = {}
+        """By exercise, the lines that answer it from elsewhere in the notebook."""
+        self._plan, self._rebuilt = plan, rebuilt
+        self._code = [placed for placed in rebuilt.cells if placed.runs]
+        self._checks: dict[str, int] = {}
+        self._add_cells_in_order()
+
+        choices = {name: choose(found) for name, found in candidates_in(plan, rebuilt).items()}
+        from_elsewhere: dict[str, dict[str, PlacedCell]] = defaultdict(dict)
+        for name, choice in choices.items():
+            if choice.counted:
+                self.given_in[name] = choice.counted.placed
+            if reading := self._reading_in_place(name, choice.counted):
+                self.counted[name] = reading
+            else:
+                from_elsewhere[plan.slug_of[name]][name] = self.given_in[name]
+        for slug, givers in from_elsewhere.items():
+            excerpts = self._add_again(slug, givers)
+            self.fetched[slug] = list(excerpts.values())
+            for name, placed in givers.items():
+                self.counted[name] = Reading(name, len(self.steps) - 1)
+                self.given_in[name] = excerpts[placed]
+        for name, choice in choices.items():
+            if other := choice.runner_up:
+                if not (reading := self._reading_in_place(name, other)):
+                    self._add_again(plan.slug_of[name], {name: other.placed})
+                self.runners_up[name] = reading or Reading(name, len(self.steps) - 1)
+
+    def _add(self, source: str, slug: str, placed: PlacedCell | None = None) -> int:
+        as_saved = placed and placed.cell.source == source
+        cell = placed.cell.fingerprint if placed and as_saved else fingerprint(source)
+        self.steps.append(ScriptStep(source, cell, slug))
+        return len(self.steps) - 1
+
+    def _add_givens(self, slug: str) -> int:
+        return self._add(self._rebuilt.questions[slug].setup if slug else PRELUDE, slug)
+
+    def _add_cells_in_order(self) -> None:
+        first_setting: dict[str, PlacedCell] = {}
+        for placed in reversed(self._code):
+            first_setting |= dict.fromkeys(bound_in(placed.cell.source), placed)
+        known, answered, posed = set(_BUILT_IN), set[str](), set[str]()
+        for placed in self._rebuilt.cells:
+            slug, role, start = placed.slug, placed.place.role, len(self.steps)
+            if placed.runs:
+                if placed.own and slug not in posed:
+                    # Code above the givens may use them, and yet must not overwrite them for good.
+                    known |= bound_in(self.steps[self._add_givens(slug)].source)
+                    posed.add(slug)
+                self._add_helpers(placed, _helpers_below(placed, first_setting, known))
+                source = _without_spent_blanks(placed.cell.source, answered)
+                self.step_of[placed] = self._add(source, slug, placed)
+                answered |= bound_in(source)
+            elif placed.cell.kind != "code":
+                continue
+            elif role is Role.TEST:
+                self._checks[slug] = self._add("", slug)
+            elif role is Role.ID:
+                self.step_of[placed] = self._add(placed.cell.source, slug)
+            elif role in (Role.SETUP, Role.GIVENS):
+                self.step_of[placed] = self._add_givens(slug)
+                posed.add(slug)
+            for step in self.steps[start:]:
+                known |= bound_in(step.source)
+
+    def _add_helpers(self, placed: PlacedCell, helpers: Sequence[PlacedCell]) -> None:
+        """Run the helpers of a cell ahead of it, each with its own exercise's givens."""
+        in_force = placed.slug
+        for each in [*helpers, placed]:
+            if each.slug and each.slug != in_force:
+                self._add_givens(each.slug)
+            if each is not placed:
+                self._add(each.cell.source, each.slug, each)
+            in_force = each.slug
+
+    def _reading_in_place(self, name: str, candidate: Candidate | None) -> Reading | None:
+        """Where a candidate's value is read, unless its lines have to run again for that."""
+        slug_of = self._plan.slug_of
+        if candidate is None or candidate.where is Where.ABOVE_CHECK:
+            return Reading(name, self._checks[slug_of[name]])
+        placed = candidate.placed
+        answered = {slug_of[each] for each in bound_in(placed.cell.source) & slug_of.keys()}
+        if candidate.where is not Where.BELOW_CHECK or answered != {slug_of[name]}:
+            return None
+        # The cells straight below may go on working with it, such as by appending to it.
+        below = self._code[self._code.index(placed) + 1 :]
+        going_on = takewhile(
+            lambda each: each.place is placed.place and name in read_in(each.cell.source), below
+        )
+        return Reading(name, self.step_of[[placed, *going_on][-1]])
+
+    def _add_again(
+        self, slug: str, givers: Mapping[str, PlacedCell]
+    ) -> dict[PlacedCell, PlacedCell]:
+        """Run the lines that set these variables after the exercise's givens; return them by cell."""
+        places = {placed.place for placed in givers.values()}
+        nearby = [placed for placed in self._code if placed.place in places]
+        lines = [_Line(placed, each) for placed in nearby for each in statements(placed.cell.source)]
+        foreign = {name for name, other in self._plan.slug_of.items() if other != slug}
+        givens = bound_in(self.steps[self._add_givens(slug)].source)
+        chosen = set[int]()
+        for name, placed in givers.items():
+            setting = (n for n, line in enumerate(lines) if line.sets(name) and line.placed is placed)
+            last = max(setting)
+            chosen |= {last, *_leading_up(lines, last, foreign, givens)}
+            chosen |= {*_finishing(lines, last, name, foreign)}
+        kept = defaultdict(list)
+        for placed, statement in (lines[n] for n in sorted(chosen)):
+            if not statement.blank:
+                kept[placed].append(statement)
+        excerpts = {
+            placed: replace(placed, cell=placed.cell.only(joined(each)), own=True, fills=False)
+            for placed, each in kept.items()
+        }
+        for excerpt in excerpts.values():
+            self.step_of[excerpt] = self._add(excerpt.cell.source, slug, excerpt)
+        return excerpts
 
 
-def _revises(block: Block, checked: Block, name: str) -> bool:
-    """Whether a cell answers anew, and does not just reuse the variable that `checked` gave."""
-    anew = [each for each in _giving(block, name) if name not in each.needs]
-    if not anew or anew[-1].placeholder:
-        return False
-    if block.slug == checked.slug or _checks(block, checked.slug):
-        return True
-    return _giving(checked, name)[-1].placeholder and not block.fills
+def _without_spent_blanks(source: str, answered: Set[str]) -> str:
+    r"""The code of a cell, less any left-over `name = ...` that would erase an answer above it.
 
-
-def _giving(block: Block, name: str) -> list[Statement]:
-    return [each for each in statements(block.cell.source) if name in each.binds and not each.blank]
-
-
-def _checks(block: Block, slug: str) -> bool:
-    return f'paper.check("{slug}")' in block.cell.source.replace("'", '"')
-
-
-def _run_in_order(
-    script: Script, plan: Plan, work: Work, binders: dict[str, list[Block]]
-) -> dict[str, int]:
-    """Add every cell, and return the step that stands for each exercise's check."""
-    checks, known, answered, posed = {}, set(vars(builtins)), set[str](), set[str]()
-    givens = {"": _set_up(plan, work)} | {slug: each.setup for slug, each in work.questions.items()}
-    for block in work.blocks:
-        source, role = block.cell.source, block.place.role
-        if block.runs:
-            if block.slug not in posed and block.own and givens[block.slug]:
-                # Code above the givens may use them, and yet must not overwrite them for good.
-                script.add(givens[block.slug])
-                known |= bound_in(givens[block.slug])
-                posed.add(block.slug)
-            _run_definitions(script, work, block, binders, known)
-            script.add(_without_spent_blanks(source, answered), block)
-        elif block.cell.kind != "code":
-            continue
-        elif role is Role.TEST:
-            checks[block.slug] = script.add("")
-        elif role is Role.ID:
-            script.add(source, block)
-        else:
-            source = givens[block.slug]
-            script.add(source, block)
-            posed.add(block.slug)
-        known |= bound_in(source)
-    return checks
-
-
-def _set_up(plan: Plan, work: Work) -> str:
-    """The set-up cell, with a `paper` of this student's numbers if their code may call it."""
-    if not any("paper" in text for text in work.own_text):
-        return PRELUDE
-    return setup_source([[question] for question in work.questions.values()], plan.personal)
-
-
-def _without_spent_blanks(source: str, answered: set[str]) -> str:
-    """Keep a left-over `name = ...` from erasing an answer above it; `answered` is kept up."""
-    lines = []
+    >>> _without_spent_blanks("a = ...\nb = 2\nb = ...\nc = ...", {"a"})
+    '\nb = 2\n\nc = ...'
+    """
+    lines, here, changed = [], set[str](), False
     for each in statements(source):
-        spent = each.blank and each.binds <= answered
+        spent = each.blank and all(name in answered or name in here for name in each.binds)
         lines.append("\n" * each.text.count("\n") if spent else each.text)
-        if not each.blank:
-            answered |= each.binds
-    return "\n".join(lines)
+        changed |= spent
+        here |= set() if each.blank else each.binds
+    return "\n".join(lines) if changed else source
 
 
-def _run_definitions(
-    script: Script, work: Work, block: Block, binders: dict[str, list[Block]], known: set[str]
-) -> None:
-    """First run the cells further down that this one needs, as its student must have done."""
-    order, waiting = list[Block](), [block]
+def _helpers_below(
+    placed: PlacedCell, first_setting: Mapping[str, PlacedCell], known: set[str]
+) -> list[PlacedCell]:
+    """The cells further down that this one needs, and that its student must have run first.
+
+    What they set is added to `known`.
+    """
+    helpers, waiting = list[PlacedCell](), [placed]
     while waiting and "*" not in known:
         source = waiting.pop().cell.source
-        at_once = {name for each in statements(source) for name in each.needs}
         for name in sorted(read_in(source) - bound_in(source) - known):
-            needed = next(iter(binders.get(name, [])), None)
-            # A function may well stand above what it uses, and that cell is about to run anyway.
-            soon = not order and needed and needed.place is block.place and name not in at_once
-            if needed and name not in known and not soon:
-                order.append(needed)
-                known |= bound_in(needed.cell.source)
-                waiting.append(needed)
-    slug = block.slug
-    for needed in [*reversed(order), block]:
-        if needed.slug != slug and needed.slug:
-            script.add(work.questions[needed.slug].setup)
-        if needed is not block:
-            script.add(needed.cell.source)
-        slug = needed.slug
+            helper = first_setting.get(name)
+            if helper is None or name in known:
+                continue
+            # A function may well stand above what it uses, if that cell is about to run anyway.
+            at_once = any(name in each.needs for each in statements(source))
+            if helpers or at_once or helper.place is not placed.place:
+                helpers.append(helper)
+                known |= bound_in(helper.cell.source)
+                waiting.append(helper)
+    return helpers[::-1]
 
 
-def _answers_others(plan: Plan, block: Block, slug: str) -> bool:
-    return any(plan.slug_of.get(name, slug) != slug for name in bound_in(block.cell.source))
+class _Line(NamedTuple):
+    """A statement, in cells that may hold the answers to several exercises."""
+
+    placed: PlacedCell
+    statement: Statement
+
+    def sets(self, name: str) -> bool:
+        return name in self.statement.binds and not self.statement.blank
 
 
-def _followers(code: Sequence[Block], block: Block, name: str) -> Iterator[Block]:
-    """The cells straight below that go on working with a variable, such as by appending to it."""
-    below = code[code.index(block) + 1 :]
-    return takewhile(lambda b: b.place is block.place and name in read_in(b.cell.source), below)
+def _leading_up(
+    lines: Sequence[_Line], last: int, foreign: Set[str], givens: Set[str]
+) -> Iterator[int]:
+    """The lines above an answer in its cell, and earlier ones that it builds on.
+
+    `foreign` holds the other exercises' variables, whose lines mark where this answer ends.
+    """
+    needed, adjoining = lines[last].statement.reads, True
+    for n in reversed(range(last)):
+        placed, each = lines[n]
+        if each.binds & foreign:
+            # From here up, a line that sets one of the givens is another exercise's working.
+            needed, adjoining, foreign = needed - givens, False, foreign | givens
+        elif (adjoining and placed is lines[last].placed) or each.binds & needed:
+            needed = needed - each.binds | each.reads
+            yield n
 
 
-def _excerpts(
-    plan: Plan, work: Work, slug: str, found: Sequence[tuple[str, Block]]
-) -> dict[Block, Block]:
-    """For each cell that helps to answer an exercise from outside it, the lines that do."""
-    places = {block.place for _, block in found}
-    blocks = [block for block in work.blocks if block.runs and block.place in places]
-    lines = [(block, each) for block in blocks for each in statements(block.cell.source)]
-    foreign = {name for name, other in plan.slug_of.items() if other != slug}
-    givens = bound_in(work.questions[slug].setup)
-    chosen = {n for name, block in found for n in excerpt(lines, block, name, foreign, givens)}
-    texts = defaultdict(list)
-    for block, each in (lines[n] for n in sorted(chosen)):
-        texts[block].append(each)
-    return {b: Block(Cell("code", joined(kept)), b.place, True, False) for b, kept in texts.items()}
+def _finishing(lines: Sequence[_Line], last: int, name: str, foreign: Set[str]) -> range:
+    """The lines below an answer that finish it, such as by drawing on its axes."""
+    end = used = last
+    for placed, each in lines[last + 1 :]:
+        if each.binds & foreign:
+            return range(last + 1, used + 1)
+        if placed is not lines[last].placed and name not in each.reads:
+            break
+        end += 1
+        used = end if name in each.reads else used
+    return range(last + 1, end + 1)

@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import IO, Any
 
+from polytutor.records.record import untrusted_json
+
 MAX_EVENT_BYTES = 2**21
 MAX_ERROR_BYTES = 2**15
-MAX_DEPTH = 40
 _CHUNK = 2**14
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -65,29 +66,9 @@ class Reader:
 
 def _decode(line: bytes) -> Any:
     try:
-        event = json.loads(line.decode("utf-8"))
-        if b"\\ud" in line or b"\\uD" in line:
-            # Half a surrogate pair could be written neither to a notebook nor to the gradebook.
-            _to_json(event).encode("utf-8")
-    except (ValueError, RecursionError) as error:
+        return untrusted_json(line.decode("utf-8"))
+    except ValueError as error:
         raise Garbled from error
-    if line.count(b"[") + line.count(b"{") > MAX_DEPTH and _too_deep(event):
-        raise Garbled
-    return event
-
-
-def _too_deep(event: Any) -> bool:
-    level = [event]
-    for _ in range(MAX_DEPTH):
-        level = [
-            item
-            for holder in level
-            if isinstance(holder, list | dict)
-            for item in (holder.values() if isinstance(holder, dict) else holder)
-        ]
-        if not level:
-            return False
-    return True
 
 
 class Writer:

@@ -1,5 +1,6 @@
 """Watches a submission's process from outside, where no code of its own can interfere."""
 
+import contextlib
 import time
 from typing import NamedTuple
 
@@ -72,7 +73,7 @@ class Meter:
         # A long gap between readings means that the grader itself was paused.
         waited, worked = min(clock - self._clock, 4 * POLL_SECONDS), cpu - self._cpu
         self._clock, self._cpu = clock, cpu
-        return max(worked, waited * (_WAITING_RATE if process.status() in _NOT_ASLEEP else 1))
+        return max(worked, waited * (_WAITING_RATE if _wants_processor(process) else 1))
 
     def _shares_used(self, process: psutil.Process) -> dict[str, float]:
         limits = self._limits
@@ -87,6 +88,17 @@ class Meter:
             f"made more than {MAX_FILES} files": entries / MAX_FILES,
             f"started more than {MAX_THREADS} threads": process.num_threads() / MAX_THREADS,
         }
+
+
+def _wants_processor(process: psutil.Process) -> bool:
+    """Whether any thread is awake. Linux gives a process the status of its main thread alone."""
+    if process.status() in _NOT_ASLEEP:
+        return True
+    for thread in process.threads()[:MAX_THREADS] if psutil.LINUX else ():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if psutil.Process(thread.id).status() in _NOT_ASLEEP:
+                return True
+    return False
 
 
 def _written(process: psutil.Process) -> tuple[int, int]:

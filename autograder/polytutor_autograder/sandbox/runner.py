@@ -58,10 +58,7 @@ class Runner:
         libraries: Sequence[str] = (),
     ) -> None:
         if sandbox and (problem := isolation_problem()):
-            raise IsolationError(
-                f"Submissions cannot be isolated here: {problem}. "
-                "Grade on Linux, or pass --no-sandbox if you trust them."
-            )
+            raise IsolationError(problem)
         self.limits = limits or Limits()
         self._lock = threading.Lock()
         self._root = Path(tempfile.mkdtemp(prefix="polytutor-")).resolve()

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from polytutor.errors import InputError
+
 MB = 2**20
 
 
@@ -21,7 +23,7 @@ class Limits:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if type(value) not in (int, float) or not 0 < value < math.inf:
-                raise ValueError(f"The limit {name} is {value!r}. Set it to a positive number.")
+                raise InputError(f"The limit {name} is {value!r}. Set it to a positive number.")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Step:
 
     source: str
     capture: Mapping[str, Any] = field(default_factory=dict)
+    forgiving: bool = False
+    """Whether `exit()` is only an error, and a missing library costs only the lines that fail."""
 
 
 @dataclass(frozen=True)

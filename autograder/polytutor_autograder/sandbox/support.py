@@ -4,8 +4,10 @@ import platform
 import sys
 from functools import cache
 
+from polytutor.errors import InputError
 
-class IsolationError(ValueError):
+
+class IsolationError(InputError):
     """Submissions cannot be isolated here, so none is run."""
 
 

@@ -68,14 +68,16 @@ class Transcript:
         replayed = [task for task in self._tasks[: self._frontier] if task.variable is None]
         self._tasks[: self._frontier] = replayed
         self.position, self._frontier = 0, len(replayed)
-        orders = [
-            ["capture", variable, self._steps[step].capture[variable]]
-            if variable is not None
-            else ["replay" if position < self._frontier else "run", self._steps[step].source]
-            for position, (step, variable) in enumerate(self._tasks)
-        ]
+        orders = [self._order(position) for position in range(len(self._tasks))]
         room = sum(MAX_EVENT_BYTES if kind == "capture" else MAX_ERROR_BYTES for kind, *_ in orders)
         return {"orders": orders, "output_room": self._output_room}, room + self._output_room
+
+    def _order(self, position: int) -> list[Any]:
+        index, variable = self._tasks[position]
+        step = self._steps[index]
+        if variable is not None:
+            return ["capture", variable, step.capture[variable]]
+        return ["replay" if position < self._frontier else "run", step.source, step.forgiving]
 
     def take(self, event: Any, size: int) -> None:
         """Record an event, or raise Garbled if it is not one that could come next."""

@@ -6,11 +6,13 @@ pass through its transformers or hooks, which therefore change nothing.
 
 import ast
 import builtins
+import contextlib
 import getpass
 import linecache
 import math
 import re
 import sys
+import traceback
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -77,16 +79,29 @@ class Shell(InteractiveShell):
         sys.displayhook = shell._show_result
         return shell
 
-    def run_source(self, source: str) -> None:
+    def run_source(self, source: str, forgiving: bool) -> None:
         """Run a cell, and show its last expression and then its figures."""
         self.cells_run += 1
         self._inputs = 0
-        result = None
+        result, name = None, f"{CELL_PREFIX}{self.cells_run}>"
         try:
-            result = self._evaluate(source, f"{CELL_PREFIX}{self.cells_run}>")
+            result = self._evaluate(source, name)
             self._show_result(result)
+        except ImportError as error:
+            if forgiving:
+                self._run_below(error, name)
+            raise
         finally:
             self.show_figures(already_shown=result)
+
+    def _run_below(self, error: ImportError, name: str) -> None:
+        """Try each statement below a failed import, since it ran where the library is installed."""
+        frames = traceback.walk_tb(error.__traceback__)
+        failed = next((line for frame, line in frames if frame.f_code.co_filename == name), None)
+        for statement in ast.parse("".join(linecache.getlines(name))).body:
+            if failed and statement.lineno > failed:
+                with contextlib.suppress(Exception):
+                    exec(compile(ast.Module([statement], []), name, "exec"), self.user_ns)
 
     def _evaluate(self, source: str, name: str) -> Any:
         try:

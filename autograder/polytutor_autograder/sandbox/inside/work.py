@@ -59,12 +59,12 @@ def carry_out(shell: Shell, job: dict[str, Any], write: Callable[[bytes], None])
         outputs.end(_DONE if kind == "replay" else last_word)
 
 
-def _run(shell: Shell, source: str) -> bytes:
+def _run(shell: Shell, source: str, forgiving: bool = False) -> bytes:
     try:
-        shell.run_source(source)
-    except (SystemExit, MemoryError):
-        raise
+        shell.run_source(source, forgiving)
     except BaseException as error:
+        if isinstance(error, MemoryError) or (isinstance(error, SystemExit) and not forgiving):
+            raise
         return encode(["error", *describe(error)])
     return _DONE
 

@@ -4,7 +4,7 @@ import ast
 import re
 import textwrap
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,6 +17,10 @@ _NOT_YET = re.compile(r"(?i)\W*(?:to ?do|tbd|idk|fixme|n/a)\b.*|[?. ]+")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SCOPES = (*_DEFINITIONS, *_COMPREHENSIONS, ast.Lambda)
+_ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.NamedExpr)
+_BRANCHING = (ast.If, ast.For, ast.While, ast.Try, ast.Match)
+# Methods that students call to see a value. Any other is taken to change it, to be safe.
+_ONLY_LOOKING = {"head", "tail", "describe", "info", "summary", "mean", "diff", "expand", "subs"}
 
 
 @dataclass(frozen=True)
@@ -27,8 +31,15 @@ class Statement:
     binds: frozenset[str] = frozenset()
     """Global names; `*` stands for those of a star import."""
     reads: frozenset[str] = frozenset()
+    """Global names whose earlier values it may use."""
     needs: frozenset[str] = frozenset()
     """Those of `reads` that must have a value at once, and not only when a function is called."""
+    changes: frozenset[str] = frozenset()
+    """Names whose values it may change in place, as `a[0] = 1` and `a.append(1)` do."""
+    imports: frozenset[str] = frozenset()
+    """Those of `binds` that it imports."""
+    branches: bool = False
+    """Whether it may finish without binding all of `binds`, as a loop or an `if` may."""
     blank: bool = False
     """Whether it is an untouched `name = ...` or a function that only does `return ...`."""
     placeholder: bool = False
@@ -56,10 +67,7 @@ def statements(source: str) -> tuple[Statement, ...]:
     lines, start, found = source.split("\n"), 0, []
     for group in groups:
         end = group[-1].end_lineno or start
-        binds, needs, deferred = _names(group)
-        blank, placeholder = all(map(_is_blank, group)), all(map(_is_placeholder, group))
-        text = "\n".join(lines[start:end])
-        found.append(Statement(text, binds, needs | deferred, needs, blank, placeholder))
+        found.append(_statement("\n".join(lines[start:end]), group))
         start = end
     return tuple(found)
 
@@ -77,6 +85,11 @@ def bound_in(source: str) -> set[str]:
 def read_in(source: str) -> set[str]:
     """The global names that a cell reads."""
     return {name for each in statements(source) for name in each.reads}
+
+
+def words_in(source: str) -> set[str]:
+    """All that might be a name, for code that does not parse."""
+    return set(re.findall(r"\w+", source))
 
 
 def is_python(source: str) -> bool:
@@ -108,34 +121,85 @@ def _parse(source: str) -> ast.Module | None:
         return None
 
 
-def _names(nodes: Iterable[ast.AST]) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
-    """The names that are bound, that are read at once, and that functions read when called."""
-    binds, reads, deferred, waiting = set(), set[str](), set[str](), list(nodes)
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, _DEFINITIONS):
-            binds.add(node.name)
-        if isinstance(node, _SCOPES):
-            (reads if isinstance(node, _COMPREHENSIONS) else deferred).update(_free_names(node))
-        elif isinstance(node, ast.Name):
-            (reads if isinstance(node.ctx, ast.Load) else binds).add(node.id)
+def _statement(text: str, nodes: list[ast.stmt]) -> Statement:
+    binds, needs, deferred, changes, imports = (set[str]() for _ in range(5))
+    for node in _in_running_order(nodes):
+        if isinstance(node, ast.Name):
+            if not isinstance(node.ctx, ast.Load):
+                binds.add(node.id)
+            elif node.id not in binds:
+                needs.add(node.id)
         elif isinstance(node, ast.alias):
-            binds.add(node.asname or node.name.partition(".")[0])
-        else:
-            if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-                reads.add(node.target.id)
-            waiting += ast.iter_child_nodes(node)
-    return frozenset(binds), frozenset(reads), frozenset(deferred)
+            imports.add(name := node.asname or node.name.partition(".")[0])
+            binds.add(name)
+        elif isinstance(node, _SCOPES):
+            at_once = isinstance(node, _COMPREHENSIONS)
+            (needs if at_once else deferred).update(_free_names(node) - binds)
+            if isinstance(node, _DEFINITIONS):
+                binds.add(node.name)
+        elif changed := _changed_in_place(node):
+            changes.add(changed)
+    return Statement(
+        text,
+        binds=frozenset(binds),
+        reads=frozenset(needs | deferred),
+        needs=frozenset(needs),
+        changes=frozenset(changes),
+        imports=frozenset(imports),
+        branches=any(isinstance(node, _BRANCHING) for node in nodes),
+        blank=all(map(_is_blank, nodes)),
+        placeholder=all(map(_is_placeholder, nodes)),
+    )
+
+
+def _in_running_order(nodes: list[ast.stmt]) -> Iterator[ast.AST]:
+    """The nodes outside any inner scope, with each value before the name that is given it."""
+    waiting: list[ast.AST] = [*reversed(nodes)]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, (ast.Name, ast.Constant, *_SCOPES)):
+            continue
+        children = [*ast.iter_child_nodes(node)]
+        if isinstance(node, _ASSIGNMENTS) and node.value:
+            children.insert(0, children.pop(children.index(node.value)))
+        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            children.insert(0, ast.Name(node.target.id, ast.Load()))
+        waiting += reversed(children)
+
+
+def _changed_in_place(node: ast.AST) -> str | None:
+    """The variable whose item or attribute is set, or whose method is called for its effect."""
+    match node:
+        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
+            owner = node.value
+        case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method not in _ONLY_LOOKING:
+            pass
+        case _:
+            return None
+    while isinstance(owner, ast.Subscript | ast.Attribute):
+        owner = owner.value
+    return owner.id if isinstance(owner, ast.Name) else None
 
 
 def _free_names(scope: ast.AST) -> set[str]:
-    own, read = set[str](), set[str]()
+    """The global names that a function, class or comprehension uses."""
+    own, read, shared = set[str](), set[str](), set[str]()
     for node in ast.walk(scope):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else own).add(node.id)
         elif isinstance(node, ast.arg):
             own.add(node.arg)
-    return read - own
+        elif isinstance(node, ast.Global):
+            shared.update(node.names)
+        elif isinstance(node, ast.arguments):
+            # In `lambda x, m=m: m * x` the second `m` is the global one.
+            defaults = (n for d in node.defaults for n in ast.walk(d) if isinstance(n, ast.Name))
+            shared.update(name.id for name in defaults)
+        elif isinstance(node, _COMPREHENSIONS) and node is scope:
+            # And so it is in `[x**2 for x in x]`.
+            first = ast.walk(node.generators[0].iter)
+            shared.update(name.id for name in first if isinstance(name, ast.Name))
+    return read - own | shared
 
 
 def _is_blank(node: ast.stmt) -> bool:

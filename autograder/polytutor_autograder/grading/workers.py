@@ -8,20 +8,17 @@ import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from functools import partial
 from multiprocessing.util import Finalize
 
 from polytutor_autograder.course.submission import Submission
-from polytutor_autograder.grading.job import Outcome, grade_submission
+from polytutor_autograder.grading.job import Grader, Outcome
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.sandbox import Runner
 
 _MOST_BYTES_WAITING = 100_000_000
 _WAITING_PER_WORKER = 4
 
-# In a worker process: its plan, and its sandbox once the first submission has come.
-_plan: Plan
-_runner: Runner | None = None
+_grader: Grader
+"""That of this process, if it is a worker."""
 
 
 def cores() -> int:
@@ -34,8 +31,8 @@ def on_this_machine(
 ) -> Generator[Outcome, None, None]:
     """The outcomes, as they are ready."""
     if jobs == 1:
-        with plan.runner() as runner:
-            yield from map(partial(grade_submission, plan, runner), submissions)
+        with Grader(plan) as grader:
+            yield from map(grader.grade, submissions)
         return
     # A forked worker has its imports already. Students' code never runs in it, nor in its forks.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -70,8 +67,9 @@ def as_ready(
 
 
 def _start_worker(plan: Plan) -> None:
-    global _plan
-    _plan = plan
+    global _grader
+    _grader = Grader(plan)
+    Finalize(None, _grader.close, exitpriority=0)
     # Ctrl-C reaches every process; it is for the main one to wind the others down.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -84,8 +82,4 @@ def _end_with_parent() -> None:
 
 
 def _grade(submission: Submission) -> Outcome:
-    global _runner
-    if _runner is None:
-        _runner = _plan.runner()
-        Finalize(None, _runner.close, exitpriority=0)
-    return grade_submission(_plan, _runner, submission)
+    return _grader.grade(submission)

@@ -11,7 +11,7 @@ class with chance at most FALSE_ALARM.
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -21,9 +21,10 @@ from numpy.typing import NDArray
 
 from polytutor.checking.question import Part
 from polytutor.editions.graded import Item
-from polytutor.editions.personal import pick
+from polytutor.editions.personal import normal_id, pick
 from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.grading.ids import id_flags
+from polytutor_autograder.course.people import Person
+from polytutor_autograder.gradebook.roster import known_people
 
 FALSE_ALARM = 0.01
 COPIED = 0.95
@@ -44,8 +45,6 @@ def flags(assignment: Assignment, work: Mapping[str, AnswerSheet]) -> dict[str, 
     """Return what to tell the instructor about each student who is flagged."""
     if not assignment.personal:
         return {}
-    from polytutor_autograder.gradebook.roster import known_people
-
     people = known_people(assignment.course)
     entered = {student: each.entered_id for student, each in work.items() if each.entered_id}
     items = [item for item in assignment.items if item.varies and not item.written]
@@ -53,7 +52,7 @@ def flags(assignment: Assignment, work: Mapping[str, AnswerSheet]) -> dict[str, 
     for student, sentence in [*id_flags(entered, people.values()), *copy_flags(items, work)]:
         found[student].append(sentence)
     for student in work.keys() - entered.keys():
-        statuses = {item.question_for(student).mark(work[student].answers).status for item in items}
+        statuses = {item.question_for(student).judge(work[student].answers).status for item in items}
         never_theirs = student in people and people[student].generated
         if "wrong" in statuses and (never_theirs or "correct" not in statuses):
             found[student].append(
@@ -61,6 +60,51 @@ def flags(assignment: Assignment, work: Mapping[str, AnswerSheet]) -> dict[str, 
                 "which may not be the ones that were worked."
             )
     return dict(found)
+
+
+def aliases(person: Person) -> set[str]:
+    """Return all that a student might type as their id, in the form that `comparable` gives."""
+    names = (person.name, f"{person.last_name} {person.first_name}")
+    mailbox = person.ids.get("email", "").partition("@")[0]
+    ids = (person.student, mailbox, *person.ids.values(), *person.former)
+    return {comparable(text) for text in (*ids, *names)} - {""}
+
+
+def comparable(text: str) -> str:
+    """Return an id as it is compared with the roster, where a spreadsheet may have cut zeros."""
+    return normal_id(text).lstrip("0")
+
+
+def id_flags(entered: Mapping[str, str], people: Iterable[Person]) -> Iterator[tuple[str, str]]:
+    """Yield each student whose paper is under an id that needs explaining, and why."""
+    owners, checkable = defaultdict(list), set()
+    for person in people:
+        for alias in aliases(person):
+            owners[alias].append(person.student)
+        if not person.generated or person.ids.keys() - {"lms"}:
+            checkable.add(person.student)
+    users, named = defaultdict(list), {}
+    for student, text in entered.items():
+        users[normal_id(text)].append(student)
+        named[student] = owners.get(comparable(text)) or owners.get(
+            comparable(text.split("@")[0]), []
+        )
+    honest = {student for student in entered if student in named[student]}
+    # If most of a class typed ids that the roster lacks, an unknown id says nothing of anyone.
+    roster_knows = 2 * len(honest & checkable) >= len(entered.keys() & checkable)
+    for student, text in entered.items():
+        if student in honest:
+            continue
+        sharing = [other for other in users[normal_id(text)][:6] if other != student]
+        if named[student]:
+            yield student, f"Worked under the id {text!r}, which belongs to {named[student][0]}."
+        elif sharing:
+            yield student, f"Worked under the id {text!r}, as did {', '.join(sharing)}."
+        elif roster_knows and student in checkable:
+            yield (
+                student,
+                f"Worked under the id {text!r}, which is not one of theirs on the roster.",
+            )
 
 
 def copy_flags(items: Sequence[Item], work: Mapping[str, AnswerSheet]) -> Iterator[tuple[str, str]]:

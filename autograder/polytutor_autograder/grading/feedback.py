@@ -1,0 +1,172 @@
+"""Each student's page in feedback/, kept in step with the gradebook without running any code."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, Template
+
+from polytutor.checking import Verdict
+from polytutor.checking.mistake_names import in_words
+from polytutor.checking.question import Question
+from polytutor.markup import markdown_html
+from polytutor.study.feedback import FINAL_OUTCOMES
+from polytutor_autograder.course import Course
+from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.files import checksum, printable, replace_file
+from polytutor_autograder.course.submission import read_submission
+from polytutor_autograder.gradebook import ExerciseResult, Result, open_gradebook, turn_at
+from polytutor_autograder.grading.autograded import code_html, verdict_html, work_html
+
+_REVEALED = "solutions shown"
+# Where these decide the marks, the key's verdict may say otherwise, and is left unsaid.
+_OVERRULED = {
+    "marked": "✎ Marked by your instructor",
+    "full-marks": "Full marks for everyone",
+    "dropped": "Dropped",
+}
+
+
+@dataclass(frozen=True)
+class _Row:
+    """What the page says of one exercise, besides the work itself."""
+
+    slug: str
+    title: str
+    exercise: ExerciseResult
+    reveal: bool = False
+
+    @property
+    def marks(self) -> str:
+        score = _points(self.exercise.score) if self.exercise.has_score else "–"
+        return f"{score} / {_points(self.exercise.max_score)}" if self.exercise.max_score else ""
+
+    @property
+    def outcome(self) -> str:
+        exercise, status = self.exercise, self.exercise.status
+        if status in _OVERRULED:
+            return _OVERRULED[status]
+        if status == "unmarked":
+            return "✎ To be marked by your instructor"
+        partly = status != "wrong-form" and 0 < exercise.score < exercise.max_score
+        words = "◐ Partly right" if partly else " ".join(FINAL_OUTCOMES[status])
+        mistakes = "; ".join(map(in_words, exercise.mistakes))
+        return f"{words}: {mistakes}" if mistakes else words
+
+    @property
+    def verdicts(self) -> str:
+        verdicts = self.exercise.verdicts
+        if self.exercise.status in _OVERRULED:
+            read = {name: each.read_as for name, each in verdicts.items() if each.read_as}
+            verdicts = {name: Verdict("unmarked", read_as=text) for name, text in read.items()}
+        return "".join(verdict_html(*each) for each in verdicts.items())
+
+    @property
+    def solution(self) -> str:
+        question = self.exercise.question if self.reveal else None
+        return _solution_html(question) if question else ""
+
+
+def update_feedback(
+    course: Course, name: str, reveal: bool | None = None, students: Collection[str] | None = None
+) -> list[Path]:
+    """Rewrite the pages that are out of date, and return all that there are.
+
+    With `reveal=None`, a page goes on showing solutions if it did so before.
+    """
+    assignment = course.assignment(name)
+    with turn_at(assignment), open_gradebook(assignment) as book:
+        asked = course.submitters(name) if students is None else students
+        return update_pages(book.results(asked).values(), reveal)
+
+
+def update_pages(results: Iterable[Result], reveal: bool | None) -> list[Path]:
+    """Do as `update_feedback` for these results, for a caller whose turn it already is."""
+    paths = []
+    for result in results:
+        if result.findings is None or result.filed_under != result.student:
+            continue
+        paths.append(path := _page_path(result))
+        opening = _first_line(path)
+        shown = _REVEALED in opening if reveal is None else reveal
+        if _stamp(result, shown) not in opening:
+            saved, assignment = saved_notebook(result), result.assignment
+            folder = assignment.course.submitted(result.student, assignment.name)
+            receipts = read_submission(result.student, folder).receipts
+            write_page(result, work_html(json.loads(saved)) if saved else {}, receipts, shown)
+    return paths
+
+
+def write_page(
+    result: Result, work: Mapping[str, str], receipts: Mapping[str, bytes], reveal: bool
+) -> None:
+    """Write a page around the HTML of the work, with the files that nbgrader needs to return it."""
+    assignment, path = result.assignment, _page_path(result)
+    titles = {item.slug: item.title for item in assignment.items}
+    html = _template().render(
+        stamp=_stamp(result, reveal),
+        name=assignment.name,
+        simulated=assignment.course.simulated,
+        result=result,
+        rows=[_Row(slug, titles[slug], each, reveal) for slug, each in result.exercises.items()],
+        extras=[_Row(cell, cell, each) for cell, each in result.extras.items()],
+        work=work,
+    )
+    for name, data in receipts.items():
+        replace_file(path.with_name(name), data)
+    replace_file(path, printable(html).encode())
+
+
+def notebook_path(assignment: Assignment, student: str) -> Path:
+    """Where a student's autograded notebook is kept."""
+    return assignment.course.autograded(student, assignment.name) / f"{assignment.name}.ipynb"
+
+
+def saved_notebook(result: Result) -> bytes | None:
+    """The file in autograded/, if it is still the one that this result was made with."""
+    path = notebook_path(result.assignment, result.student)
+    data = path.read_bytes() if path.is_file() else b""
+    return data if result.findings and checksum(data) == result.findings.notebook else None
+
+
+def _page_path(result: Result) -> Path:
+    name = result.assignment.name
+    return result.assignment.course.feedback(result.student, name) / f"{name}.html"
+
+
+def _stamp(result: Result, reveal: bool) -> str:
+    """A page's first words, which change whenever the rest would."""
+    return f"{result.stamp}, {_REVEALED if reveal else 'no solutions'}"
+
+
+def _first_line(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.readline()
+
+
+def _solution_html(question: Question) -> str:
+    if question.written:
+        return markdown_html(question.parts[0].key.text)
+    stated = code_html(question.stated) if question.stated else ""
+    return stated + "".join(
+        markdown_html(part.working) + code_html(f"{part.code}\n# {' '.join(part.key.text.split())}")
+        for part in question.parts
+    )
+
+
+def _points(points: float) -> str:
+    return f"{round(points, 2):g}"
+
+
+@cache
+def _template() -> Template:
+    loader = PackageLoader(__package__, "")
+    pages = Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+    )
+    pages.filters.update(points=_points, markdown=markdown_html)
+    return pages.get_template("feedback.html")

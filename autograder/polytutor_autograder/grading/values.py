@@ -1,0 +1,152 @@
+"""The value of each answer: from a current record if there is one, or else from running the code."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from polytutor.checking.question import PRELUDE
+from polytutor.editions.graded import setup_source
+from polytutor.records.provenance import Provenance
+from polytutor.records.record import asked, untrusted_json
+from polytutor.records.statements import statements
+from polytutor_autograder.grading.plan import PlacedCell, Plan
+from polytutor_autograder.grading.rebuild import Rebuilt
+from polytutor_autograder.grading.script import Reading, Script
+from polytutor_autograder.sandbox import IsolationError, Step, StepResult
+
+RunSteps = Callable[[Sequence[Step]], Sequence[StepResult]]
+
+
+class Values:
+    """What the variables of one submission held, as their forms capture them."""
+
+    def __init__(self, plan: Plan, rebuilt: Rebuilt, script: Script, run: RunSteps) -> None:
+        self._plan, self._rebuilt, self._script = plan, rebuilt, script
+        self.results: Sequence[StepResult] = ()
+        """One for each step of the script, if that was run."""
+        self.not_run_because = ""
+        self._captured = self._from_records()
+        self._recorded = {plan.slug_of[reading.name] for reading in self._captured}
+        self._captured |= dict.fromkeys(self._untouched())
+        self.unrecorded = {reading.name for reading in self._wanted()}
+        """The variables that only a run can tell us of."""
+        self._recorded -= {plan.slug_of[name] for name in self.unrecorded}
+        if self.unrecorded:
+            self._run(run)
+
+    def answer(self, name: str) -> Any:
+        """The value that counts; a runner-up stands in for one that cannot be read."""
+        counted, other = self._captured.get(self._script.counted[name]), self.runner_up(name)
+        return counted if other is None or self._readable(name, counted) else other
+
+    def runner_up(self, name: str) -> Any:
+        """The other value of a variable that was set twice, or None."""
+        reading = self._script.runners_up.get(name)
+        return reading and self._captured.get(reading)
+
+    def awaits_run(self, name: str) -> bool:
+        """Whether the value that counts is unknown, because nothing could be run."""
+        if not self.not_run_because or name not in self.unrecorded:
+            return False
+        counted = self._script.counted[name]
+        return counted not in self._captured or not self._readable(name, self._captured[counted])
+
+    def was_run(self, slug: str) -> bool:
+        """Whether our run of an exercise is the one to show, and not the student's own."""
+        return bool(self.results) and slug not in self._recorded
+
+    def result_of(self, placed: PlacedCell) -> StepResult:
+        """What a cell showed, in whichever run gave the values."""
+        step = self._script.step_of.get(placed)
+        if step is not None and self.was_run(placed.slug):
+            return self.results[step]
+        return StepResult([*map(dict, placed.cell.outputs)])
+
+    def _readable(self, name: str, captured: Any) -> bool:
+        return self._rebuilt.parts[name].key.form.read(captured).status == "unmarked"
+
+    def _readings(self) -> dict[int, list[Reading]]:
+        by_step = defaultdict(list)
+        for reading in (*self._script.counted.values(), *self._script.runners_up.values()):
+            by_step[reading.step].append(reading)
+        return by_step
+
+    def _from_records(self) -> dict[Reading, Any]:
+        """Follow the script without running it, and take the last record that fits each reading."""
+        records = defaultdict(list)
+        for record in reversed(self._rebuilt.records):
+            records[record.name].append(record)
+        found, readings = {}, self._readings()
+        provenance, places = Provenance(), defaultdict(list)
+        for position, step in enumerate(self._script.steps if records else ()):
+            if step.source:
+                provenance.add(step.fingerprint, step.source)
+                places[step.fingerprint].append(position)
+            for reading in readings.get(position, ()):
+                question, needed = self._asked(reading.name), provenance.links(reading.name)
+                fitting = (r for r in records[reading.name] if r.is_current(question, needed, places))
+                if record := next(fitting, None):
+                    with suppress(ValueError):
+                        found[reading] = untrusted_json(record.answer)
+        return found
+
+    def _asked(self, name: str) -> str:
+        form = self._rebuilt.parts[name].key.form
+        personal = self._plan.slug_of[name] in self._plan.varying
+        return asked(self._rebuilt.paper_id if personal else "", form.kind, form.probes)
+
+    def _untouched(self) -> Iterable[Reading]:
+        """The readings of answers that no cell sets, in exercises with no code of the student's."""
+        own = (placed for placed in self._rebuilt.cells if placed.own and placed.runs)
+        worked = {p.slug for p in own if not all(s.blank for s in statements(p.cell.source))}
+        for name, reading in self._script.counted.items():
+            if name not in self._script.given_in and self._plan.slug_of[name] not in worked:
+                yield reading
+
+    def _wanted(self) -> Iterable[Reading]:
+        """The readings that are still unknown, and that could make a difference."""
+        for name, counted in self._script.counted.items():
+            other = self._script.runners_up.get(name)
+            if counted not in self._captured:
+                yield counted
+            elif other and other not in self._captured:
+                # Beside a right answer, a runner-up would be neither marked nor flagged.
+                key = self._rebuilt.parts[name].key
+                if key.judge_captured(self._captured[counted]).status != "correct":
+                    yield other
+
+    def _run(self, run: RunSteps) -> None:
+        """Run the whole script, since any cell may bear on a later one. Records keep their say."""
+        unknown = {
+            position: [reading for reading in readings if reading not in self._captured]
+            for position, readings in self._readings().items()
+        }
+        set_up, parts = self._set_up(), self._rebuilt.parts
+        steps = [
+            Step(
+                set_up if step.source is PRELUDE else step.source,
+                {name: parts[name].key.form.to_data() for name, _ in unknown.get(position, ())},
+                forgiving=True,
+            )
+            for position, step in enumerate(self._script.steps)
+        ]
+        try:
+            self.results = run(steps)
+        except IsolationError as error:
+            self.not_run_because = str(error)
+            return
+        for reading in (reading for readings in unknown.values() for reading in readings):
+            self._captured[reading] = self.results[reading.step].answers.get(reading.name)
+
+    def _set_up(self) -> str:
+        """The set-up cell, with a `paper` of this student's numbers if their code may call it."""
+        if not any("paper" in text for text in self._rebuilt.own_text):
+            return PRELUDE
+        banks = [[question] for question in self._rebuilt.questions.values()]
+        return setup_source(banks, self._plan.personal)
+
+
+def errors_in(result: StepResult) -> list[Mapping[str, Any]]:
+    """The outputs that report an error."""
+    return [output for output in result.outputs if output.get("output_type") == "error"]

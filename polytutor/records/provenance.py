@@ -1,0 +1,147 @@
+"""Which cells a variable's value was made from.
+
+The kernel follows the cells as they are run, and the grader follows them as they were saved. Each
+ends with a set of links, one for every variable that one cell passed to another on the way to the
+answer: what compilers call use-definition chains. A record is current if the two sets agree.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from polytutor.records.statements import statements
+
+ANSWER = "answer"
+"""Stands for the reader in a value's last link."""
+UNREPEATABLE = "unrepeatable"
+"""Stands for a run that says nothing of its code, such as one that was interrupted."""
+
+# Every notebook imports these in its set-up, so to import one again changes nothing.
+_LIBRARIES = frozenset({"np", "pd", "plt", "sp", "pt"})
+
+
+class Link(NamedTuple):
+    """The cell `giver` set the variable `name`, and `reader` used it; cells are fingerprints."""
+
+    giver: str
+    name: str
+    reader: str
+
+
+def fingerprint(text: str) -> str:
+    r"""A short digest of text, whatever its line ends and its trailing white space.
+
+    >>> fingerprint("a = 1 \r\nb = 2\n") == fingerprint("a = 1\nb = 2") != fingerprint("a = 2")
+    True
+    """
+    lines = "\n".join(line.rstrip() for line in text.strip().split("\n"))
+    return hashlib.sha256(lines.encode(errors="replace")).hexdigest()[:16]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One run of a cell."""
+
+    cell: str
+    sets: frozenset[str]
+    """The variables that it set or changed."""
+    inputs: tuple[tuple[str, Run], ...]
+    """Each variable that it read, with a run that set it."""
+    deferred: frozenset[str]
+    """The variables that its functions will read when they are called."""
+
+
+class Provenance:
+    """Follows cells in the order in which they run.
+
+    >>> history = Provenance()
+    >>> for cell, source in enumerate(["a = 1", "b = 2", "c = [a]", "c.append(0)"]):
+    ...     _ = history.add(str(cell), source)
+    >>> sorted(map(tuple, history.links("c")))
+    [('0', 'a', '2'), ('2', 'c', '3'), ('3', 'c', 'answer')]
+    """
+
+    def __init__(self) -> None:
+        self.givers: dict[str, tuple[Run, ...]] = {}
+        """The runs that made each variable what it is now."""
+        self._modules = {*_LIBRARIES, "paper"}
+
+    def add(
+        self,
+        cell: str,
+        source: str,
+        also_read: Set[str] = frozenset(),
+        perhaps_set: Set[str] = frozenset(),
+    ) -> frozenset[str]:
+        """Follow one cell, and return the variables that it set or changed.
+
+        A kernel may know more than the source tells: the cell `also_read` some variables, and
+        those in `perhaps_set` may owe their values to it, to earlier cells, or to both.
+        """
+        effects = _effects(source)
+        self._modules = self._modules - effects.binds | effects.imports
+        changed = effects.changes - self._modules
+        called = self.called_with(effects.needs | effects.deferred) - effects.binds
+        inputs = self._inputs(effects.needs | called | also_read)
+        touched = effects.binds | changed | perhaps_set
+        run = Run(cell, touched, inputs, effects.deferred)
+        for name in touched:
+            self.givers[name] = (*self.givers.get(name, ()), run) if name in perhaps_set else (run,)
+        for name in effects.imports & _LIBRARIES:
+            del self.givers[name]
+        return touched
+
+    def links(self, name: str) -> frozenset[Link]:
+        """All the links that lead to a variable's present value."""
+        inputs = self._inputs(self.called_with({name}))
+        waiting = [Run(ANSWER, frozenset(), inputs, frozenset())]
+        links, seen = set(), set()
+        while waiting:
+            reader = waiting.pop()
+            for variable, giver in reader.inputs:
+                links.add(Link(giver.cell, variable, reader.cell))
+                if giver not in seen:
+                    seen.add(giver)
+                    waiting.append(giver)
+        return frozenset(links)
+
+    def _inputs(self, names: Iterable[str]) -> tuple[tuple[str, Run], ...]:
+        return tuple((name, run) for name in names for run in self.givers.get(name, ()))
+
+    def called_with(self, names: Set[str]) -> set[str]:
+        """These variables, and all that the functions among them would read."""
+        found, waiting, seen = set(names), list(names), set()
+        while waiting:
+            for run in self.givers.get(waiting.pop(), ()):
+                if run not in seen:
+                    seen.add(run)
+                    waiting += run.deferred - found
+                    found |= run.deferred
+        return found
+
+
+class _Effects(NamedTuple):
+    """The fields of a `Statement`, for a whole cell."""
+
+    binds: frozenset[str]
+    needs: frozenset[str]
+    deferred: frozenset[str]
+    changes: frozenset[str]
+    imports: frozenset[str]
+
+
+@lru_cache(maxsize=4096)
+def _effects(source: str) -> _Effects:
+    binds, needs, deferred, changes, imports = (set[str]() for _ in _Effects._fields)
+    for each in statements(source):
+        needs |= each.needs - binds
+        deferred |= each.reads - each.needs
+        changes |= each.changes
+        binds |= each.binds
+        imports -= each.binds
+        imports |= each.imports
+    return _Effects(*map(frozenset, (binds, needs, deferred, changes, imports)))

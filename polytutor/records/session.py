@@ -1,0 +1,95 @@
+"""Following a student's kernel from cell to cell, in whatever order they run them."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from polytutor.records.provenance import UNREPEATABLE, Link, Provenance, fingerprint
+from polytutor.records.statements import bound_in, read_in, statements, words_in
+
+# These tell of the student's computer or patience, and the same cell may well run for the grader.
+_NOT_THE_CODES_FAULT = (KeyboardInterrupt, ImportError, OSError, MemoryError, NotImplementedError)
+_LARGEST_WATCHED = 100_000
+
+
+class Session:
+    """A kernel's variables, and the cells that each was made from."""
+
+    def __init__(self, namespace: dict[str, Any], earlier_cells: Iterable[str] = ()) -> None:
+        self.namespace = namespace
+        self.provenance = Provenance()
+        for source in earlier_cells:
+            self.provenance.add(fingerprint(source), source)
+        self._versions: dict[object, str] = {}
+        self._edited: set[str] = set()
+        self.begin("")
+
+    def begin(self, source: str) -> None:
+        """Note the variables before a cell runs."""
+        self._before = dict(self.namespace)
+        reachable = self.provenance.called_with(read_in(source))
+        values = (self.namespace.get(name) for name in reachable)
+        self._contents = {id(value): _contents(value) for value in values}
+
+    def assign(self, values: dict[str, Any]) -> None:
+        """Set variables, without their being taken for the work of the cell that is running."""
+        self.namespace.update(values)
+        self._before.update(values)
+
+    def end(
+        self, source: str, error: BaseException | None, identity: object, givens: str = ""
+    ) -> frozenset[str]:
+        """Follow a cell that has run, and return the variables that it set or changed.
+
+        `identity` is the same for each run of one cell, however the cell is edited in between.
+        If it starts with an exercise's `givens`, these count as a cell of their own.
+        """
+        cell = fingerprint(source)
+        if givens and not error:
+            self.provenance.add(fingerprint(givens), givens)
+            self.assign({name: self.namespace[name] for name in bound_in(givens) & {*self.namespace}})
+            source = source.removeprefix(givens)
+        self._edited = (self._edited | {self._versions.get(identity, cell)}) - {cell}
+        self._versions[identity] = cell
+        parsed = statements(source)
+        named = {name for each in parsed for name in each.binds | each.changes}
+        doubtful = {name for each in parsed if error or each.branches for name in each.binds}
+        if not error:
+            doubtful -= {name for each in parsed if not each.branches for name in each.binds}
+        # Neither an error nor a branch that was not taken clears a value left by an earlier run.
+        left_over = {name for name in doubtful if self._unchanged(name)}
+        # `%run`, a star import or a call can set and change variables that the source never names.
+        unseen = {*self._altered()} - named
+        valid = all(each.valid for each in parsed)
+        return self.provenance.add(
+            UNREPEATABLE if isinstance(error, _NOT_THE_CODES_FAULT) else cell,
+            source,
+            also_read=set() if valid or error else words_in(source) - named,
+            perhaps_set=left_over | unseen,
+        )
+
+    def is_outdated(self, links: Iterable[Link]) -> bool:
+        """Whether a value came from a cell that has been edited since, or built on its own run."""
+        return any(giver in self._edited or giver == reader for giver, _, reader in links)
+
+    def _unchanged(self, name: str) -> bool:
+        value = self.namespace.get(name, ...)
+        return value is not ... and value is self._before.get(name, ...)
+
+    def _altered(self) -> Iterator[str]:
+        for name, value in self.namespace.items():
+            watched = self._contents.get(id(value))
+            rebound = value is not self._before.get(name, ...)
+            # IPython keeps each cell's input and output in a variable such as `_` or `_i7`.
+            if not name.startswith("_") and (rebound or (watched and watched != _contents(value))):
+                yield name
+
+
+def _contents(value: Any) -> bytes | None:
+    """What a list, dict, set or array holds, in a form that can be compared later."""
+    with suppress(Exception):  # Whatever cannot be pickled is not watched.
+        if type(value).__name__ in ("list", "dict", "set", "ndarray"):
+            size = getattr(value, "size", None) or len(value)
+            return pickle.dumps(value) if size <= _LARGEST_WATCHED else None
+    return None

@@ -1,0 +1,72 @@
+"""Keeping each exercise's givens in force for its answer, though exercises share their names."""
+
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from polytutor.checking.question import run_source
+from polytutor.records.provenance import Run, fingerprint
+from polytutor.records.session import Session
+from polytutor.records.statements import bound_in, statements
+
+
+class _Saved(NamedTuple):
+    value: Any
+    givers: tuple[Run, ...]
+
+
+class Givens:
+    """The givens of a paper's exercises, each set known by its set-up: the source that binds it.
+
+    What a student makes of them, as by `data = data.dropna()` above the answer, is kept.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._provenance = session, session.provenance
+        self.in_force = ""
+        self._aside: dict[str, dict[str, _Saved]] = {}
+        self._before_answer: dict[tuple[str, frozenset[str]], dict[str, _Saved]] = {}
+
+    def bind(self, setup: str) -> None:
+        """Run a set-up afresh."""
+        self.put_aside()
+        values = run_source(setup)
+        self._session.assign({name: values[name] for name in bound_in(setup) & values.keys()})
+        self._provenance.add(fingerprint(setup), setup)
+        self.in_force = setup
+
+    def put_aside(self) -> None:
+        """Keep the givens that are in force as they now stand, since the student is moving on."""
+        self._aside[self.in_force] = self._saved(bound_in(self.in_force))
+        self.in_force = ""
+
+    def bring_back(self, setup: str) -> None:
+        """Put a set-up's givens in force, where other cells have since replaced them."""
+        if setup == self.in_force:
+            return
+        if setup not in self._aside:
+            self.bind(setup)
+            return
+        self.put_aside()
+        for name, saved in self._aside[setup].items():
+            if fingerprint(setup) not in {link.giver for link in self._provenance.links(name)}:
+                self._restore(name, saved)
+        self.in_force = setup
+
+    def undo_last_try(self, source: str, answers: frozenset[str]) -> None:
+        """Before an answer cell runs again, take back what it did to the givens, as `x -= 3`."""
+        for name, saved in self._before_answer.get((self.in_force, answers), {}).items():
+            if all(answers & run.sets for run in self._provenance.givers.get(name, ())[-1:]):
+                self._restore(name, saved)
+        touched = {name for each in statements(source) for name in each.binds | each.changes}
+        self._before_answer[self.in_force, answers] = {
+            name: saved._replace(value=deepcopy(saved.value))
+            for name, saved in self._saved(touched & bound_in(self.in_force)).items()
+        }
+
+    def _saved(self, names: set[str]) -> dict[str, _Saved]:
+        namespace, givers = self._session.namespace, self._provenance.givers
+        return {n: _Saved(namespace[n], givers[n]) for n in names if n in namespace and n in givers}
+
+    def _restore(self, name: str, saved: _Saved) -> None:
+        self._session.assign({name: saved.value})
+        self._provenance.givers[name] = saved.givers
