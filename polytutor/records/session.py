@@ -48,7 +48,9 @@ class Session:
         cell = fingerprint(source)
         if givens and not error:
             self.provenance.add(fingerprint(givens), givens)
-            self.assign({name: self.namespace[name] for name in bound_in(givens) & {*self.namespace}})
+            self.assign(
+                {name: self.namespace[name] for name in bound_in(givens) & {*self.namespace}}
+            )
             source = source.removeprefix(givens)
         self._edited = (self._edited | {self._versions.get(identity, cell)}) - {cell}
         self._versions[identity] = cell

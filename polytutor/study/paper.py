@@ -82,7 +82,8 @@ class Paper:
         """Say how each answer to an exercise reads, but not whether it is right."""
         if self._awaits_id(slug):
             feedback.show(NO_ID)
-            return _fail_validation("No id has been entered.")
+            _fail_validation("No id has been entered.")
+            return
         names = list(self._draw(slug)["forms"])
         # Amid other code a value is not yet the cell's last word, and is recorded when that ends.
         alone = self._running is not None and not bound_in(self._running)

@@ -6,8 +6,7 @@ from polytutor.checking.question import run_source
 from polytutor.editions.personal import entered_id
 from polytutor_autograder.commands.simulation import simulate
 from polytutor_autograder.course.people import Person
-from polytutor_autograder.grading.copying import AnswerSheet, flags
-from polytutor_autograder.grading.ids import id_flags
+from polytutor_autograder.grading.integrity import AnswerSheet, flags, id_flags
 
 
 def work_of(assignment, student):

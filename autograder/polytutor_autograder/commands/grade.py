@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,7 +12,7 @@ import typer
 from polytutor_autograder.commands.listing import counted, inert
 
 if TYPE_CHECKING:
-    from polytutor_autograder.gradebook.results import Result
+    from polytutor_autograder.gradebook import Result
     from polytutor_autograder.grading.batch import Summary
     from polytutor_autograder.grading.job import Outcome
 
@@ -34,7 +34,8 @@ def grade(
         bool, typer.Option("--reveal", help="Show the solutions in the feedback.")
     ] = False,
     no_sandbox: Annotated[
-        bool, typer.Option("--no-sandbox", help="Run students' code without isolation.")
+        bool,
+        typer.Option("--no-sandbox", help="Run code that has no saved result without isolation."),
     ] = False,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
@@ -71,18 +72,32 @@ def summary_lines(name: str, summary: Summary, seconds: float) -> Iterator[str]:
     yield from _listed("Could not be graded", [r for r in results if r.status == "could-not-grade"])
     yield from _listed("Flagged for a look", [r for r in results if r.flagged])
     yield from _listed("Changed since marked by hand", [r for r in results if r.mark_outdated])
-    if waiting := sum(result.awaiting_marks for result in results):
+    yield from _not_run(results)
+    if waiting := sum(result.awaiting_marks and not _why_not_run(result) for result in results):
         yield f"\n{waiting} to mark by hand: run `jupyter lab` here, then Nbgrader > Formgrader."
     if missing := sum(result.status == "missing" for result in results):
         yield f"\n{missing} on the roster handed nothing in."
 
 
-def _listed(heading: str, results: list[Result]) -> Iterator[str]:
-    from polytutor_autograder.course.people import Person
+def _not_run(results: Sequence[Result]) -> Iterator[str]:
+    if waiting := [result for result in results if _why_not_run(result)]:
+        yield f"\nNeed review, as some answers could not be run ({len(waiting)}):"
+        for result in waiting[:_MOST_LISTED]:
+            yield inert(f"  {result.person.label}: {', '.join(_why_not_run(result))}")
+        if len(waiting) > _MOST_LISTED:
+            yield f"  ... and {len(waiting) - _MOST_LISTED} more; the export lists them all."
+        yield f"{next(iter(_why_not_run(waiting[0]).values()))}."
 
+
+def _why_not_run(result: Result) -> dict[str, str]:
+    answers = {slug: each.answer for slug, each in result.exercises.items() if each.pending}
+    return {slug: a.not_run_because for slug, a in answers.items() if a and a.not_run_because}
+
+
+def _listed(heading: str, results: list[Result]) -> Iterator[str]:
     if results:
         yield f"\n{heading} ({len(results)}):"
     for result in results[:_MOST_LISTED]:
-        yield inert(f"  {Person(result.student, result.name).label}: {' '.join(result.notes)}")
+        yield inert(f"  {result.person.label}: {' '.join(result.notes)}")
     if len(results) > _MOST_LISTED:
         yield f"  ... and {len(results) - _MOST_LISTED} more; the export lists them all."

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from polytutor.errors import InputError
 from polytutor_autograder.course.files import checksum, digest, printable
 
 MAX_BYTES = 50_000_000
@@ -17,7 +18,7 @@ RECEIPTS = (TIMESTAMP, "submission_secret.txt")
 _CLUTTER = ("__MACOSX", "__pycache__")
 
 
-class Ungradable(ValueError):
+class Ungradable(InputError):
     """A submission that cannot be graded; the message gives the cause."""
 
 

@@ -208,6 +208,8 @@ def _output_html(output: Json) -> str:
     elif mime := next((mime for mime in data if mime.startswith("image/")), None):
         html = f'<img alt="A figure that this cell drew" src="data:{mime};base64,{data[mime]}">'
     else:
-        text = output.get("text") or data.get("text/plain") or "\n".join(output.get("traceback", []))
+        text = (
+            output.get("text") or data.get("text/plain") or "\n".join(output.get("traceback", []))
+        )
         html = preformatted(_COLOUR_CODE.sub("", text))
     return f'<div class="output {kind}">{html}</div>'

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-
 from datetime import datetime
 from pathlib import Path
 
@@ -16,7 +15,12 @@ from polytutor_autograder.course.ledger import read_timestamp
 from polytutor_autograder.course.submission import TIMESTAMP, read_submission
 from polytutor_autograder.gradebook import Findings, Gradebook, Result, open_gradebook, turn_at
 from polytutor_autograder.grading import integrity
-from polytutor_autograder.grading.feedback import notebook_path, saved_notebook, update_pages, write_page
+from polytutor_autograder.grading.feedback import (
+    notebook_path,
+    saved_notebook,
+    update_pages,
+    write_page,
+)
 from polytutor_autograder.grading.job import Outcome
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.grading.workers import cores, on_this_machine

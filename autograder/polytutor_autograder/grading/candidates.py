@@ -72,7 +72,7 @@ def _replaces(other: Candidate, checked: Candidate) -> bool:
 
 
 def _likeliest(candidates: Sequence[Candidate]) -> Candidate | None:
-    """The last correction; failing that the last that is no other exercise's working; or the last."""
+    """The last correction, or else the last that is no other exercise's working, or the last."""
     return max(
         reversed(candidates),
         key=lambda each: (each.is_correction, each.where is not Where.IN_OTHER_WORKING),

@@ -85,7 +85,9 @@ def _doubts(plan: Plan, rebuilt: Rebuilt) -> list[str]:
     prompts = [(slot, cell) for slot, cell in rebuilt.recognised if slot.role is Role.PROMPT]
     if not rebuilt.recognised:
         return [f"{rebuilt.name} has none of the cells of {plan.name}, only its variables."]
-    edited = [(slot.cell.source, cell.source) for slot, cell in prompts if slot.cell.source != cell.source]
+    edited = [
+        (slot.cell.source, cell.source) for slot, cell in prompts if slot.cell.source != cell.source
+    ]
     changed = sum(squeezed(ours) not in squeezed(theirs) for ours, theirs in edited)
     if changed > len(prompts) / 2:
         return [f"The questions in {rebuilt.name} differ from those that were released."]

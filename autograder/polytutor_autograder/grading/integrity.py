@@ -52,7 +52,9 @@ def flags(assignment: Assignment, work: Mapping[str, AnswerSheet]) -> dict[str, 
     for student, sentence in [*id_flags(entered, people.values()), *copy_flags(items, work)]:
         found[student].append(sentence)
     for student in work.keys() - entered.keys():
-        statuses = {item.question_for(student).judge(work[student].answers).status for item in items}
+        statuses = {
+            item.question_for(student).judge(work[student].answers).status for item in items
+        }
         never_theirs = student in people and people[student].generated
         if "wrong" in statuses and (never_theirs or "correct" not in statuses):
             found[student].append(

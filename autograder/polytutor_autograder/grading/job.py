@@ -1,4 +1,4 @@
-"""Grading one submission, from its files to its findings, with no gradebook and no course folder."""
+"""Grading one submission, from its files to its findings, with no gradebook or course."""
 
 import json
 import logging
@@ -56,7 +56,9 @@ class Grader(ExitStack):
         except Exception as error:
             # The details go to the instructor's log alone, since they could quote a key.
             logging.getLogger(__name__).exception("Grading %r failed.", submission.student)
-            problem = f"The grader failed with {type(error).__name__}, and will try again next time."
+            problem = (
+                f"The grader failed with {type(error).__name__}, and will try again next time."
+            )
             findings = Findings(submission.digest, settings="", problem=problem)
         return Outcome(submission.student, findings, submission.receipts)
 
@@ -82,7 +84,9 @@ class Grader(ExitStack):
         )
         return Outcome(submission.student, findings, submission.receipts, text, work_html(notebook))
 
-    def _run(self, submission: Submission, notebook: str, steps: Sequence[Step]) -> list[StepResult]:
+    def _run(
+        self, submission: Submission, notebook: str, steps: Sequence[Step]
+    ) -> list[StepResult]:
         beside = {n: data for n, data in submission.files.items() if n not in (notebook, *RECEIPTS)}
         return self._runner.run(steps, _merged(beside, self.plan.files))
 

@@ -23,7 +23,9 @@ _ERRORS_ANYWHERE = {
     *("ZeroDivisionError", "OverflowError", "RecursionError", "LinAlgError", "SystemExit"),
 }
 # Lines that the sandbox passes over, and that could have set a variable or fetched a file.
-_SKIPPED_LINE = re.compile(r"(?m)^ *(?:%%?(?:run|cd|load|store|bash|sh|R)\b|!(?! *pip)|.*input\().*")
+_SKIPPED_LINE = re.compile(
+    r"(?m)^ *(?:%%?(?:run|cd|load|store|bash|sh|R)\b|!(?! *pip)|.*input\().*"
+)
 _OTHER_VERSION = re.compile(
     r"unexpected keyword|f-string|outside (?:async )?function|asynchronous"
     r"|: (?:type \w+|(?:def|class) \w+\[|except \w+,)"
@@ -93,7 +95,9 @@ class Judge:
                 names = [part.name for part in self.rebuilt.questions[placed.slug].parts]
                 blank = all(each.blank for each in statements(placed.cell.source))
                 if not blank and all(map(self._never_set, names)):
-                    notes.append(f"In {placed.slug}, there is working, but nothing sets {names[0]}.")
+                    notes.append(
+                        f"In {placed.slug}, there is working, but nothing sets {names[0]}."
+                    )
         return list(dict.fromkeys(notes))
 
     def _notes_on_run(self) -> Iterator[str]:
@@ -138,7 +142,9 @@ class Judge:
 
     def _hindered(self, short: Mapping[str, str]) -> Iterator[str]:
         """The answers that fell short after a failure which may be this computer's doing."""
-        hindrances = {n: why for n in range(len(self.values.results)) if (why := self._hindrance(n))}
+        hindrances = {
+            n: why for n in range(len(self.values.results)) if (why := self._hindrance(n))
+        }
         if not hindrances:
             return
         provenance, steps = Provenance(), self.script.steps
@@ -146,15 +152,21 @@ class Judge:
         for position, step in enumerate(steps):
             provenance.add(step.fingerprint, step.source)
             for name in (name for name, end in ending_at.items() if end == position):
-                slug, used = self.plan.slug_of[name], {link.giver for link in provenance.links(name)}
+                slug, used = (
+                    self.plan.slug_of[name],
+                    {link.giver for link in provenance.links(name)},
+                )
                 earlier = [n for n in hindrances if n <= position]
                 # What is skipped or fails can set variables that its source does not name.
                 valueless = short[name] != "wrong" and short[name] != "wrong-form"
-                bearing = [n for n in earlier if steps[n].slug == slug or steps[n].fingerprint in used]
+                bearing = [
+                    n for n in earlier if steps[n].slug == slug or steps[n].fingerprint in used
+                ]
                 if not bearing and valueless and name in self.script.given_in:
                     bearing = earlier
                 if bearing:
-                    yield f"{slug} may work on the student's computer. Here, {hindrances[bearing[0]]}"
+                    why = hindrances[bearing[0]]
+                    yield f"{slug} may work on the student's computer. Here, {why}"
 
     def _hindrance(self, position: int) -> str | None:
         """What went wrong in a step that might have gone right elsewhere, with the line."""

@@ -73,7 +73,16 @@ def rebuild(plan: Plan, notebook: Notebook, student: str) -> Rebuilt:
         cells += _section(plan, posed, own, question)
     recognised = tuple((slot, cell) for slot, cell in matches if slot and slot.slug)
     shown = frozenset(map(normal_id, notebook.shown_ids))
-    return Rebuilt(notebook.name, entered, entered or student, shown, questions, tuple(cells), recognised, notebook.records)
+    return Rebuilt(
+        notebook.name,
+        entered,
+        entered or student,
+        shown,
+        questions,
+        tuple(cells),
+        recognised,
+        notebook.records,
+    )
 
 
 def _match(plan: Plan, cells: Sequence[Cell], questions: Mapping[str, Question]) -> list[Match]:
@@ -170,7 +179,10 @@ def _own_cells(
 
 
 def _section(
-    plan: Plan, posed: Sequence[PlacedCell], own: Mapping[Slot, list[PlacedCell]], question: Question | None
+    plan: Plan,
+    posed: Sequence[PlacedCell],
+    own: Mapping[Slot, list[PlacedCell]],
+    question: Question | None,
 ) -> list[PlacedCell]:
     """The cells of one exercise, or of what stands above the first."""
     section: list[PlacedCell] = []

@@ -5,8 +5,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import takewhile
 
-from polytutor_autograder.grading.plan import PlacedCell, Plan, Role, squeezed
-from polytutor_autograder.grading.read import Cell
 from polytutor.records.statements import (
     Statement,
     bound_in,
@@ -14,6 +12,8 @@ from polytutor.records.statements import (
     joined,
     statements,
 )
+from polytutor_autograder.grading.plan import PlacedCell, Plan, Role, squeezed
+from polytutor_autograder.grading.read import Cell
 
 _LONGEST_MENDED = 2_000
 _PHRASE = re.compile(r"""[#"']\s?(?:[^\s"']{1,30}\s){2}\w""")

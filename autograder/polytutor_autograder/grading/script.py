@@ -144,15 +144,19 @@ class Script:
     def _add_again(
         self, slug: str, givers: Mapping[str, PlacedCell]
     ) -> dict[PlacedCell, PlacedCell]:
-        """Run the lines that set these variables after the exercise's givens; return them by cell."""
+        """Add an exercise's givens, then the lines that set these variables; return those."""
         places = {placed.place for placed in givers.values()}
         nearby = [placed for placed in self._code if placed.place in places]
-        lines = [_Line(placed, each) for placed in nearby for each in statements(placed.cell.source)]
+        lines = [
+            _Line(placed, each) for placed in nearby for each in statements(placed.cell.source)
+        ]
         foreign = {name for name, other in self._plan.slug_of.items() if other != slug}
         givens = bound_in(self.steps[self._add_givens(slug)].source)
         chosen = set[int]()
         for name, placed in givers.items():
-            setting = (n for n, line in enumerate(lines) if line.sets(name) and line.placed is placed)
+            setting = (
+                n for n, line in enumerate(lines) if line.sets(name) and line.placed is placed
+            )
             last = max(setting)
             chosen |= {last, *_leading_up(lines, last, foreign, givens)}
             chosen |= {*_finishing(lines, last, name, foreign)}

@@ -1,4 +1,4 @@
-"""The value of each answer: from a current record if there is one, or else from running the code."""
+"""The value of each answer: from a current record if there is one, or else from a run."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -85,7 +85,9 @@ class Values:
                 places[step.fingerprint].append(position)
             for reading in readings.get(position, ()):
                 question, needed = self._asked(reading.name), provenance.links(reading.name)
-                fitting = (r for r in records[reading.name] if r.is_current(question, needed, places))
+                fitting = (
+                    r for r in records[reading.name] if r.is_current(question, needed, places)
+                )
                 if record := next(fitting, None):
                     with suppress(ValueError):
                         found[reading] = untrusted_json(record.answer)

@@ -14,7 +14,7 @@ from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import replacing
 from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.gradebook import Result
-from polytutor_autograder.grading.feedback.update import update_feedback
+from polytutor_autograder.grading.feedback import update_feedback
 
 _FORMULA = re.compile(r'<math\b([^>]*?)\balttext="([^"]*)"([^>]*)>.*?</math>', re.DOTALL)
 

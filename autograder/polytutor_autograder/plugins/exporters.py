@@ -18,9 +18,10 @@ from nbgrader.converters.base import BaseConverter, NbGraderException
 from nbgrader.preprocessors import Execute
 from traitlets import Bool
 
+from polytutor.errors import InputError
 from polytutor_autograder.course import SETTINGS_FILE, Course
 from polytutor_autograder.grading.batch import Options, grade
-from polytutor_autograder.grading.feedback.update import update_feedback
+from polytutor_autograder.grading.feedback import update_feedback
 from polytutor_autograder.sandbox import isolation_problem
 
 
@@ -32,12 +33,19 @@ class Autograding(NotebookExporter):
     def __init__(self, parent: BaseConverter, **options: Any) -> None:
         super().__init__(parent=parent, **options)
         with _reported(parent):
+            results = []
             for course, name, students in _taken_from(parent):
                 # Formgrader's server has threads, and so must not be forked into workers.
                 how = Options(jobs=1, force=parent.force, students=students, feedback=False)
                 for result in grade(course, name, how).results:
                     log = parent.log.info if result.status == "graded" else parent.log.warning
                     log("%s, %s: %s %r", name, result.student, result.status, list(result.notes))
+                    results.append(result)
+            # Formgrader's button grades one submission, and says "success" unless this raises.
+            if len(results) == 1 and not parent.assignments:
+                (only,) = results
+                if only.findings and only.findings.problem:
+                    raise InputError(f"{only.student} could not be graded. {only.findings.problem}")
 
     def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
         """Add a step for the other assignments; nbgrader has no setting for its kernel manager."""
@@ -97,7 +105,6 @@ def _reported(converter: BaseConverter) -> Iterator[None]:
     """Stop as nbgrader does, with the reason in its log and no traceback."""
     try:
         yield
-    except (ValueError, OSError) as error:
-        advice = " That option is `polytutor-course grade`'s." * ("--no-sandbox" in str(error))
-        converter.log.error("%s%s", error, advice)
+    except (InputError, OSError) as error:
+        converter.log.error("%s", error)
         raise NbGraderException(str(error)) from error

@@ -7,7 +7,7 @@ import shutil
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from polytutor_autograder.course import SETTINGS_FILE, Course
-from polytutor_autograder.gradebook.results import results
+from polytutor_autograder.gradebook import class_results
 from tests.autograder.helpers import cell, worked
 
 FULL = 12
@@ -26,7 +26,7 @@ def set_limits(root, **limits):
 
 
 def by_student(course, name="hw1"):
-    return {result.student: result for result in results(course, name)}
+    return {result.student: result for result in class_results(course.assignment(name))}
 
 
 def page_of(course, student, name="hw1"):

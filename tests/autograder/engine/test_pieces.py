@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 
 from polytutor.markup import clean, markdown_html
 from polytutor_autograder.course.submission import Submission, Ungradable
-from polytutor_autograder.gradebook.findings import ExerciseFinding, Findings, PartFinding
-from polytutor_autograder.grading.find import find_work
+from polytutor_autograder.grading.find import find_notebook
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.grading.script import write_script
+from polytutor_autograder.grading.script import Script
 
 JSON = st.recursive(
     st.none() | st.integers() | st.text(max_size=5),
@@ -51,12 +50,12 @@ def test_any_notebook_is_refused_or_rebuilt_with_each_released_cell_once(plan, d
     cells = data.draw(st.lists(cell | cell | JSON, max_size=8))
     submission = Submission("ada", {"hw1.ipynb": json.dumps({"cells": cells}).encode()})
     try:
-        work = find_work(plan, submission).work
+        work = find_notebook(plan, submission).rebuilt
     except Ungradable:
         return
-    script = write_script(plan, work)
-    assert [block.place for block in work.blocks if block.fills] == list(plan.slots)
-    assert script.answers.keys() == plan.slug_of.keys()
+    script = Script(plan, work)
+    assert [block.place for block in work.cells if block.fills] == list(plan.slots)
+    assert script.counted.keys() == plan.slug_of.keys()
 
 
 @given(st.lists(st.sampled_from(MARKUP), max_size=12).map("".join))
@@ -84,11 +83,3 @@ def test_a_macro_that_would_expand_without_end_is_shown_as_typed():
 )
 def test_markup_does_not_swell(text):
     assert len(markdown_html(text)) < 5 * len(text)
-
-
-def test_findings_survive_the_gradebook_and_a_newer_format_is_refused():
-    part = PartFinding("gain", "wrong", "Look again.", "0.4", "slope-for-change")
-    findings = Findings("c", "s", exercises={"gain": ExerciseFinding("wrong", 0, "d", (part,))})
-    assert Findings.from_json(findings.to_json()) == findings
-    with pytest.raises(ValueError, match="newer polytutor"):
-        Findings.from_json(findings.to_json().replace('"format":1', '"format":2'))

@@ -13,7 +13,7 @@ from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.course import CONFIG_FILE, Course
 from polytutor_autograder.grading import job
 from polytutor_autograder.grading.batch import Options, grade
-from polytutor_autograder.grading.feedback.update import update_feedback
+from polytutor_autograder.grading.feedback import update_feedback
 from polytutor_autograder.grading.plan import Plan
 from tests.autograder.engine.classes import FULL, Paper, by_student, page_of, put, set_limits
 from tests.autograder.helpers import command

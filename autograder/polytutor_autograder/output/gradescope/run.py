@@ -14,7 +14,7 @@ from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import replace_file
 from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.gradebook import ExerciseResult, Findings, Result
-from polytutor_autograder.grading.job import grade_submission
+from polytutor_autograder.grading.job import Grader
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.output.gradescope.bundle import memory_limit
 from polytutor_autograder.sandbox import IsolationError, isolation_problem
@@ -32,9 +32,9 @@ def main(root: Path) -> None:
     submission = read_submission("student", root / "submission")
     # The metadata holds the marks of earlier attempts, which students may not see yet.
     secrets = [course.root, *root.glob("submission_metadata.json")]
-    with nullcontext() if plan.sandbox else as_nobody(secrets), plan.runner() as runner:
-        findings = grade_submission(plan, runner, submission).findings
-    result = Result.of(assignment, submission.student, Findings.from_json(findings.to_json()))
+    with nullcontext() if plan.sandbox else as_nobody(secrets), Grader(plan) as grader:
+        findings = grader.grade(submission).findings
+    result = Result.of(assignment, submission.student, findings)
     for flag in result.flags:
         print(f"Needs a look: {flag}")
     text = json.dumps(gradescope_results(result), indent=1)
