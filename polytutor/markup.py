@@ -36,7 +36,7 @@ _TEXT_TAGS = """a b blockquote br caption code dd del div dl dt em h1 h2 h3 h4 h
 _UNKNOWN_TAG = re.compile(rf"(?i)<(?!/?({'|'.join(_TEXT_TAGS.split())})(\s*/?>|\s+[\w-]+=))")
 _MATH_TAGS = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle
     msub msubsup msup mtable mtd mtext mtr munder munderover"""
-_MATH_ATTRIBUTES = """accent columnalign display displaystyle fence form linethickness lspace
+_MATH_ATTRIBUTES = """accent alttext columnalign display displaystyle fence form linethickness lspace
     mathvariant maxsize minsize rspace stretchy width"""
 _ATTRIBUTES = {tag: set(_MATH_ATTRIBUTES.split()) for tag in _MATH_TAGS.split()} | {
     "a": {"href"},
@@ -117,7 +117,8 @@ def _mathml(latex: str, options: Mapping[str, bool]) -> str:
     # A macro can expand without end.
     if len(latex) <= _LONGEST_FORMULA and not _MACRO.search(latex):
         try:
-            return convert(latex, display="block" if options["display_mode"] else "inline")
+            mathml = convert(latex, display="block" if options["display_mode"] else "inline")
+            return mathml.replace("<math ", f'<math alttext="{escape(latex)}" ', 1)
         except Exception:  # The converter has an exception of its own for each kind of typo.
             pass
     return f"<code>{escape(latex)}</code>"

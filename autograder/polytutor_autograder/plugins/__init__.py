@@ -15,5 +15,3 @@ def configure(c: Any) -> None:
     ours = "polytutor_autograder.plugins.formgrader"
     c.HTMLExporter.preprocessors = [f"{ours}.MarkersNotes"]
     c.ExchangeFactory.setdefault("release_feedback", f"{ours}.ReleaseFeedback")
-    if "release_feedback" not in c.ExchangeFactory:  # A course may have an exchange of its own.
-        c.ExchangeFactory.release_feedback = "polytutor_autograder.plugins.exchange.ReleaseFeedback"
