@@ -196,6 +196,10 @@ class Paper:
             self._givens.in_force = setup
         if not all(each.blank for each in statements(source)):
             self._record([name for name in self._slug_of if name in touched], cell_id)
+        if isinstance(error, Exception):
+            # The traceback is on show. Run All goes on unless these are set, and so the answers
+            # further down are recorded too.
+            result.error_before_exec = result.error_in_exec = None
 
     def _record(self, names: Iterable[str], cell_id: str | None) -> None:
         records = []

@@ -1,0 +1,412 @@
+"""Notebooks that were run and saved in a real kernel, graded with and without a sandbox."""
+
+import copy
+import json
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from polytutor.records.record import METADATA
+from polytutor_autograder.commands.simulation.kernel import running_kernel
+from polytutor_autograder.course import Course
+from polytutor_autograder.course.submission import Submission
+from polytutor_autograder.grading.batch import Options, grade
+from polytutor_autograder.grading.job import Grader
+from polytutor_autograder.grading.plan import Plan
+from tests.autograder.engine.classes import FULL, Paper, by_student, copy_of, page_of, put
+from tests.autograder.helpers import command
+
+NUMBER, TEST, GIVENS = "t-number-answer", "t-number-test", "t-number-givens"
+POWERS = "t-numbers-answer"
+RIGHT = "t_square = a**2 / 4"
+
+# Each of these runs on the student's computer, where `home` holds their files, and not on ours.
+ONLY_AT_HOME = {
+    "await": f"import asyncio\nawait asyncio.sleep(0)\n{RIGHT}",
+    "older-numpy": "t_square = np.only_at_home(a**2, 4)",
+    "url": "t_square = a**2 / pd.read_csv('file://{home}/four.csv').n[0]",
+    "sqlite": "import sqlite3\ndb = sqlite3.connect('{home}/my.db')\n"
+    "t_square = db.execute('select ? / 4.0', [a * a]).fetchone()[0]",
+    "own-library": "t_square = 0\nimport helpers\nfor _ in range(a):\n"
+    "    t_square += a / helpers.four",
+    "chdir": f"import os\nos.chdir('{{home}}')\n{RIGHT}",
+    "savefig": f"plt.figure().savefig('{{home}}/mine.png')\n{RIGHT}",
+    "run": "%run {home}/helpers.py\nt_square = a**2 / four",
+}
+
+
+def helped(paper):
+    paper.write(NUMBER, "t_square = quarter(a**2)")
+    paper.insert(NUMBER, "by = 4", "def quarter(n):\n    return n / by", before=True)
+    by, quarter = paper.book.cells[paper.book.cells.index(paper[NUMBER]) - 2 :][:2]
+    by.id, quarter.id = "by", "quarter"
+    return paper
+
+
+def named(paper, below, **sources):
+    """Add code cells with these ids."""
+    paper.insert(below, *sources.values())
+    first = paper.book.cells.index(paper[below]) + 1
+    for cell, cell_id in zip(paper.book.cells[first:], sources, strict=False):
+        cell.id = cell_id
+    return paper
+
+
+def as_javascript_saves(paper):
+    """Sort keys, split text into lines, write 2.0 as 2, and drop what Colab may drop."""
+
+    def saved(value, key=""):
+        if isinstance(value, dict):
+            return {name: saved(value[name], name) for name in sorted(value)}
+        if isinstance(value, str) and (key == "source" or key.startswith("text")):
+            return value.splitlines(keepends=True)
+        if isinstance(value, list):
+            return [saved(each) for each in value]
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    book = saved(paper.book)
+    for cell in book["cells"]:
+        cell["metadata"] = {"id": cell.pop("id")}
+        cell["execution_count"] = None
+    return json.dumps(book)
+
+
+def records_of(paper):
+    outputs = (output for cell in paper.book.cells for output in cell.get("outputs", []))
+    return [record for output in outputs for record in output.get("metadata", {}).get(METADATA, [])]
+
+
+def with_outputs_of(paper, other):
+    for cell in paper.book.cells:
+        cell["outputs"] = other[cell.id].get("outputs", [])
+    return paper
+
+
+def damaged(paper, **fields):
+    for record in records_of(paper):
+        if record["name"] == "t_square":
+            record.update(fields)
+    return paper
+
+
+class Student:
+    """What a student does with a kernel; each step returns the paper."""
+
+    def __init__(self, kernel):
+        self.kernel = kernel
+
+    def run_all(self, paper):
+        self.kernel.run_all(paper.book)
+        return paper
+
+    def run(self, paper, *ids):
+        for cell_id in ids:
+            self.kernel.run(paper[cell_id])
+        return paper
+
+
+# By what was done: the marks that the saved code deserves.
+CURRENT = {
+    "run-all": (lambda s, p: s.run_all(p), FULL),
+    "wrong": (lambda s, p: s.run_all(p.write(NUMBER, "t_square = 1")), FULL - 2),
+    "blank": (lambda s, p: Paper(p.assignment, solved=False), 0),
+    "syntax-error": (lambda s, p: s.run_all(p.write(NUMBER, "t_square = 2a")), FULL - 2),
+    "helpers": (lambda s, p: s.run_all(helped(p)), FULL),
+    "corrected-without-the-check": (
+        lambda s, p: s.run(s.run_all(p.write(NUMBER, "t_square = 1")).write(NUMBER, RIGHT), NUMBER),
+        FULL,
+    ),
+    "helper-corrected-and-all-run-again": (
+        lambda s, p: s.run(
+            s.run_all(helped(p).write("by", "by = 5")).write("by", "by = 4"), "by", NUMBER
+        ),
+        FULL,
+    ),
+    "helper-below-run-first": (
+        lambda s, p: s.run(
+            s.run_all(named(p.write(NUMBER, "t_square = a**2 / by"), "summary", by="by = 4")),
+            NUMBER,
+        ),
+        FULL,
+    ),
+    "unrelated-cell-added": (lambda s, p: s.run_all(p).insert(GIVENS, "z = 1 / 0"), FULL),
+    "givens-changed-by-an-answer-run-twice": (
+        lambda s, p: s.run(s.run_all(p.write(NUMBER, "a *= a\nt_square = a / 4")), NUMBER, NUMBER),
+        FULL,
+    ),
+    "givens-overwritten-then-answer-run": (
+        lambda s, p: s.run(s.run_all(p.append(POWERS, "a = 0")), NUMBER, TEST),
+        FULL,
+    ),
+    "givens-skipped": (lambda s, p: s.run_all(p.delete(GIVENS)), FULL),
+    "added-to-the-givens": (lambda s, p: s.run_all(p.append(GIVENS, "print(a)")), FULL),
+    "checks-deleted": (lambda s, p: s.run_all(p.delete("-test")), FULL),
+    "answer-at-the-end": (lambda s, p: s.run_all(p.move_answer("t-number", None)), FULL),
+    "appended-to": (
+        lambda s, p: s.run_all(
+            p.write(POWERS, "t_powers = [b]").insert(POWERS, "t_powers.extend([b**2, b**3])")
+        ),
+        FULL,
+    ),
+    "set-up-run-again": (lambda s, p: s.run(s.run_all(helped(p)), "set-up", NUMBER, TEST), FULL),
+    "import-above-the-set-up": (
+        lambda s, p: s.run_all(
+            p.insert("lead-in", "import math").write(NUMBER, "t_square = math.pow(a, 2) / 4")
+        ),
+        FULL,
+    ),
+    "metadata-lost": (lambda s, p: s.run_all(p).forget(), FULL),
+    "saved-by-another-editor": (lambda s, p: as_javascript_saves(s.run_all(p)), FULL),
+}
+
+# In each of these the saved outputs show a right `t_square` or `t_powers`, or else a wrong one.
+NOT_CURRENT = {
+    "spoilt-since": (lambda s, p: s.run_all(p).write(NUMBER, "t_square = 1"), FULL - 2),
+    "mended-since": (
+        lambda s, p: s.run_all(p.write(NUMBER, "t_square = 1")).write(NUMBER, RIGHT),
+        FULL,
+    ),
+    "spoilt-and-run-with-an-error": (
+        lambda s, p: s.run(s.run_all(p).write(NUMBER, "t_square = oops"), NUMBER, TEST),
+        FULL - 2,
+    ),
+    "branch-not-taken": (
+        lambda s, p: s.run(s.run_all(p).write(NUMBER, "if a < 0:\n    t_square = 1"), NUMBER, TEST),
+        FULL - 2,
+    ),
+    "helper-edited": (lambda s, p: s.run_all(helped(p)).write("by", "by = 5"), FULL - 2),
+    "helper-edited-and-run-alone": (
+        lambda s, p: s.run(s.run_all(helped(p)).write("by", "by = 5"), "by", TEST),
+        FULL - 2,
+    ),
+    "helper-deleted": (lambda s, p: s.run_all(helped(p)).delete("by"), FULL - 2),
+    "helper-overruled-by-a-new-cell": (
+        lambda s, p: s.run_all(helped(p)).insert("quarter", "by = 5"),
+        FULL - 2,
+    ),
+    "out-of-order": (
+        lambda s, p: s.run(s.run_all(named(helped(p), "by", five="by = 5")), "by", NUMBER, TEST),
+        FULL - 2,
+    ),
+    "cell-run-twice": (
+        lambda s, p: s.run(
+            s.run_all(named(helped(p).write("by", "by = 1"), "by", twice="by *= 2")),
+            *("twice", NUMBER, TEST),
+        ),
+        FULL - 2,
+    ),
+    "changed-through-a-call-since-deleted": (
+        lambda s, p: s.run_all(
+            named(
+                p.write(POWERS, "t_powers = same = [b, b**2]\nfill = lambda: same.append(b**3)"),
+                POWERS,
+                fill="fill()",
+            )
+        ).write("fill", "print()").write(POWERS, "t_powers = [b]"),
+        FULL - 1,
+    ),
+    "borrowed": (
+        lambda s, p: with_outputs_of(
+            Paper(p.assignment).write(NUMBER, "t_square = 1"), s.run_all(p)
+        ),
+        FULL - 2,
+    ),
+    "damaged": (lambda s, p: damaged(s.run_all(p), answer="1"), FULL),
+    "wrong-type": (lambda s, p: damaged(s.run_all(p), made_by=[[]]), FULL),
+    "too-large": (lambda s, p: damaged(s.run_all(p), answer="1" * 3_000_000), FULL),
+    "library-missing-at-home": (
+        lambda s, p: s.run_all(p.write(NUMBER, f"import nowhere\n{RIGHT}")),
+        FULL,
+    ),
+}
+
+
+def without_isolation(patch):
+    patch.setattr("polytutor_autograder.sandbox.runner.isolation_problem", lambda: "no Landlock")
+
+
+@pytest.fixture(scope="module")
+def student(tmp_path_factory):
+    with running_kernel(cwd=tmp_path_factory.mktemp("kernel")) as kernel:
+        yield Student(kernel)
+
+
+@pytest.fixture(scope="module")
+def handed_in(course_template, student, tmp_path_factory):
+    course, home = copy_of(course_template, tmp_path_factory.mktemp("records")), None
+    assignment, home = course.assignment("hw1"), tmp_path_factory.mktemp("home")
+    (home / "four.csv").write_text("n\n4\n")
+    (home / "helpers.py").write_text("four = 4")
+    setting = f"import sys, numpy; sys.path.append('{home}'); numpy.only_at_home = numpy.divide"
+    student.kernel.run({"source": setting})
+
+    def quick():
+        """Drawing takes longer than all the rest, so only some papers show a plot."""
+        return Paper(assignment).write("t-plot-answer", f"{solution}\nplt.close()")
+
+    solution = Paper(assignment).solution("t-plot")
+    for name, (case, _) in (CURRENT | NOT_CURRENT).items():
+        put(course, name, case(student, Paper(assignment) if name == "run-all" else quick()))
+    for name, source in ONLY_AT_HOME.items():
+        source = source.format(home=home)
+        put(course, name, student.run_all(quick().write(NUMBER, source)))
+        put(course, f"{name}-never-run", quick().write(NUMBER, source))
+    return course
+
+
+def regraded(course, folder):
+    course = Course(shutil.copytree(course.root, folder / "course"))
+    grade(course, "hw1", Options(jobs=1))
+    return course
+
+
+@pytest.fixture(scope="module")
+def sandboxed(handed_in, tmp_path_factory):
+    return regraded(handed_in, tmp_path_factory.mktemp("sandboxed"))
+
+
+@pytest.fixture(scope="module")
+def with_sandbox(sandboxed):
+    return by_student(sandboxed)
+
+
+@pytest.fixture(scope="module")
+def without_sandbox(handed_in, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        without_isolation(patch)
+        return by_student(regraded(handed_in, tmp_path_factory.mktemp("nothing-run")))
+
+
+@pytest.mark.parametrize("name", [*CURRENT, *ONLY_AT_HOME])
+def test_a_current_record_is_marked_with_no_code_run(with_sandbox, without_sandbox, name):
+    score = CURRENT[name][1] if name in CURRENT else FULL
+    for result in (without_sandbox[name], with_sandbox[name]):
+        assert (result.status, result.score) == ("graded", score), result.notes
+
+
+@pytest.mark.parametrize("name", NOT_CURRENT)
+def test_any_other_answer_gets_what_its_saved_code_gives(with_sandbox, name):
+    assert with_sandbox[name].score == NOT_CURRENT[name][1]
+
+
+@pytest.mark.parametrize("name", NOT_CURRENT)
+def test_with_no_sandbox_that_answer_alone_awaits_review(without_sandbox, name):
+    result = without_sandbox[name]
+    (waiting,) = (slug for slug, each in result.exercises.items() if each.pending)
+    assert (result.status, result.score) == (
+        "needs-review",
+        FULL - result.exercises[waiting].max_score,
+    )
+    assert "--no-sandbox" in result.notes[0]
+    assert waiting in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("await", "await asyncio.sleep(0)"),
+        ("older-numpy", "np.only_at_home(a**2, 4)"),
+        ("url", "pd.read_csv("),
+        ("sqlite", "sqlite3.connect("),
+        ("own-library", "import helpers"),
+        ("chdir", "os.chdir("),
+        ("savefig", "savefig("),
+        ("run", "%run "),
+    ],
+)
+def test_a_run_that_fails_only_here_is_flagged_with_its_line(with_sandbox, name, line):
+    result = with_sandbox[f"{name}-never-run"]
+    assert (result.status, result.score) == ("needs-review", FULL - 2)
+    assert line in result.notes[0]
+
+
+def test_feedback_shows_the_students_own_figure(handed_in, sandboxed):
+    saved = json.loads((handed_in.submitted("run-all", "hw1") / "hw1.ipynb").read_bytes())
+    outputs = [output for cell in saved["cells"] for output in cell.get("outputs", [])]
+    (figure,) = (each["data"]["image/png"] for each in outputs if "image/png" in each["data"])
+    page = page_of(sandboxed, "run-all")
+    assert figure.strip() in page
+    assert "Recorded" not in page
+
+
+def test_what_was_not_run_is_listed_and_then_run_on_request(course, monkeypatch):
+    without_isolation(monkeypatch)
+    put(course, "ada", Paper(course.assignment("hw1")))
+    assert "ada: t-number, t-numbers" in command("grade", "hw1")
+    command("grade", "hw1", "--no-sandbox")
+    assert "1 unchanged" in command("grade", "hw1")
+    assert (by_student(course)["ada"].status, by_student(course)["ada"].score) == ("graded", FULL)
+
+
+def test_an_answer_followed_by_exit_is_recorded_before_the_kernel_ends(course, monkeypatch):
+    without_isolation(monkeypatch)
+    paper = Paper(course.assignment("hw1"), solved=False).write(NUMBER, f"{RIGHT}\nexit()")
+    with running_kernel() as kernel:
+        Student(kernel).run(paper, "set-up", GIVENS, NUMBER)
+    put(course, "ada", paper)
+    (result,) = grade(course, "hw1").results
+    assert (result.status, result.score) == ("graded", 2)
+
+
+def test_a_record_counts_for_syntax_that_our_python_cannot_read(course, student, monkeypatch):
+    without_isolation(monkeypatch)
+    # This kernel is taught a new keyword, as one of a later Python would know it.
+    learn = "lambda lines: [line.replace('let ', '') for line in lines]"
+    student.kernel.run({"source": f"get_ipython().input_transformers_post.append({learn})"})
+    paper = student.run_all(helped(Paper(course.assignment("hw1"))).append(NUMBER, "let z = 1"))
+    student.kernel.run({"source": "get_ipython().input_transformers_post.pop()"})
+    put(course, "ada", paper)
+    put(course, "bo", paper.write("by", "by = 5"))
+    statuses = [(each.status, each.score) for each in grade(course, "hw1", Options(1)).results]
+    assert statuses == [("graded", FULL), ("needs-review", FULL - 2)]
+
+
+def test_records_made_under_another_id_are_not_used(personal_course, student, monkeypatch):
+    without_isolation(monkeypatch)
+    paper = student.run_all(Paper(personal_course.assignment("own"), student_id="ada"))
+    put(personal_course, "ada", paper, "own")
+    put(personal_course, "bo", paper.write("student-id", "student_id = 'bo'"), "own")
+    ada, bo = grade(personal_course, "own", Options(jobs=1)).results
+    assert (ada.status, ada.score) == ("graded", FULL)
+    varying = [item.slug for item in bo.assignment.items if item.varies and not item.written]
+    assert all(bo.exercises[slug].pending for slug in varying)
+
+
+SCRATCH = ["u = 2", "u = 3", "u *= 2", "v = [u]", "v.append(u)", "u = len(v)", "f = lambda: u"]
+SCRATCH += ["w = v", "w += [1]", "if u > 2:\n    v = [0]", "1 / 0\nu = 9", "print(v)"]
+ANSWERS = ["t_square = u", "t_square = sum(v) + a", "t_square = f()", "a += u\nt_square = a"]
+
+
+def test_whatever_is_run_in_whatever_order_a_record_gives_what_the_saved_code_does(
+    course_template, student
+):
+    assignment = course_template.assignment("hw1")
+    start = "u = 1\nv = w = [1]\nf = lambda: 0"
+    step = st.tuples(st.integers(0, 3), st.none() | st.integers(0, 11), st.booleans())
+
+    def value(paper):
+        found = grader.grade(Submission("ada", {"hw1.ipynb": str(paper).encode()})).findings
+        return found.answers["t-number"].captured
+
+    @settings(max_examples=40)
+    @given(st.lists(st.sampled_from(SCRATCH), min_size=3, max_size=3), st.lists(step, max_size=5))
+    def check(scratch, steps):
+        paper = Paper(assignment, solved=False).write(NUMBER, ANSWERS[len(steps) % 4])
+        named(paper, GIVENS, start=start, **dict(zip("xyz", scratch, strict=True)))
+        student.kernel.run({"source": "%reset -f"})
+        student.run(paper, "set-up", GIVENS, "start", *"xyz", NUMBER)
+        for which, edit, run in steps:
+            cell_id, sources = ("xyz"[which], SCRATCH) if which < 3 else (NUMBER, ANSWERS)
+            paper.write(cell_id, paper[cell_id].source if edit is None else sources[edit % len(sources)])
+            student.run(paper, *[cell_id] * run)
+        student.run(paper, NUMBER, TEST)
+        cleared = copy.deepcopy(paper.book)
+        by_record = value(paper)
+        for cell in cleared.cells:
+            cell["outputs"] = []
+        assert by_record == value(json.dumps(cleared))
+
+    with Grader(Plan.of(assignment)) as grader:
+        check()
