@@ -93,7 +93,7 @@ class Grader(ExitStack):
     @cached_property
     def _runner(self) -> Runner:
         try:
-            return self.enter_context(self.plan.runner())
+            return self.enter_context(Runner(self.plan.limits, self.plan.sandbox, self.plan.root))
         except IsolationError as error:
             raise IsolationError(
                 f"Code with no up-to-date saved result was not run ({error}). Ask for the notebook "

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,12 +14,10 @@ from polytutor.editions.graded import ID_CELL, SETUP_CELL, SUMMARY_CELL, Item
 from polytutor_autograder.course.files import checksum, digest
 from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.grading.read import Cell, read_cell
-from polytutor_autograder.sandbox import Limits, Runner
+from polytutor_autograder.sandbox import Limits
 
 if TYPE_CHECKING:
     from polytutor_autograder.course.assignment import Assignment
-
-_SPLINE = re.compile(r"\b[bn]s\(")
 
 
 class Role(Enum):
@@ -117,15 +114,6 @@ class Plan:
             sandbox=sandbox,
             digest=digest(frozen, shown, [*map(checksum, files.values())], course.limits),
         )
-
-    def runner(self) -> Runner:
-        """A new sandbox to run submissions in."""
-        # Each library that is loaded makes every fork dearer, and only splines need this one.
-        examples = (item.bank[0] for item in self.items)
-        libraries = []
-        if any(_SPLINE.search(each.setup + each.solution) for each in examples):
-            libraries.append("scipy.interpolate")
-        return Runner(self.limits, self.sandbox, self.root, libraries)
 
     @cached_property
     def varying(self) -> frozenset[str]:

@@ -198,13 +198,19 @@ NOT_CURRENT = {
         FULL - 2,
     ),
     "changed-through-a-call-since-deleted": (
-        lambda s, p: s.run_all(
-            named(
-                p.write(POWERS, "t_powers = same = [b, b**2]\nfill = lambda: same.append(b**3)"),
-                POWERS,
-                fill="fill()",
+        lambda s, p: (
+            s.run_all(
+                named(
+                    p.write(
+                        POWERS, "t_powers = same = [b, b**2]\nfill = lambda: same.append(b**3)"
+                    ),
+                    POWERS,
+                    fill="fill()",
+                )
             )
-        ).write("fill", "print()").write(POWERS, "t_powers = [b]"),
+            .write("fill", "print()")
+            .write(POWERS, "t_powers = [b]")
+        ),
         FULL - 1,
     ),
     "borrowed": (
@@ -399,7 +405,9 @@ def test_whatever_is_run_in_whatever_order_a_record_gives_what_the_saved_code_do
         student.run(paper, "set-up", GIVENS, "start", *"xyz", NUMBER)
         for which, edit, run in steps:
             cell_id, sources = ("xyz"[which], SCRATCH) if which < 3 else (NUMBER, ANSWERS)
-            paper.write(cell_id, paper[cell_id].source if edit is None else sources[edit % len(sources)])
+            paper.write(
+                cell_id, paper[cell_id].source if edit is None else sources[edit % len(sources)]
+            )
             student.run(paper, *[cell_id] * run)
         student.run(paper, NUMBER, TEST)
         cleared = copy.deepcopy(paper.book)

@@ -39,7 +39,11 @@ class Kernel:
                 cell["outputs"].append({"output_type": kind, **message["content"]})
 
         reply = self.client.execute_interactive(
-            cell["source"], allow_stdin=False, stop_on_error=False, timeout=_SECONDS, output_hook=keep
+            cell["source"],
+            allow_stdin=False,
+            stop_on_error=False,
+            timeout=_SECONDS,
+            output_hook=keep,
         )
         cell["execution_count"] = reply["content"]["execution_count"]
         return cell
@@ -51,7 +55,10 @@ def running_kernel(**options: Any) -> Iterator[Kernel]:
     # With no folders to search, the kernel is this Python's, whatever others are registered.
     manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     manager.start_kernel(
-        extra_arguments=["--HistoryManager.enabled=False"], stdout=DEVNULL, stderr=DEVNULL, **options
+        extra_arguments=["--HistoryManager.enabled=False"],
+        stdout=DEVNULL,
+        stderr=DEVNULL,
+        **options,
     )
     client = manager.blocking_client()
     try:
