@@ -17,6 +17,8 @@ from polytutor.records.statements import statements
 
 ANSWER = "answer"
 """Stands for the reader in a value's last link."""
+AGAIN = "+"
+"""Joins a count to a cell's fingerprint, for a run that built on earlier runs of the same code."""
 UNREPEATABLE = "unrepeatable"
 """Stands for a run that says nothing of its code, such as one that was interrupted."""
 
@@ -68,6 +70,7 @@ class Provenance:
     def __init__(self) -> None:
         self.givers: dict[str, tuple[Run, ...]] = {}
         """The runs that made each variable what it is now."""
+        self._cells: set[str] = set()
         self._modules = {*_LIBRARIES, "paper"}
 
     def add(
@@ -76,8 +79,8 @@ class Provenance:
         source: str,
         also_read: Set[str] = frozenset(),
         perhaps_set: Set[str] = frozenset(),
-    ) -> frozenset[str]:
-        """Follow one cell, and return the variables that it set or changed.
+    ) -> Run:
+        """Follow one cell.
 
         A kernel may know more than the source tells: the cell `also_read` some variables, and
         those in `perhaps_set` may owe their values to it, to earlier cells, or to both.
@@ -85,29 +88,32 @@ class Provenance:
         effects = _effects(source)
         self._modules = self._modules - effects.binds | effects.imports
         changed = effects.changes - self._modules
-        called = self.called_with(effects.needs | effects.deferred) - effects.binds
-        inputs = self._inputs(effects.needs | called | also_read)
+        reads = effects.needs | also_read
+        if not all(each.defines for each in statements(source)):
+            reads |= self.called_with(reads | effects.deferred) - effects.binds
+        inputs = self._inputs(reads)
+        if cell in self._cells:
+            # A cell such as `n += 1` gives something else each time that it builds on itself.
+            earlier = sum(run.cell.startswith(cell) for run in _ancestors(inputs))
+            cell = f"{cell}{AGAIN}{earlier}" if earlier else cell
+        self._cells.add(cell)
         touched = effects.binds | changed | perhaps_set
         run = Run(cell, touched, inputs, effects.deferred)
         for name in touched:
             self.givers[name] = (*self.givers.get(name, ()), run) if name in perhaps_set else (run,)
         for name in effects.imports & _LIBRARIES:
             del self.givers[name]
-        return touched
+        return run
 
     def links(self, name: str) -> frozenset[Link]:
         """All the links that lead to a variable's present value."""
         inputs = self._inputs(self.called_with({name}))
-        waiting = [Run(ANSWER, frozenset(), inputs, frozenset())]
-        links, seen = set(), set()
-        while waiting:
-            reader = waiting.pop()
-            for variable, giver in reader.inputs:
-                links.add(Link(giver.cell, variable, reader.cell))
-                if giver not in seen:
-                    seen.add(giver)
-                    waiting.append(giver)
-        return frozenset(links)
+        readers = [(ANSWER, inputs), *((run.cell, run.inputs) for run in _ancestors(inputs))]
+        return frozenset(
+            Link(giver.cell, variable, reader)
+            for reader, read in readers
+            for variable, giver in read
+        )
 
     def _inputs(self, names: Iterable[str]) -> tuple[tuple[str, Run], ...]:
         return tuple((name, run) for name in names for run in self.givers.get(name, ()))
@@ -122,6 +128,16 @@ class Provenance:
                     waiting += run.deferred - found
                     found |= run.deferred
         return found
+
+
+def _ancestors(inputs: Iterable[tuple[str, Run]]) -> set[Run]:
+    """The runs that gave these inputs, those that gave theirs, and so on."""
+    found, waiting = set[Run](), [run for _, run in inputs]
+    while waiting:
+        if (run := waiting.pop()) not in found:
+            found.add(run)
+            waiting += (giver for _, giver in run.inputs)
+    return found
 
 
 class _Effects(NamedTuple):

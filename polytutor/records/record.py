@@ -6,7 +6,8 @@ but for its numbers: they would turn 2.0 into 2.
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
 from typing import Any, Self
 
 from polytutor.records.provenance import ANSWER, Link, fingerprint
@@ -26,14 +27,18 @@ class Record:
     """The captured answer, in JSON."""
     made_by: str
     """The links that led to it, a line for each."""
+    made_at: str
+    """The time in UTC. Of two records that are both current, the student saw the later last."""
     seal: str
     """Ties the other fields to each other and to the question, against damage and borrowing."""
 
     @classmethod
     def of(cls, name: str, captured: Any, links: frozenset[Link], question: str) -> Self:
         """The record of a captured answer to the question that `asked` names."""
-        fields = name, json.dumps(captured), "\n".join(sorted(map(" ".join, links)))
-        return cls(*fields, seal=fingerprint(" ".join([*fields, question])))
+        sealed = name, json.dumps(captured), "\n".join(sorted(map(" ".join, links)))
+        return cls(
+            *sealed, datetime.now(UTC).isoformat(), seal=fingerprint(" ".join([*sealed, question]))
+        )
 
     def is_current(
         self, question: str, needed: frozenset[Link], places: Mapping[str, Sequence[int]]
@@ -62,10 +67,11 @@ def records_in(metadata: Mapping[str, Any]) -> Iterator[Record]:
     """The well-formed records in an output's metadata."""
     stored = metadata.get(METADATA)
     for each in stored if isinstance(stored, list) else []:
-        match each:
-            case {"name": str(name), "answer": str(answer), "made_by": str(by), "seal": str(seal)}:
-                if len(answer) + len(by) <= MAX_CHARACTERS:
-                    yield Record(name, answer, by, seal)
+        texts: list[Any] = (
+            [each.get(field.name) for field in fields(Record)] if isinstance(each, dict) else [0]
+        )
+        if all(isinstance(text, str) and len(text) <= MAX_CHARACTERS for text in texts):
+            yield Record(*texts)
 
 
 def untrusted_json(text: str) -> Any:

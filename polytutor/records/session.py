@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from polytutor.records.provenance import UNREPEATABLE, Link, Provenance, fingerprint
+from polytutor.records.provenance import AGAIN, UNREPEATABLE, Link, Provenance, fingerprint
 from polytutor.records.statements import bound_in, read_in, statements, words_in
 
 # These tell of the student's computer or patience, and the same cell may well run for the grader.
@@ -21,6 +21,8 @@ class Session:
         self.provenance = Provenance()
         for source in earlier_cells:
             self.provenance.add(fingerprint(source), source)
+        for name in self.provenance.givers.keys() - namespace.keys():
+            del self.provenance.givers[name]
         self._versions: dict[object, str] = {}
         self._edited: set[str] = set()
         self.begin("")
@@ -69,11 +71,11 @@ class Session:
             source,
             also_read=set() if valid or error else words_in(source) - named,
             perhaps_set=left_over | unseen,
-        )
+        ).sets
 
     def is_outdated(self, links: Iterable[Link]) -> bool:
         """Whether a value came from a cell that has been edited since, or built on its own run."""
-        return any(giver in self._edited or giver == reader for giver, _, reader in links)
+        return any(giver in self._edited or AGAIN in giver for giver, _, _ in links)
 
     def _unchanged(self, name: str) -> bool:
         value = self.namespace.get(name, ...)

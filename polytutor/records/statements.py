@@ -40,6 +40,8 @@ class Statement:
     """Those of `binds` that it imports."""
     branches: bool = False
     """Whether it may finish without binding all of `binds`, as a loop or an `if` may."""
+    defines: bool = False
+    """Whether it only imports, or defines a function, and so calls nothing."""
     blank: bool = False
     """Whether it is an untouched `name = ...` or a function that only does `return ...`."""
     placeholder: bool = False
@@ -147,6 +149,7 @@ def _statement(text: str, nodes: list[ast.stmt]) -> Statement:
         changes=frozenset(changes),
         imports=frozenset(imports),
         branches=any(isinstance(node, _BRANCHING) for node in nodes),
+        defines=all(map(_is_definition, nodes)),
         blank=all(map(_is_blank, nodes)),
         placeholder=all(map(_is_placeholder, nodes)),
     )
@@ -200,6 +203,13 @@ def _free_names(scope: ast.AST) -> set[str]:
             first = ast.walk(node.generators[0].iter)
             shared.update(name.id for name in first if isinstance(name, ast.Name))
     return read - own | shared
+
+
+def _is_definition(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(decorator_list=[]) | ast.Assign(value=ast.Lambda()):
+            return True
+    return isinstance(node, ast.Import | ast.ImportFrom)
 
 
 def _is_blank(node: ast.stmt) -> bool:

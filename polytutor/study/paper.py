@@ -15,6 +15,7 @@ from polytutor.checking.question import Question
 from polytutor.editions.graded import NEEDS_SETUP, SETUP_CELL, earned
 from polytutor.editions.personal import ID_METADATA, ID_VARIABLE, normal_id, pick, unpack
 from polytutor.errors import InputError
+from polytutor.live import current_shell
 from polytutor.records.provenance import Link
 from polytutor.records.record import METADATA, Record, asked
 from polytutor.records.session import Session
@@ -97,8 +98,8 @@ class Paper:
             self._readings[name] = replace(reading, checked=True)
         if alone:
             self._givens.put_aside()
-        text = "\n\n".join(feedback.verdict_text(each, name) for name, each in verdicts.items())
-        _display({"text/markdown": feedback.quoted(text), "text/plain": text}, {METADATA: records})
+        cards = (feedback.card(feedback.verdict_text(v, n), v.status) for n, v in verdicts.items())
+        _display(feedback.bundle("\n\n".join(cards)), {METADATA: records})
         if faulty := [name for name, each in verdicts.items() if each.status != "unmarked"]:
             _fail_validation(f"In {slug}, {' and '.join(faulty)}: blank or unreadable.")
 
@@ -244,7 +245,7 @@ class Paper:
 def paper(namespace: dict[str, Any], exercises: str) -> Paper:
     """Start a graded notebook; its set-up cell calls this, with its `globals()`."""
     explain_errors()
-    shell = feedback.current_shell()
+    shell = current_shell()
     # nbgrader runs the cells in order and marks them itself, so it needs no records.
     if not shell or "NBGRADER_EXECUTION" in os.environ:
         return Paper(Session(namespace), unpack(exercises))

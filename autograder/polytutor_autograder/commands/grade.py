@@ -43,11 +43,15 @@ def grade(
 ) -> None:
     """Grade what was handed in, into the gradebook, autograded/ and feedback/."""
     from polytutor_autograder.course import Course
+    from polytutor_autograder.course.edits import warnings_about_edits
     from polytutor_autograder.grading import batch
 
     started = time.monotonic()
     options = batch.Options(jobs, force, student or None, not no_sandbox, scheduler, reveal=reveal)
-    summary = batch.grade(Course.find(), name, options, progress_bar)
+    course = Course.find()
+    summary = batch.grade(course, name, options, progress_bar)
+    for warning in warnings_about_edits(course.assignment(name)):
+        print(warning)
     print("\n".join(summary_lines(name, summary, time.monotonic() - started)))
 
 

@@ -73,16 +73,15 @@ class Values:
         return by_step
 
     def _from_records(self) -> dict[Reading, Any]:
-        """Follow the script without running it, and take the last record that fits each reading."""
+        """Follow the script without running it, and take the latest record that fits each reading."""
         records = defaultdict(list)
-        for record in reversed(self._rebuilt.records):
+        for record in sorted(self._rebuilt.records, key=lambda each: each.made_at, reverse=True):
             records[record.name].append(record)
         found, readings = {}, self._readings()
         provenance, places = Provenance(), defaultdict(list)
         for position, step in enumerate(self._script.steps if records else ()):
             if step.source:
-                provenance.add(step.fingerprint, step.source)
-                places[step.fingerprint].append(position)
+                places[provenance.add(step.fingerprint, step.source).cell].append(position)
             for reading in readings.get(position, ()):
                 question, needed = self._asked(reading.name), provenance.links(reading.name)
                 fitting = (

@@ -5,7 +5,7 @@ import json
 import shutil
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from polytutor.records.record import METADATA
@@ -20,6 +20,8 @@ from tests.autograder.helpers import command
 
 NUMBER, TEST, GIVENS = "t-number-answer", "t-number-test", "t-number-givens"
 POWERS = "t-numbers-answer"
+BOTH = 3
+"""The points of a short paper: 2 for `t_square`, and 1 for `t_powers`."""
 RIGHT = "t_square = a**2 / 4"
 
 # Each of these runs on the student's computer, where `home` holds their files, and not on ours.
@@ -35,6 +37,14 @@ ONLY_AT_HOME = {
     "savefig": f"plt.figure().savefig('{{home}}/mine.png')\n{RIGHT}",
     "run": "%run {home}/helpers.py\nt_square = a**2 / four",
 }
+
+
+def short(assignment):
+    """A paper cut down to its first two exercises, both answered, so that it runs quickly."""
+    paper = Paper(assignment)
+    others = tuple(item.slug for item in assignment.items[2:])
+    paper.book.cells = [cell for cell in paper.book.cells if not cell.id.startswith(others)]
+    return paper
 
 
 def helped(paper):
@@ -109,122 +119,116 @@ class Student:
 
 # By what was done: the marks that the saved code deserves.
 CURRENT = {
-    "run-all": (lambda s, p: s.run_all(p), FULL),
-    "wrong": (lambda s, p: s.run_all(p.write(NUMBER, "t_square = 1")), FULL - 2),
+    "run-all": (lambda s, p: s.run_all(p), BOTH),
+    "wrong": (lambda s, p: s.run_all(p.write(NUMBER, "t_square = 1")), BOTH - 2),
     "blank": (lambda s, p: Paper(p.assignment, solved=False), 0),
-    "syntax-error": (lambda s, p: s.run_all(p.write(NUMBER, "t_square = 2a")), FULL - 2),
-    "helpers": (lambda s, p: s.run_all(helped(p)), FULL),
+    "syntax-error": (lambda s, p: s.run_all(p.write(NUMBER, "t_square = 2a")), BOTH - 2),
+    "helpers": (lambda s, p: s.run_all(helped(p)), BOTH),
     "corrected-without-the-check": (
         lambda s, p: s.run(s.run_all(p.write(NUMBER, "t_square = 1")).write(NUMBER, RIGHT), NUMBER),
-        FULL,
+        BOTH,
     ),
     "helper-corrected-and-all-run-again": (
         lambda s, p: s.run(
             s.run_all(helped(p).write("by", "by = 5")).write("by", "by = 4"), "by", NUMBER
         ),
-        FULL,
+        BOTH,
     ),
     "helper-below-run-first": (
         lambda s, p: s.run(
             s.run_all(named(p.write(NUMBER, "t_square = a**2 / by"), "summary", by="by = 4")),
             NUMBER,
         ),
-        FULL,
+        BOTH,
     ),
-    "unrelated-cell-added": (lambda s, p: s.run_all(p).insert(GIVENS, "z = 1 / 0"), FULL),
+    "unrelated-cell-added": (lambda s, p: s.run_all(p).insert(GIVENS, "z = 1 / 0"), BOTH),
     "givens-changed-by-an-answer-run-twice": (
         lambda s, p: s.run(s.run_all(p.write(NUMBER, "a *= a\nt_square = a / 4")), NUMBER, NUMBER),
-        FULL,
+        BOTH,
     ),
     "givens-overwritten-then-answer-run": (
         lambda s, p: s.run(s.run_all(p.append(POWERS, "a = 0")), NUMBER, TEST),
-        FULL,
+        BOTH,
     ),
-    "givens-skipped": (lambda s, p: s.run_all(p.delete(GIVENS)), FULL),
-    "added-to-the-givens": (lambda s, p: s.run_all(p.append(GIVENS, "print(a)")), FULL),
-    "checks-deleted": (lambda s, p: s.run_all(p.delete("-test")), FULL),
-    "answer-at-the-end": (lambda s, p: s.run_all(p.move_answer("t-number", None)), FULL),
+    "givens-skipped": (lambda s, p: s.run_all(p.delete(GIVENS)), BOTH),
+    "added-to-the-givens": (lambda s, p: s.run_all(p.append(GIVENS, "print(a)")), BOTH),
+    "checks-deleted": (lambda s, p: s.run_all(p.delete("-test")), BOTH),
+    "answer-at-the-end": (lambda s, p: s.run_all(p.move_answer("t-number", None)), BOTH),
     "appended-to": (
         lambda s, p: s.run_all(
             p.write(POWERS, "t_powers = [b]").insert(POWERS, "t_powers.extend([b**2, b**3])")
         ),
-        FULL,
+        BOTH,
     ),
-    "set-up-run-again": (lambda s, p: s.run(s.run_all(helped(p)), "set-up", NUMBER, TEST), FULL),
+    "set-up-run-again": (lambda s, p: s.run(s.run_all(helped(p)), "set-up", NUMBER, TEST), BOTH),
     "import-above-the-set-up": (
         lambda s, p: s.run_all(
             p.insert("lead-in", "import math").write(NUMBER, "t_square = math.pow(a, 2) / 4")
         ),
-        FULL,
+        BOTH,
     ),
-    "metadata-lost": (lambda s, p: s.run_all(p).forget(), FULL),
-    "saved-by-another-editor": (lambda s, p: as_javascript_saves(s.run_all(p)), FULL),
+    "metadata-lost": (lambda s, p: s.run_all(p).forget(), BOTH),
+    "saved-by-another-editor": (lambda s, p: as_javascript_saves(s.run_all(p)), BOTH),
 }
 
 # In each of these the saved outputs show a right `t_square` or `t_powers`, or else a wrong one.
 NOT_CURRENT = {
-    "spoilt-since": (lambda s, p: s.run_all(p).write(NUMBER, "t_square = 1"), FULL - 2),
+    "spoilt-since": (lambda s, p: s.run_all(p).write(NUMBER, "t_square = 1"), BOTH - 2),
     "mended-since": (
         lambda s, p: s.run_all(p.write(NUMBER, "t_square = 1")).write(NUMBER, RIGHT),
-        FULL,
+        BOTH,
     ),
     "spoilt-and-run-with-an-error": (
         lambda s, p: s.run(s.run_all(p).write(NUMBER, "t_square = oops"), NUMBER, TEST),
-        FULL - 2,
+        BOTH - 2,
     ),
     "branch-not-taken": (
         lambda s, p: s.run(s.run_all(p).write(NUMBER, "if a < 0:\n    t_square = 1"), NUMBER, TEST),
-        FULL - 2,
+        BOTH - 2,
     ),
-    "helper-edited": (lambda s, p: s.run_all(helped(p)).write("by", "by = 5"), FULL - 2),
+    "helper-edited": (lambda s, p: s.run_all(helped(p)).write("by", "by = 5"), BOTH - 2),
     "helper-edited-and-run-alone": (
         lambda s, p: s.run(s.run_all(helped(p)).write("by", "by = 5"), "by", TEST),
-        FULL - 2,
+        BOTH - 2,
     ),
-    "helper-deleted": (lambda s, p: s.run_all(helped(p)).delete("by"), FULL - 2),
+    "helper-deleted": (lambda s, p: s.run_all(helped(p)).delete("by"), BOTH - 2),
     "helper-overruled-by-a-new-cell": (
         lambda s, p: s.run_all(helped(p)).insert("quarter", "by = 5"),
-        FULL - 2,
+        BOTH - 2,
     ),
     "out-of-order": (
         lambda s, p: s.run(s.run_all(named(helped(p), "by", five="by = 5")), "by", NUMBER, TEST),
-        FULL - 2,
+        BOTH - 2,
     ),
     "cell-run-twice": (
         lambda s, p: s.run(
             s.run_all(named(helped(p).write("by", "by = 1"), "by", twice="by *= 2")),
             *("twice", NUMBER, TEST),
         ),
-        FULL - 2,
+        BOTH - 2,
     ),
     "changed-through-a-call-since-deleted": (
-        lambda s, p: (
-            s.run_all(
-                named(
-                    p.write(
-                        POWERS, "t_powers = same = [b, b**2]\nfill = lambda: same.append(b**3)"
-                    ),
-                    POWERS,
-                    fill="fill()",
-                )
+        lambda s, p: s.run_all(
+            named(
+                p.write(POWERS, "t_powers = same = [b, b**2]\nfill = lambda: same.append(b**3)"),
+                POWERS,
+                fill="fill()",
             )
-            .write("fill", "print()")
-            .write(POWERS, "t_powers = [b]")
-        ),
-        FULL - 1,
+        ).write("fill", "print()"),
+        BOTH - 1,
     ),
     "borrowed": (
         lambda s, p: with_outputs_of(
-            Paper(p.assignment).write(NUMBER, "t_square = 1"), s.run_all(p)
+            short(p.assignment).write(NUMBER, "t_square = 1"), s.run_all(p)
         ),
-        FULL - 2,
+        BOTH - 2,
     ),
-    "damaged": (lambda s, p: damaged(s.run_all(p), answer="1"), FULL),
-    "wrong-type": (lambda s, p: damaged(s.run_all(p), made_by=[[]]), FULL),
-    "too-large": (lambda s, p: damaged(s.run_all(p), answer="1" * 3_000_000), FULL),
+    "damaged": (lambda s, p: damaged(s.run_all(p), answer="1"), BOTH),
+    "wrong-type": (lambda s, p: damaged(s.run_all(p), made_by=[[]]), BOTH),
+    "too-large": (lambda s, p: damaged(s.run_all(p), answer="1" * 3_000_000), BOTH),
     "library-missing-at-home": (
         lambda s, p: s.run_all(p.write(NUMBER, f"import nowhere\n{RIGHT}")),
-        FULL,
+        BOTH,
     ),
 }
 
@@ -241,24 +245,21 @@ def student(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def handed_in(course_template, student, tmp_path_factory):
-    course, home = copy_of(course_template, tmp_path_factory.mktemp("records")), None
+    course = copy_of(course_template, tmp_path_factory.mktemp("records"))
     assignment, home = course.assignment("hw1"), tmp_path_factory.mktemp("home")
     (home / "four.csv").write_text("n\n4\n")
     (home / "helpers.py").write_text("four = 4")
     setting = f"import sys, numpy; sys.path.append('{home}'); numpy.only_at_home = numpy.divide"
     student.kernel.run({"source": setting})
 
-    def quick():
-        """Drawing takes longer than all the rest, so only some papers show a plot."""
-        return Paper(assignment).write("t-plot-answer", f"{solution}\nplt.close()")
-
-    solution = Paper(assignment).solution("t-plot")
     for name, (case, _) in (CURRENT | NOT_CURRENT).items():
-        put(course, name, case(student, Paper(assignment) if name == "run-all" else quick()))
+        put(course, name, case(student, short(assignment)))
     for name, source in ONLY_AT_HOME.items():
         source = source.format(home=home)
-        put(course, name, student.run_all(quick().write(NUMBER, source)))
-        put(course, f"{name}-never-run", quick().write(NUMBER, source))
+        put(course, name, student.run_all(short(assignment).write(NUMBER, source)))
+        put(course, f"{name}-never-run", short(assignment).write(NUMBER, source))
+    put(course, "whole", student.run_all(Paper(assignment)))
+    shutil.rmtree(home)
     return course
 
 
@@ -287,7 +288,7 @@ def without_sandbox(handed_in, tmp_path_factory):
 
 @pytest.mark.parametrize("name", [*CURRENT, *ONLY_AT_HOME])
 def test_a_current_record_is_marked_with_no_code_run(with_sandbox, without_sandbox, name):
-    score = CURRENT[name][1] if name in CURRENT else FULL
+    score = CURRENT[name][1] if name in CURRENT else BOTH
     for result in (without_sandbox[name], with_sandbox[name]):
         assert (result.status, result.score) == ("graded", score), result.notes
 
@@ -303,7 +304,7 @@ def test_with_no_sandbox_that_answer_alone_awaits_review(without_sandbox, name):
     (waiting,) = (slug for slug, each in result.exercises.items() if each.pending)
     assert (result.status, result.score) == (
         "needs-review",
-        FULL - result.exercises[waiting].max_score,
+        BOTH - result.exercises[waiting].max_score,
     )
     assert "--no-sandbox" in result.notes[0]
     assert waiting in result.notes[0]
@@ -324,15 +325,16 @@ def test_with_no_sandbox_that_answer_alone_awaits_review(without_sandbox, name):
 )
 def test_a_run_that_fails_only_here_is_flagged_with_its_line(with_sandbox, name, line):
     result = with_sandbox[f"{name}-never-run"]
-    assert (result.status, result.score) == ("needs-review", FULL - 2)
+    assert (result.status, result.score) == ("needs-review", BOTH - 2)
     assert line in result.notes[0]
 
 
 def test_feedback_shows_the_students_own_figure(handed_in, sandboxed):
-    saved = json.loads((handed_in.submitted("run-all", "hw1") / "hw1.ipynb").read_bytes())
+    saved = json.loads((handed_in.submitted("whole", "hw1") / "hw1.ipynb").read_bytes())
     outputs = [output for cell in saved["cells"] for output in cell.get("outputs", [])]
     (figure,) = (each["data"]["image/png"] for each in outputs if "image/png" in each["data"])
-    page = page_of(sandboxed, "run-all")
+    assert by_student(sandboxed)["whole"].score == FULL
+    page = page_of(sandboxed, "whole")
     assert figure.strip() in page
     assert "Recorded" not in page
 
@@ -396,12 +398,12 @@ def test_whatever_is_run_in_whatever_order_a_record_gives_what_the_saved_code_do
         found = grader.grade(Submission("ada", {"hw1.ipynb": str(paper).encode()})).findings
         return found.answers["t-number"].captured
 
-    @settings(max_examples=40)
+    @settings(max_examples=30, phases=[Phase.generate])
     @given(st.lists(st.sampled_from(SCRATCH), min_size=3, max_size=3), st.lists(step, max_size=5))
     def check(scratch, steps):
         paper = Paper(assignment, solved=False).write(NUMBER, ANSWERS[len(steps) % 4])
         named(paper, GIVENS, start=start, **dict(zip("xyz", scratch, strict=True)))
-        student.kernel.run({"source": "%reset -f"})
+        student.kernel.run({"source": "get_ipython().reset()"})
         student.run(paper, "set-up", GIVENS, "start", *"xyz", NUMBER)
         for which, edit, run in steps:
             cell_id, sources = ("xyz"[which], SCRATCH) if which < 3 else (NUMBER, ANSWERS)

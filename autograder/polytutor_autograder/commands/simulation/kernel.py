@@ -1,5 +1,6 @@
 """Running simulated students' notebooks in a real kernel, so that they hold outputs and records."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from subprocess import DEVNULL
@@ -23,7 +24,7 @@ class Kernel:
 
     def run_all(self, notebook: Notebook) -> Notebook:
         """Forget all variables, run each code cell in turn, and return the notebook."""
-        self.run({"source": "%reset -f"})
+        self.run({"source": "get_ipython().reset()"})
         for cell in notebook["cells"]:
             if cell["cell_type"] == "code":
                 self.run(cell)
@@ -54,6 +55,7 @@ def running_kernel(**options: Any) -> Iterator[Kernel]:
     """A kernel of this Python, started with these options of `subprocess.Popen`."""
     # With no folders to search, the kernel is this Python's, whatever others are registered.
     manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    options.setdefault("env", {k: v for k, v in os.environ.items() if k != "MPLBACKEND"})
     manager.start_kernel(
         extra_arguments=["--HistoryManager.enabled=False"],
         stdout=DEVNULL,

@@ -23,7 +23,8 @@ def describe(error: BaseException) -> tuple[str, str, str]:
         message = ""
     if isinstance(error, SyntaxError) and str(error.filename).startswith(CELL_PREFIX):
         message = str(error.msg)[:_MAX_MESSAGE]
-        places.append((str(error.filename), error.lineno or 0, str(error.text or "")))
+        cell, number = str(error.filename), error.lineno or 0
+        places.append((cell, number, str(error.text or linecache.getline(cell, number))))
     if len(places) > _MAX_FRAMES:
         places = [places[0], *places[1 - _MAX_FRAMES :]]
     lines = [
