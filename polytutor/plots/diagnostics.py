@@ -72,7 +72,8 @@ def _strips(ax: Axes, column: pd.Series, label: str) -> np.ndarray:
     if len(levels) > MOST_GROUPS:
         raise InputError(f"{label} has {len(levels)} categories, and {MOST_GROUPS} can be drawn.")
     names = [literal(level) for level in levels]
-    ax.set_xticks(range(len(names)), names, rotation=90 if sum(map(len, names)) > 60 else 0)
+    is_crowded = len(names) * (max(map(len, names)) + 2) > 60
+    ax.set_xticks(range(len(names)), names, rotation=90 if is_crowded else 0)
     return codes + np.random.RandomState(0).uniform(-STRIP, STRIP, len(codes))
 
 

@@ -62,14 +62,17 @@ def _family_with(char: str) -> str | None:
 
 @cache
 def _families() -> dict[str, str]:
-    """The file of each installed family's regular face, sans serif first."""
-    # "Last Resort" has every character, each drawn as a box.
-    names = {font.name for font in font_manager.fontManager.ttflist if font.style == "normal"}
-    usable = (name for name in names if "lastresort" not in name.lower().replace(" ", ""))
-    return {
-        name: str(font_manager.findfont(font_manager.FontProperties(family=[name])))
-        for name in sorted(usable, key=lambda name: ("Sans" not in name, name))
-    }
+    """The file of each installed family's most regular face; regular sans serif ones first."""
+    faces = sorted(
+        (font for font in font_manager.fontManager.ttflist if font.style == "normal"),
+        key=lambda font: (font.weight not in (400, "normal"), "Sans" not in font.name, font.name),
+    )
+    families: dict[str, str] = {}
+    for font in faces:
+        # "Last Resort" has every character, each drawn as a box.
+        if "lastresort" not in font.name.lower().replace(" ", ""):
+            families.setdefault(font.name, font.fname)
+    return families
 
 
 @cache

@@ -12,6 +12,8 @@ from polytutor.algebra.design import Design, backticked, design
 from polytutor.algebra.inputs import read_degree, read_number
 from polytutor.algebra.orthogonal import Floats, OrthogonalPolynomials
 from polytutor.errors import InputError
+from polytutor.notation.terms import deparse
+from polytutor.notation.tree import Name
 from polytutor.regression.coefficients import (
     Basis,
     Typed,
@@ -133,7 +135,8 @@ class CurveFit(Fit):
     def formula(self) -> str:
         """The model, in R's notation."""
         offset = "" if self._data.offset is None else " + offset"
-        return f"{self.response} ~ {self._terms(self._variable, 10)}{offset}"
+        response, variable = (deparse(Name(name)) for name in (self.response, self._variable))
+        return f"{response} ~ {self._terms(variable, 10)}{offset}"
 
     def centered_at(self, center: float) -> "CurveFit":
         """The same fit in powers of x − center; `predict` and the rest still take x."""

@@ -204,8 +204,13 @@ class PowerVariance(Family):
 
     def start(self, y: Floats) -> tuple[Floats, Floats]:
         size = abs(y).mean() or 1.0
-        eta = self.link.of_mean(np.maximum(y, 0) + 0.1 * size * (y <= 0))
-        return eta, self.information(eta)
+        if self.is_convex:
+            eta = np.log(y + 0.1 * size * (y == 0))
+            return eta, self.information(eta)
+        # The loss may have other minima, and extreme y would start the fit near them.
+        mean = (np.maximum(y, 0) + size) / 2
+        eta = self.link.of_mean(mean)
+        return eta + (y - mean) / self.link.slope(eta), self.information(eta)
 
     def loss(self, y: Floats, eta: Floats) -> Floats:
         if self.power == 0:

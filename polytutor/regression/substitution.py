@@ -14,6 +14,7 @@ import numpy as np
 
 from polytutor.algebra.design import Design
 from polytutor.algebra.orthogonal import (
+    Aliased,
     Floats,
     NewtonBasis,
     TooFewValues,
@@ -102,8 +103,8 @@ def substitute(design: Design, root_weights: Floats | None) -> tuple[Substitutio
             mark = mark if root_weights is None else mark * root_weights
             try:
                 basis, _ = newton_basis(values, len(lower), mark)
-            except TooFewValues as few:
-                raise too_few_values(design.names[index], label, few) from None
+            except TooFewValues:
+                raise Aliased(index) from None
             step[:, index] = basis.in_powers()[:, -1] @ np.array([*lower, step[:, index]])
             columns[index] = WorkingColumn(
                 column.group, others | {Piece(label, power - len(lower), basis)}
@@ -113,15 +114,6 @@ def substitute(design: Design, root_weights: Floats | None) -> tuple[Substitutio
     scales = np.array([*map(power_of_two_scale, np.maximum(rows.max(axis=1), -rows.min(axis=1)))])
     rows *= scales[:, None]
     return Substitution(columns, groups, scales, conversion * scales), rows
-
-
-def too_few_values(column: str, label: str, few: TooFewValues) -> InputError:
-    """The error for a power of a variable that has not enough distinct values."""
-    return InputError(
-        f"The column `{column}` is aliased: it needs {few.degree + 1} distinct values "
-        f"of `{label}`, but the rows that decide it have only {few.distinct}. "
-        "Lower the degree, merge small groups or leave out the term."
-    )
 
 
 def _one_curve_per_group(

@@ -57,8 +57,12 @@ def test_predictions_are_the_columns_times_the_coefficients(terms):
     ("formula", "options", "message"),
     [
         ("y ~ x + w + I(x - 2 * w)", {}, r"`I\(x - 2 \* w\)` is aliased"),
-        ("y ~ x + one", {}, "`one` is aliased.* only 1"),
-        ("y ~ poly(x, 3, raw = TRUE) * rare", {}, "aliased: it needs 3 distinct values of `x`"),
+        ("y ~ x + one", {}, "only 1, so the column `one` is aliased"),
+        (
+            "y ~ poly(x, 3, raw = TRUE) * rare",
+            {},
+            "4 distinct values of `x`, but where `rare` is 'yes'",
+        ),
         ("y ~ rare:g - 1", {}, "is 0 in every row"),
         ("y ~ poly(x, 4) * g", {}, "15 coefficients, but there are only 12 rows"),
         ("y ~ 0", {}, "no terms"),
