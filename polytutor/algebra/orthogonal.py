@@ -9,6 +9,8 @@ from parallel, and a small triangular matrix then makes them orthonormal.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -127,7 +129,7 @@ def newton_basis(
         if k or root_weights is not None:
             row *= rows[k]
         high, low = row.argmax(), row.argmin()
-        peak = high if row[high] > -row[low] else low
+        peak = high if row.item(high) > -row.item(low) else low
         size, node = abs(row.item(peak)), x.item(peak)
         # 0.1 + 0.2 and 0.3 are one value, not two.
         if size == 0 or any(math.isclose(node, other, rel_tol=5e-16) for other in nodes):
@@ -146,10 +148,11 @@ def power_of_two_scale(size: float) -> float:
 def orthonormaliser(rows: Floats) -> Floats:
     """The upper triangular U, with a positive diagonal, that makes `U.T @ rows` orthonormal.
 
-    `U @ U.T` is then the inverse of `rows @ rows.T`. Raises `Aliased` if there is none.
+    This is Cholesky QR, done twice if once loses too many digits, and Householder QR if that
+    would too. `U @ U.T` is then the inverse of `rows @ rows.T`. Raises `Aliased` if there is none.
     """
     parts = blocks(rows.shape[1])
-    first, inflation = cholesky_pass(sum(inner_products(rows[:, b]) for b in parts))
+    first, inflation = cholesky_pass(reduce(add, (inner_products(rows[:, b]) for b in parts)))
     if inflation < ONE_PASS_INFLATION:
         return first
     if inflation < TWO_PASS_INFLATION:
@@ -170,7 +173,12 @@ def cholesky_pass(products: Any) -> tuple[Floats, float]:
         upper = np.linalg.inv(np.linalg.cholesky(products).T)
     except np.linalg.LinAlgError:
         return products, math.inf
-    return upper, float((np.vecdot(upper, upper) * products.diagonal()).max())
+    return upper, _largest(np.vecdot(upper, upper) * products.diagonal())
+
+
+def _largest(values: Floats) -> float:
+    """The greatest value, or NaN if there is one; on a short array `max` takes longer."""
+    return values.item(values.argmax())
 
 
 def _householder_pass(rows: Floats) -> Floats:

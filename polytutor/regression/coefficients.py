@@ -41,17 +41,15 @@ EPSILON = float(np.finfo(float).eps)
 TOLERANCE_SHORT, TOLERANCE_LONG = 5e-13, 5e-12
 # Adding up thousands of residuals gathers about this many rounding errors of one.
 LONG_SUM_ERROR = 100
-# Exact arithmetic is used unasked up to these sizes. Few fits are still in doubt after
-# refinement, so for those it is worth waiting for more rows.
-EXACT_ROWS, EXACT_ROWS_AFTER_REFINING = 2000, 20_000
-EXACT_COLUMNS = 20
+# Exact arithmetic is used unasked up to these sizes, and is tried first on the fewest rows.
+EXACT_FIRST_ROWS, EXACT_ROWS, EXACT_COLUMNS = 200, 2000, 20
+# Few fits are still in doubt after refinement, so for those it is worth waiting longer.
+EXACT_ROWS_AFTER_REFINING = 20_000
 EXACT_WORK = 2e10
 
 Basis = NewtonBasis | LagrangeBasis
 # x and the observations as the user typed them, in which 0.1 is one tenth.
 Typed = tuple[NDArray[Any], Observations]
-# Better coefficients, from a second fit: its solution, and the residuals that it was fitted to.
-Refine = Callable[[], tuple[Floats, Solution, Observations]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,19 +63,17 @@ class Coefficients:
     fractions: tuple[Fraction, ...] | None = None
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def converted(solution: Solution, conversion: Floats) -> Coefficients:
     """The coefficients `conversion @ working coefficients`."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        values = conversion @ solution.coefficients
-        root = conversion @ solution.upper
-        unit_errors = np.hypot.reduce(abs(root), axis=1)
-    sizes = unit_errors.tolist()
-    if not (all(1e-300 < size < 1e300 for size in sizes) and np.isfinite(values).all()):
+    values, root = conversion @ solution.coefficients, conversion @ solution.upper
+    sizes = [math.hypot(*row) for row in root.tolist()]
+    if not (all(1e-300 < size < 1e300 for size in sizes) and all(map(math.isfinite, values))):
         raise InputError(
             "The coefficients of these powers are too large or too small for a computer's "
             "numbers. Rescale or center the predictor, or use a lower degree."
         )
-    return Coefficients(values, unit_errors, root, solution.scale)
+    return Coefficients(values, np.array(sizes), root, solution.scale)
 
 
 def of_powers(
@@ -108,34 +104,25 @@ def accurately(
     columns: Sequence[Sequence[ShiftedPower]],
     data: Observations,
     family: Family,
-    refined: Refine | None = None,
+    refined: Callable[[], tuple[Floats, Solution, Observations]] | None = None,
     ties: int = 1,
 ) -> Coefficients:
     """The converted coefficients, worked out again if rounding may have spoiled one.
 
-    Rounding does more harm when about `ties` rows share each x, and so share their errors.
+    `refined` is `refine` with its arguments, if it applies. About `ties` rows share each x.
     """
-    is_narrow, rows = len(columns) <= EXACT_COLUMNS, len(data.y)
-
-    def is_accurate(found: Coefficients, last: Solution, fitted_to: Observations) -> bool:
-        # The largest y, since the rows that decide a high power are often just those.
-        noise = float(abs(fitted_to.target).max()) * math.sqrt(ties)
-        allowed = TOLERANCE_SHORT
-        if rows > EXACT_ROWS:
-            noise, allowed = noise + LONG_SUM_ERROR * last.scale, TOLERANCE_LONG
-        errors = noise * max(1, len(columns) / 4) * found.unit_errors
-        errors += abs(conversion) @ abs(last.coefficients)
-        return bool((errors <= allowed / EPSILON * abs(found.values)).all())
-
     found = converted(solution, conversion)
-    if not family.is_least_squares or is_accurate(found, solution, data):
+    if not family.is_least_squares or _is_accurate(found, solution, conversion, data, ties):
         return found
-    if refined and not (is_narrow and rows <= EXACT_ROWS):
+    rows, most_rows, is_narrow = len(data.y), EXACT_ROWS, len(columns) <= EXACT_COLUMNS
+    if refined and not (is_narrow and rows <= EXACT_FIRST_ROWS):
         values, second, residuals = refined()
         found = replace(found, values=values, scale=second.scale)
-        if is_accurate(found, second, residuals):
+        if _is_accurate(found, second, conversion, residuals, ties):
             return found
-    most_rows = EXACT_ROWS_AFTER_REFINING if refined else EXACT_ROWS
+        # If y is exactly a polynomial, all that is left to gain is 0 in place of 1e-30.
+        if second.scale > 1e-8 * solution.scale:
+            most_rows = EXACT_ROWS_AFTER_REFINING
     if is_narrow and (rows <= most_rows or _has_huge_outliers(data.y)):
         with contextlib.suppress(TooLong):
             result = solve_exactly(columns, data.y, data.weights, data.offset, Fraction, EXACT_WORK)
@@ -143,10 +130,31 @@ def accurately(
     return found
 
 
+def _is_accurate(
+    found: Coefficients, solution: Solution, conversion: Floats, data: Observations, ties: int
+) -> bool:
+    """Whether an estimate of each coefficient's rounding error is within the tolerance.
+
+    Rounding acts like noise in y, which does more harm when rows with one x share their errors.
+    The conversion then adds an error in proportion to the terms that it sums.
+    """
+    # The largest y, since the rows that decide a high power are often just those.
+    target = data.target
+    noise = max(target.item(target.argmax()), -target.item(target.argmin())) * math.sqrt(ties)
+    allowed = TOLERANCE_SHORT
+    if len(target) > EXACT_ROWS:
+        noise, allowed = noise + LONG_SUM_ERROR * solution.scale, TOLERANCE_LONG
+    noise *= max(1, len(conversion) / 4)
+    summed = abs(conversion) @ abs(solution.coefficients)
+    each = zip(found.values.tolist(), found.unit_errors.tolist(), summed.tolist(), strict=True)
+    return all(EPSILON * (noise * unit + terms) <= allowed * abs(b) for b, unit, terms in each)
+
+
 def _has_huge_outliers(y: Floats) -> bool:
-    """Whether a few huge values leave the ordinary ones under seven digits of any sum."""
-    upper_quartile = np.quantile(abs(y[:: len(y) // 16]), 0.75, method="lower")
-    return bool(0 < 1e9 * upper_quartile < length(y) / math.sqrt(len(y)))
+    """Whether a few y are so huge that even refinement may lose the ordinary ones."""
+    sample = sorted(abs(y[:: len(y) // 16]).tolist())
+    upper_quartile = sample[3 * len(sample) // 4]
+    return 0 < 1e9 * upper_quartile < length(y) / math.sqrt(len(y))
 
 
 def exactly(

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, read_degree
 from polytutor.algebra.orthogonal import Floats
 from polytutor.errors import InputError
+from polytutor.regression.least_squares import length
 from polytutor.regression.observations import Mask, Observations, Omitted, refuse_rows
 
 LARGEST = 1e250
@@ -27,10 +28,12 @@ def read_columns(
     columns: dict[str, Floats] = {}
     missing: dict[str, Mask] = {}
     for role, values in given.items():
-        columns[role], gaps = numbers_and_gaps(values, _called(values, role))
+        name = name_of(values, role)
+        called = role if name == role else f"{role} ({name!r})"
+        columns[role], gaps = numbers_and_gaps(values, called)
         check_length(columns[role], role, len(columns["x"]), "x")
         if gaps is not None:
-            missing[name_of(values, role)] = gaps | missing.get(name_of(values, role), False)
+            missing[name] = gaps | missing.get(name, False)
     if not len(columns["x"]):
         raise InputError("x and y are empty: there are no rows to fit.")
     check_same_index(given)
@@ -42,12 +45,6 @@ def read_columns(
     data = Observations(columns["y"], columns.get("weights"), columns.get("offset"), kept, omitted)
     check_weights(data)
     return columns["x"], data
-
-
-def _called(column: Any, role: str) -> str:
-    """The role, followed by the column's own name if it has another."""
-    name = name_of(column, role)
-    return role if name == role else f"{role} ({name!r})"
 
 
 def numbers(values: Any, name: str) -> Floats:
@@ -67,11 +64,12 @@ def numbers_and_gaps(values: Any, name: str) -> tuple[Floats, Mask | None]:
         result = np.array([_number(cell, name, row) for row, cell in enumerate(array)], dtype=float)
     if isinstance(values, np.ma.MaskedArray):
         result[np.ma.getmaskarray(values).ravel()] = np.nan
-    if not len(result) or (result.min() > -LARGEST and result.max() < LARGEST):
+    if not len(result) or length(result) < LARGEST:
         return result, None
     refuse_rows(np.isinf(result), f"{name} has an infinite value", "Remove or correct")
     refuse_rows(abs(result) >= LARGEST, f"{name} is beyond ±{LARGEST:g}", "Rescale or correct")
-    return result, np.isnan(result)
+    gaps = np.isnan(result)
+    return result, gaps if gaps.any() else None
 
 
 def flat(values: Any, name: str) -> NDArray[Any]:
@@ -158,5 +156,7 @@ def read_level(level: float) -> float:
 
 def name_of(column: Any, default: str) -> str:
     """The name of a pandas column, or the default."""
+    if isinstance(column, np.ndarray):
+        return default
     name = next(iter(getattr(column, "columns", [getattr(column, "name", None)])), None)
     return name if isinstance(name, str) else default

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from polytutor.algebra.blocks import BLOCK, blocks
 from polytutor.algebra.orthogonal import Floats, orthonormaliser
 from polytutor.regression.observations import Observations
 
-MOST_REFINEMENTS = 8
+MOST_CORRECTIONS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,23 +36,27 @@ def scale_from(misfit: float, df_resid: int) -> float:
     return misfit / math.sqrt(df_resid) if df_resid else math.nan
 
 
-def least_squares(weighted_rows: Floats, data: Observations) -> Solution:
-    """The best fit to the data; the rows are already multiplied by the root weights."""
-    target, parts = data.target, blocks(len(data.y))
-    upper = orthonormaliser(weighted_rows)
-    overlaps = np.add.reduce([weighted_rows[:, block] @ target[block] for block in parts])
-    effects = overlaps @ upper
+def least_squares(
+    weighted_rows: Floats, data: Observations, upper: Floats | None = None
+) -> Solution:
+    """The best fit, by the corrected semi-normal equations.
+
+    The rows are already multiplied by the root weights. `upper` is their orthonormaliser, if known.
+    """
+    target = data.target
+    parts = [(weighted_rows[:, block], target[block]) for block in blocks(len(target))]
+    upper = orthonormaliser(weighted_rows) if upper is None else upper
+    effects = reduce(add, [rows @ wanted for rows, wanted in parts]) @ upper
     coefficients = upper @ effects
     negligible = 1e-13 * length(effects)
     # Fitting the residuals again takes out the rounding errors of the step before.
-    for _ in range(MOST_REFINEMENTS):
-        overlaps, misfit = np.zeros(len(upper)), 0.0
-        for block in parts:
-            rows = weighted_rows[:, block]
-            residuals = target[block] - coefficients @ rows
-            overlaps += rows @ residuals
+    for _ in range(MOST_CORRECTIONS):
+        overlaps, misfit = [], 0.0
+        for rows, wanted in parts:
+            residuals = wanted - coefficients @ rows
+            overlaps.append(rows @ residuals)
             misfit = math.hypot(misfit, length(residuals))
-        effects = overlaps @ upper
+        effects = reduce(add, overlaps) @ upper
         coefficients += upper @ effects
         if length(effects) <= negligible:
             break

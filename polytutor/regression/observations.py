@@ -35,7 +35,8 @@ class Omitted:
 
     @property
     def causes(self) -> str:
-        return ", ".join(f"{count:,} in {name}" for name, count in self.counts.items())
+        most_first = sorted(self.counts, key=lambda name: -self.counts[name])
+        return ", ".join(f"{self.counts[name]:,} in {name}" for name in most_first)
 
     def __str__(self) -> str:
         rows = np.flatnonzero(self.incomplete)

@@ -4,7 +4,7 @@ The rounding errors of a fit are in proportion to y, and so spoil a coefficient 
 beside y. Those of a fit to its residuals are in proportion to the residuals.
 """
 
-from fractions import Fraction
+from decimal import Context, Decimal, localcontext
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from polytutor.algebra.orthogonal import Floats, NewtonBasis
 from polytutor.regression.least_squares import Solution, least_squares
 from polytutor.regression.observations import Observations
 
+# The two fits together have about 32 digits, and converting them to powers must lose none.
+CONVERSION_DIGITS = 80
+
 
 def refine(
     solution: Solution, basis: NewtonBasis, x: Floats, data: Observations, center: float
@@ -20,21 +23,23 @@ def refine(
     """Better coefficients of the powers of x − center, with the second fit and its data."""
     first = solution.coefficients
     residuals = np.concatenate([_residuals(first, basis, x[b], data[b]) for b in blocks(len(x))])
-    rows = data.weighted(basis(x))
     left = Observations(residuals, data.weights)
-    second = least_squares(rows, left)
-    total = [Fraction(a) + Fraction(b) for a, b in zip(first, second.coefficients, strict=True)]
-    return (basis.in_powers(center, Fraction) @ total).astype(float), second, left
+    second = least_squares(data.weighted(basis(x)), left, solution.upper)
+    with localcontext(Context(prec=CONVERSION_DIGITS)):
+        total = [Decimal(a) + Decimal(b) for a, b in zip(first, second.coefficients, strict=True)]
+        return (basis.in_powers(center, Decimal) @ total).astype(float), second, left
 
 
 def _residuals(coefficients: Floats, basis: NewtonBasis, x: Floats, data: Observations) -> Floats:
     """The compensated Horner scheme: what rounding takes from `value` is kept in `lost`."""
-    value, lost = np.full(len(x), coefficients[-1]), np.zeros(len(x))
+    value, lost = coefficients[-1:], np.zeros(len(x))
     for k in reversed(range(basis.degree)):
         gap, gap_error = _sum(x, -basis.nodes[k])
         product, product_error = _product(value, gap)
-        lost = (lost * gap + value * gap_error + product_error) * basis.scales[k]
-        value, sum_error = _sum(product * basis.scales[k], coefficients[k])
+        lost = lost * gap + value * gap_error + product_error
+        if basis.scales[k] != 1:
+            product, lost = product * basis.scales[k], lost * basis.scales[k]
+        value, sum_error = _sum(product, coefficients[k])
         lost += sum_error
     if data.offset is not None:
         value, sum_error = _sum(value, data.offset)
@@ -56,7 +61,6 @@ def _product(a: Floats, b: Floats) -> tuple[Floats, Floats]:
 
 
 def _halves(a: Floats) -> tuple[Floats, Floats]:
-    """Two parts of 26 bits each, so that a product of parts is exact."""
-    spread = a * (2.0**27 + 1)
-    high = spread - (spread - a)
+    """The first 26 bits and the rest, so that a product with a first part is exact."""
+    high = (a.view(np.int64) & -(2**27)).view(np.float64)
     return high, a - high

@@ -49,12 +49,12 @@ def aliasing(design: Design, index: int, data: Observations) -> InputError:
 
 
 def _too_few_values(design: Design, data: Observations) -> Iterator[str]:
-    """Each numeric column with fewer distinct values, overall or in a group, than its curve needs."""
+    """Each column with too few distinct values for its curve, overall or in one group."""
     rows = np.arange(len(data.y))[data.counted]
     for name in design.ranges:
         values = np.asarray(design.frame[name])[rows]
         if (distinct := len(np.unique(values))) < (needed := _coefficients(design, name, None)):
-            yield f"The curve in `{name}` needs {needed} distinct values, but it has only {distinct}"
+            yield f"The curve needs {needed} distinct values of `{name}`, but it has only {distinct}"
         for grouping in groupings(design):
             needed, codes = _coefficients(design, name, grouping), grouping.codes(design)[0][rows]
             for code, first in zip(*np.unique(codes, return_index=True), strict=True):

@@ -21,7 +21,6 @@ from polytutor.algebra.orthogonal import (
     newton_basis,
     power_of_two_scale,
 )
-from polytutor.errors import InputError
 from polytutor.regression.coefficients import Basis
 from polytutor.regression.groups import Group, Groups, variables_of
 

@@ -28,6 +28,11 @@ def least_squares(x, y, _):
     return lambda: pt.fit(x, y, 4).standard_errors, lambda: np.polyfit(x, y, 4, cov=True)
 
 
+def without_noise(x, *_):
+    """The two highest coefficients are all but 0, and a second pass keeps their digits."""
+    return least_squares(x, 1 + x + x * x, None)
+
+
 def cross_validation(x, y, _):
     def peer():
         folds = KFold(10, shuffle=True, random_state=0)
@@ -48,6 +53,7 @@ def logistic(x, _, success):
 
 JOBS = [
     ("Degree 4 with standard errors", "np.polyfit", least_squares, (3000, 1_000_000)),
+    ("Degree 4, with no noise", "np.polyfit", without_noise, (3000, 1_000_000)),
     ("10-fold, degrees 1 to 10", "scikit-learn", cross_validation, (50, 3000, 1_000_000)),
     ("Logistic, degree 4", "statsmodels Logit", logistic, (3000, 1_000_000)),
 ]

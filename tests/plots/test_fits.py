@@ -1,9 +1,13 @@
+import io
+from statistics import NormalDist
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import polytutor as pt
+from polytutor.plots.lettering import key_to_numbers
 from polytutor.plots.style import alt_text
 
 STUDY, CARS = pt.datasets.load("study_hours"), pt.datasets.load("auto_mpg")
@@ -86,3 +90,61 @@ def test_criteria_against_degree():
     ax = pt.compare_degrees(STUDY.hours, STUDY.score).plot()
     assert legend(ax) == ["AIC", "BIC", "least"]
     assert "BIC at degree 2" in alt_text(ax.figure)
+
+
+def drawn(ax):
+    ax.figure.savefig(io.BytesIO())
+    return ax
+
+
+def test_fifteen_groups_have_fifteen_curves_though_one_has_a_single_row():
+    data = CARS.assign(lot=["lone", *(f"lot {row % 14}" for row in range(1, len(CARS)))])
+    assert len(legend(drawn(pt.fit_formula("mpg ~ weight + lot", data).plot()))) == 15
+
+
+@pytest.mark.filterwarnings("error")  # matplotlib warns of each character that it draws as a box
+def test_any_heading_is_drawn_as_text():
+    names = {"weight": "Price ($) per unit ($)", "mpg": "売上", "origin": "地域"}
+    data = CARS.replace({"origin": {"japan": "日本"}}).rename(columns=names)
+    formula = "売上 ~ `Price ($) per unit ($)` * 地域"
+    fit = pt.fit_formula(formula, data)
+    plots = [
+        fit.plot(),
+        fit.plot_partial_residuals(),
+        pt.cross_validate_formulas([formula], data).plot(),
+    ]
+    for ax in [*plots, *(fit.plot_residuals(against=name) for name in names.values())]:
+        drawn(ax)
+    assert "売上" in plots[0].get_ylabel() + key_to_numbers(plots[0].figure)
+
+
+def test_a_character_that_another_font_has_is_drawn_in_it():
+    ax = drawn(pt.fit(STUDY.hours.rename("⌖ target"), STUDY.score).plot())  # in matplotlib's STIX
+    assert ax.get_xlabel() == "⌖ target" and len(ax.xaxis.label.get_fontfamily()) == 2
+
+
+def test_residuals_against_a_column_outside_the_model_skip_its_gaps():
+    data = CARS.assign(
+        weight=CARS.weight.mask(CARS.index == 0), year=CARS.year.mask(CARS.index == 1)
+    )
+    fit = pt.fit_formula("mpg ~ weight", data)
+    for against in ("year", data.year):
+        ax = fit.plot_residuals(against=against)
+        assert_allclose(ax.collections[0].get_offsets(), np.c_[data.year, fit.residuals][2:])
+        assert ax.texts[0].get_text() == "1 of 392 rows left out for missing values"
+    ticks = fit.plot_residuals(against="origin").get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == ["europe", "japan", "usa"]
+    with pytest.raises(ValueError, match="no column 'colour'"):
+        fit.plot_residuals(against="colour")
+
+
+def test_partial_residuals_are_y_with_the_other_terms_moved_to_their_held_values():
+    fit = pt.fit_formula("mpg ~ poly(weight, 2) + year", CARS)
+    dots = fit.plot_partial_residuals("weight").collections[0].get_offsets()
+    assert_allclose(dots, np.c_[CARS.weight, CARS.mpg - fit.coefficient("year") * (CARS.year - 76)])
+
+
+def test_a_qq_plot():
+    dots = FIT.plot_qq().collections[0].get_offsets()
+    normal = [NormalDist().inv_cdf((rank + 0.5) / 50) for rank in range(50)]
+    assert_allclose(dots, np.c_[normal, np.sort(FIT.standardized_residuals)])

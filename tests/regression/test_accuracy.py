@@ -58,10 +58,13 @@ def test_a_long_table_is_accurate_in_floats_alone(kind):
     assert digits(pt.fit(x, y, 6).coefficients, true_solution(powers(x, 6), y)) >= 11
 
 
-def test_one_huge_y_does_not_drown_a_long_table():
+@pytest.mark.parametrize("power", [3, 7])
+def test_one_huge_y_does_not_drown_a_long_table(power):
     x, y = awkward_data("one far outlier", 2500, seed=0)
-    y += x**3
-    assert digits(pt.fit(x, y, 4).coefficients, true_solution(powers(x, 4), y)) >= 11
+    y += x**power
+    assert (
+        digits(pt.fit(x, y, power + 1).coefficients, true_solution(powers(x, power + 1), y)) >= 11
+    )
 
 
 @pytest.mark.parametrize("kind", AWKWARD)
@@ -164,6 +167,18 @@ def test_terms_that_are_tiny_beside_y_in_a_long_table(kind, degree):
     true = true_solution(powers(x, degree), y)
     for fit in both_fits(x, y, degree):
         assert digits(fit.coefficients, true) >= 11
+
+
+def test_a_table_too_long_for_exact_arithmetic_is_refined():
+    x, noise = awkward_data("lognormal", 21_000, seed=4)
+    y = 1000 + 2 * x + 1e-6 * noise
+    assert digits(pt.fit(x, y, 2).coefficients, true_solution(powers(x, 2), y)) >= 13
+
+
+def test_a_term_that_is_tiny_beside_the_noise_of_a_long_table():
+    x, y = awkward_data("lognormal", 2500, seed=6)
+    y -= np.polyfit(x, y, 2)[0] * (1 - 1e-9) * x**2
+    assert digits(pt.fit(x, y, 2).coefficients, true_solution(powers(x, 2), y)) >= 13
 
 
 def test_a_long_table_is_refined_with_its_weights_offset_and_center():

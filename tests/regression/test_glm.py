@@ -147,3 +147,85 @@ def test_a_far_outlier_beside_a_covariate_is_not_separation():
     peer = sm.Logit(y, np.column_stack([np.vander(x, 5, True), w])).fit(disp=False)
     assert_allclose(fit.coefficients, peer.params)
     assert_allclose(fit.standard_errors, peer.bse)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"family": "Gamma"}, "In R, Gamma has the inverse link.*Say which link"),
+        ({"family": "inverse.gaussian"}, "Say which link"),
+        ({"family": "poisson", "link": "logit"}, "one of 'identity', 'log', 'inverse'"),
+        ({"family": "tweedie"}, "needs power="),
+        ({"family": "tweedie", "power": 0.5}, "needs power="),
+        ({"family": "tweedie", "power": 2.5}, "zero or negative in rows 0, 1, 2"),
+        ({"family": "gamma", "power": 2}, "is for family=.tweedie"),
+        ({"family": "poisson", "link": "identity"}, "may lie on its edge"),
+    ],
+)
+def test_a_family_that_cannot_be_used_is_explained(options, message):
+    with pytest.raises(ValueError, match=message):
+        pt.fit(DOSE, [0, 0, 0, 1, 9, 30], **options)
+
+
+POSITIVE = ["gaussian", "quasipoisson", "gamma", "inverse_gaussian"]
+
+
+@settings(max_examples=60)
+@given(
+    st.sampled_from(POSITIVE),
+    st.sampled_from(["identity", "log", "inverse"]),
+    st.integers(-9, 9),
+    st.integers(0, 999),
+)
+def test_the_score_is_zero_at_the_fit_whatever_the_units(family, link, exponent, seed):
+    random = np.random.RandomState(seed)
+    x = random.uniform(0, 3, 60)
+    y = random.gamma(20, (2 + np.sin(x)) / 20)
+    fit = pt.fit(x, y * 10.0**exponent, 2, family=family, link=link)
+    mean = fit.fitted / 10.0**exponent
+    slope = mean ** ["identity", "log", "inverse"].index(link)
+    assert_allclose(
+        (y - mean) * slope / mean ** POSITIVE.index(family) @ np.vander(x, 3), 0, atol=1e-8
+    )
+    slope, change = fit.slope(1.0), fit.change(1 - 5e-6, 1 + 5e-6)
+    assert slope.standard_error == pytest.approx(change.standard_error / 1e-5, rel=1e-5, abs=0)
+    lower, upper = fit.confidence_interval(x)
+    assert (lower < fit.fitted).all() and (fit.fitted < upper).all()
+
+
+@pytest.mark.parametrize("link", ["probit", "cloglog"])
+def test_other_links_tell_separation_from_a_far_row(link):
+    with pytest.raises(ValueError, match="Perfect separation"):
+        pt.fit(DOSE, DOSE > 3, family="binomial", link=link)
+    options = {"family": "binomial", "link": link}
+    near = pt.fit(DOSE, DEATHS / TRIALS, weights=TRIALS, **options)
+    far = pt.fit([*DOSE, 1e6], [*(DEATHS / TRIALS), 1], weights=[*TRIALS, 1], **options)
+    assert_allclose(far.coefficients, near.coefficients)
+    assert_allclose(far.standard_errors, near.standard_errors)
+
+
+def test_overdispersion_is_pointed_out_only_where_it_is():
+    random = np.random.RandomState(0)
+    x = random.uniform(size=300)
+    plain, mixed = random.poisson(5, 300), random.poisson(random.gamma(2, 2.5, 300))
+    assert 'family="quasipoisson"' in pt.fit(x, mixed, family="poisson").summary()
+    shares = pt.fit(x, mixed / 30, weights=np.full(300, 30), family="binomial")
+    assert 'family="quasibinomial"' in shares.summary()
+    for y, family in [(plain, "poisson"), (mixed, "quasipoisson"), (mixed > 4, "binomial")]:
+        assert "overdispersed" not in pt.fit(x, y, family=family).summary()
+
+
+def test_each_way_to_give_a_formula_an_offset():
+    data = {"x": DOSE, "y": DEATHS, "t": TRIALS, "log t": np.log(TRIALS)}
+    expected = pt.fit_formula("y ~ x + offset(log(t))", data, family="poisson")
+    for offset in ("log(t)", "log t", np.log(TRIALS)):
+        fit = pt.fit_formula("y ~ x", data, family="poisson", offset=offset)
+        assert_allclose(fit.fitted, expected.fitted)
+        assert_allclose(fit.predict(data), fit.fitted / (1 if isinstance(offset, str) else TRIALS))
+
+
+def test_a_family_without_a_likelihood_chooses_no_degree_by_it():
+    comparison = pt.compare_degrees(DOSE, DEATHS, range(3), family="quasipoisson")
+    assert "Least AIC" not in repr(comparison)
+    with pytest.raises(ValueError, match="no AIC or BIC"):
+        comparison.forward_by_aic()
