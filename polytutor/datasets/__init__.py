@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from polytutor.datasets.header import looks_numeric
+from polytutor.datasets.simulated import followed_seedlings as followed_seedlings
+from polytutor.datasets.simulated import seedlings as seedlings
 from polytutor.errors import InputError
 
 if TYPE_CHECKING:

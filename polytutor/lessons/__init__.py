@@ -22,6 +22,7 @@ SLUGS = (
     "splines",
     "glm",
     "capstone",
+    "alternatives",
 )
 
 

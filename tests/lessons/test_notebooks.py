@@ -19,7 +19,8 @@ def run(slug, solved, folder, monkeypatch):
     book = nbformat.from_dict(practice(lessons.load(slug), solved))
     nbformat.validate(book)
     book.cells.append(nbformat.v4.new_code_cell(RESULTS))
-    NotebookClient(book, timeout=120).execute(cwd=folder)
+    # A kernel sends what is printed on a timer, which can fire in the middle of one `print`.
+    NotebookClient(book, timeout=120, coalesce_streams=True).execute(cwd=folder)
     *outputs, results = [output for cell in book.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     examples = [o for c in book.cells if not c.id.endswith("-answer") for o in c.get("outputs", [])]

@@ -315,12 +315,7 @@ def false_group_claims(_most: int, _compared: int) -> list[str]:
 TRIAL = """
     The table `trial` has a row for each seedling: the `week` in which it was measured, its `feed`
     (`"old"` or `"new"`) and its `height` in centimeters."""
-TRIAL_SETUP = """
-    trial = pd.DataFrame({"week": np.repeat(np.arange(1, 11), 6), "feed": ["old", "new"] * 30})
-    growth = 3 + 4 * trial["week"] - 0.2 * trial["week"] ** 2
-    noise = np.random.RandomState(trial_number).normal(0, 1, 60)
-    trial["height"] = growth * np.where(trial["feed"] == "new", 1.3, 1) + noise
-    """
+TRIAL_SETUP = "trial = pt.datasets.seedlings(trial_number)"
 
 analyze_the_trial = Exercise(
     "analyze-the-trial",
@@ -496,7 +491,7 @@ def curves_of(terms: str) -> Callable[[pd.DataFrame], list[Any]]:
     points=2,
 )
 def growth_plot(trial: pd.DataFrame) -> Axes:
-    """Both curves level off, and the gap between them widens as the seedlings grow."""
+    """Both curves rise more and more slowly, and the gap between them widens as the seedlings grow."""
     quadratics = pt.fit_formula("height ~ poly(week, 2) * feed", trial)
     weeks = np.linspace(1, 10, 91)
     _, ax = plt.subplots()
@@ -545,3 +540,148 @@ recommend_a_feed.written(
         "declines to forecast week 20.",
     ],
 )
+
+
+def nested_fits(rng: Random) -> dict[str, int]:
+    """The size of a trial, and the RSS of parallel and of separate quadratics."""
+    rss_separate = rng.randint(60, 140)
+    return {
+        "feeds": rng.randint(3, 5),
+        "rows": 10 * rng.randint(6, 12),
+        "rss_parallel": rss_separate + rng.randint(20, 60),
+        "rss_separate": rss_separate,
+    }
+
+
+joint_test = Exercise(
+    "test-the-groups",
+    "Test the groups together",
+    """
+    Another nursery tries <<feeds>> feeds on <<rows>> seedlings, each measured once. Parallel
+    quadratics in `week` leave an RSS of <<rss_parallel>>, and separate quadratics leave
+    <<rss_separate>>. Set `tested_count` to the number of coefficients that the joint test is about,
+    and `joint_f` to its F statistic, to 2 decimals.
+    """,
+    givens={"feeds": 3, "rows": 90, "rss_parallel": 126, "rss_separate": 90},
+    draw=nested_fits,
+    hints=[
+        "Count each model's coefficients. Separate quadratics have three for each feed.",
+        "The denominator is the larger model's RSS over its own residual degrees of freedom.",
+    ],
+)
+
+
+@joint_test.part(
+    Number,
+    Misconception(
+        "baseline-given-interactions",
+        lambda feeds: 2 * feeds if feeds != 3 else None,
+        "The baseline feed has no interactions: its coefficients are in both models.",
+    ),
+    Misconception(
+        "group-term-dropped",
+        lambda feeds: 3 * feeds - 3,
+        "That compares separate curves with one curve for all. Parallel ones keep their shifts.",
+    ),
+    unit="coefficients",
+)
+def tested_count(feeds: int) -> int:
+    """Each of the <<feeds - 1>> feeds beside the baseline gains two interactions, one for each
+    power, which makes <<tested_count>>."""
+    return 2 * (feeds - 1)
+
+
+@joint_test.part(
+    Number,
+    Misconception(
+        "gain-not-shared",
+        lambda rss_parallel, rss_separate, rows, feeds: (
+            (rss_parallel - rss_separate) / (rss_separate / (rows - 3 * feeds))
+        ),
+        "The fall in RSS was bought with several coefficients. Divide it among them.",
+    ),
+    Misconception(
+        "variance-from-smaller-model",
+        lambda rss_parallel, rss_separate, rows, feeds, tested_count: (
+            (rss_parallel - rss_separate) / tested_count / (rss_parallel / (rows - feeds - 2))
+        ),
+        "The denominator should come from the larger model, which has the separate curves.",
+    ),
+    decimals=2,
+)
+def joint_f(
+    rss_parallel: float, rss_separate: float, rows: int, feeds: int, tested_count: int
+) -> float:
+    """The RSS falls by <<rss_parallel - rss_separate>>, shared among <<tested_count>> coefficients.
+    The larger model has $<<rows>> - <<3 * feeds>> = <<rows - 3 * feeds>>$ degrees of freedom, so
+    $F = (<<rss_parallel - rss_separate>> / <<tested_count>>) /
+    (<<rss_separate>> / <<rows - 3 * feeds>>) = <<joint_f | round(2)>>$. The 5% level asks for
+    about 2 to 2.5."""
+    gain_each = (rss_parallel - rss_separate) / tested_count
+    residual_df = rows - 3 * feeds
+    return gain_each / (rss_separate / residual_df)
+
+
+repeated_measures = Exercise(
+    "repeated-measures",
+    "Count the seedlings, not the rows",
+    """
+    The table `weekly` has ten rows for each of 12 plants: the `plant`, its `feed` (`"old"` or
+    `"new"`), the `week` and its `height` in centimeters. Fit each plant its own quadratic, and take
+    its fitted height at week <<week>>. Set `plant_gain` to the new feed's mean of those heights
+    minus the old one's, and `plant_gain_se` to the standard error of that difference. Round only at
+    the end, to 2 decimals.
+    """,
+    givens={"trial_number": 1, "week": 6},
+    draw=lambda rng: {"trial_number": rng.randint(2, 9999), "week": rng.choice([4, 5, 7, 9])},
+    setup="weekly = pt.datasets.followed_seedlings(trial_number)",
+    hints=[
+        'Loop over `weekly.groupby(["feed", "plant"])`, to make a table with a row for each plant.',
+        "Fit the heights in that table against `feed`. Its `change` has a `.standard_error`.",
+    ],
+)
+
+
+@repeated_measures.part(
+    Number,
+    Misconception(
+        "change-reversed",
+        lambda weekly, week: -new_minus_old(weekly, week),
+        "That is old minus new. `change` subtracts its first row from its second.",
+    ),
+    Misconception(
+        "observed-for-fitted",
+        lambda weekly, week: new_minus_old(weekly, week, "factor(week) * feed"),
+        "That uses only the measurements of week <<week>>. Use each plant's fitted curve.",
+    ),
+    decimals=2,
+    unit="centimeters",
+)
+def plant_gain(weekly: pd.DataFrame, week: int) -> float:
+    """The six fitted heights on the new feed average <<plant_gain | round(2)>> centimeters more
+    than the six on the old."""
+    totals = {"old": 0.0, "new": 0.0}
+    for (feed, _), plant in weekly.groupby(["feed", "plant"]):
+        totals[feed] += pt.fit(plant["week"], plant["height"], 2).predict(week)
+    return totals["new"] / 6 - totals["old"] / 6
+
+
+@repeated_measures.part(
+    Number,
+    Misconception(
+        "rows-counted-as-subjects",
+        lambda weekly, week: new_minus_old(weekly, week).standard_error,
+        "That treats the 120 rows as independent. The evidence is 12 plants.",
+    ),
+    decimals=2,
+    unit="centimeters",
+)
+def plant_gain_se(weekly: pd.DataFrame, week: int) -> float:
+    """With one row for each plant, the standard error is <<plant_gain_se | round(2)>> centimeters,
+    about twice what the 120 rows would have claimed."""
+    rows = []
+    for (feed, _), plant in weekly.groupby(["feed", "plant"]):
+        fitted = pt.fit(plant["week"], plant["height"], 2).predict(week)
+        rows.append({"feed": feed, "fitted": fitted})
+    by_feed = pt.fit_formula("fitted ~ feed", pd.DataFrame(rows))
+    return by_feed.change({"feed": "old"}, {"feed": "new"}).standard_error

@@ -311,6 +311,7 @@ def formula_with(terms: str) -> Callable[[str, str, str], str]:
         formula_with("{x} + {x}^2 + offset(log({t}))"),
         "The offset is right, but in a formula a bare `^` squares nothing. Protect it.",
     ),
+    family="poisson",
 )
 def poisson_formula(counted: str, predictor: str, watched: str) -> str:
     """`I()` protects the square, and `offset()` fixes the log exposure's coefficient at 1:
@@ -538,8 +539,8 @@ brief_the_underwriter = Exercise(
     """
     A model puts the chance of a large claim at <<_middle>>% for a customer aged 45, with 95% limits
     of <<_middle - 1>>% to <<_middle + 1.5>>%. At age 80 it gives 0.1%, with limits of nearly 0% to
-    <<_upper>>%. Only <<_few>> customers in the data are near 80. An underwriter wants to give
-    80-year-olds a discount. Advise her in three plain sentences.
+    <<_upper>>%. Only <<_few>> customers in the data are near 80, and none of them claimed. An
+    underwriter wants to give 80-year-olds a discount. Advise her in three plain sentences.
     """,
     givens={"_middle": 4, "_upper": 40, "_few": 6},
     draw=lambda rng: {
@@ -547,19 +548,97 @@ brief_the_underwriter = Exercise(
         "_upper": 5 * rng.randint(6, 12),
         "_few": rng.randint(4, 8),
     },
-    hints=["Compare the upper limits as well as the estimates.", "Say why one range is so wide."],
+    hints=[
+        "How surprising would no claims among so few be, at the rate for age 45?",
+        "Can limits from standard errors be taken literally where there are no events?",
+    ],
 )
 brief_the_underwriter.written(
     "reply_to_underwriter",
     """
     At 45 we can be fairly sure that about <<_middle>> customers in 100 make a large claim. At 80
-    the estimate is tiny, but it rests on only <<_few>> customers, and the true chance could be as
-    high as <<_upper>> in 100, far above that at 45. I would give no discount until we have more
-    experience of that age.
+    the estimate is tiny, but it rests on only <<_few>> customers, and so few would usually make no
+    claim even if they were just as risky. The limit of <<_upper>> in 100 is no real estimate
+    either, since that method breaks down where there are no claims, so I would give no discount
+    until we have more experience of that age.
     """,
     [
         "gives chances in everyday terms, with no log odds;",
-        "uses the upper limit, and puts its size down to having few customers;",
+        "says that so few customers tell us little, and takes neither figure at 80 literally;",
         "advises against a discount on this evidence.",
     ],
 )
+
+
+
+def overdispersed(rng: Random) -> dict[str, float]:
+    """A Poisson fit whose dispersion has a simple root, and a coefficient that looks significant."""
+    terms, residual_df = rng.randint(3, 6), 4 * rng.randint(6, 14)
+    se = rng.randint(2, 6) / 1000
+    return {
+        "rows": terms + residual_df,
+        "terms": terms,
+        "pearson_sum": residual_df * rng.choice([1.5, 2.5, 3]) ** 2,
+        "estimate": round(se * rng.randint(3, 5), 3),
+        "se": se,
+    }
+
+
+allow_for_overdispersion = Exercise(
+    "allow-for-overdispersion",
+    "Allow for overdispersion",
+    """
+    A Poisson model with <<terms>> coefficients is fitted to <<rows>> counts of claims. Its squared
+    Pearson residuals add up to <<pearson_sum>>. The coefficient of `I(age^2)` is <<estimate>>, with
+    a standard error of <<se>>. Set `claim_dispersion` to the dispersion, and `quasi_t` to that
+    coefficient's t value under the quasi-Poisson family, to 2 decimals.
+    """,
+    givens={"rows": 40, "terms": 4, "pearson_sum": 225, "estimate": 0.012, "se": 0.003},
+    draw=overdispersed,
+    hints=[
+        "Divide by the residual degrees of freedom: the rows less the coefficients.",
+        "The estimate stays. Its standard error is multiplied by the root of the dispersion.",
+    ],
+)
+
+
+@allow_for_overdispersion.part(
+    Number,
+    Misconception(
+        "other-divisor",
+        lambda pearson_sum, rows: pearson_sum / rows,
+        "You divided by the number of rows. Each coefficient uses up one degree of freedom.",
+    ),
+    Misconception(
+        "variance-and-se-confused",
+        lambda pearson_sum, rows, terms: np.sqrt(pearson_sum / (rows - terms)),
+        "That root is the factor for standard errors. The dispersion is a ratio of variances.",
+    ),
+    decimals=2,
+)
+def claim_dispersion(pearson_sum: float, rows: int, terms: int) -> float:
+    """$<<pearson_sum>> / (<<rows>> - <<terms>>) = <<claim_dispersion>>$, far above 1."""
+    residual_df = rows - terms
+    return pearson_sum / residual_df
+
+
+@allow_for_overdispersion.part(
+    Number,
+    Misconception(
+        "overdispersion-ignored",
+        lambda estimate, se: estimate / se,
+        "That is the Poisson model's own z value. Widen the standard error first.",
+    ),
+    Misconception(
+        "variance-and-se-confused",
+        lambda estimate, se, claim_dispersion: estimate / (se * claim_dispersion),
+        "The dispersion multiplies the variance, so the standard error grows by its root.",
+    ),
+    decimals=2,
+)
+def quasi_t(estimate: float, se: float, claim_dispersion: float) -> float:
+    r"""The standard error becomes $<<se>>\sqrt{<<claim_dispersion>>} =
+    <<se * claim_dispersion**0.5>>$, so t falls from <<estimate / se>> to <<quasi_t | round(2)>>,
+    and the evidence for a bend is much weaker than it looked."""
+    widened_se = se * np.sqrt(claim_dispersion)
+    return estimate / widened_se
