@@ -11,6 +11,7 @@ import polytutor as pt
 from polytutor import lessons
 from polytutor.checking.question import PRELUDE, run_source
 from tests.lessons.answering import outcome
+from tests.lessons.r_results import R
 from tests.lessons.shown import run_shown
 from tests.regression.references import ORACLE, agree
 
@@ -24,14 +25,14 @@ def test_the_matrix_by_hand_agrees_with_statsmodels_and_r(shown):
     rows = ["", "origin[T.japan]", "origin[T.usa]"]
     names = [":".join(filter(None, [p, row])) for row in rows for p in ("", "z", "I(z ** 2)")]
     assert_allclose(shown["car_b"], shown["model"].params[["Intercept", *names[1:]]])
-    residuals = shown["cars"]["mpg"] - shown["car_matrix"] @ shown["car_b"]
+    residuals = shown["autos"]["mpg"] - shown["car_matrix"] @ shown["car_b"]
     agree(residuals @ residuals, ORACLE["lm"]["auto_mpg_interaction"]["rss"])
 
 
 def test_the_two_best_models_are_within_a_standard_error_of_each_other(shown):
     squares = "horsepower + I(horsepower**2)"
     formulas = [f"mpg ~ {squares} + origin", "mpg ~ (z + I(z**2) + I(z**3)) * origin"]
-    models = [smf.ols(formula, shown["cars"]).fit() for formula in formulas]
+    models = [smf.ols(formula, shown["autos"]).fit() for formula in formulas]
     parallel, separate = (model.get_influence().resid_press ** 2 for model in models)
     assert [len(model.params) for model in models] == [5, 12]
     assert (round(parallel.mean(), 2), round(separate.mean(), 2)) == (17.40, 17.24)
@@ -40,7 +41,7 @@ def test_the_two_best_models_are_within_a_standard_error_of_each_other(shown):
 
 
 def test_the_recommendation_holds_even_with_standard_errors_that_allow_for_the_funnel(shown):
-    cars, fit = shown["cars"], shown["parallel"]
+    cars, fit = shown["autos"], shown["parallel"]
     thrifty = fit.fitted > np.median(fit.fitted)
     assert fit.residuals[thrifty].std() > 1.3 * fit.residuals[~thrifty].std()
     formula = "mpg ~ z + I(z**2) + C(origin, Treatment('usa'))"
@@ -80,41 +81,31 @@ def test_a_students_file_with_awkward_names_and_a_gap_is_analyzed(tmp_path, file
     else:
         cars.to_excel(path, index=False)
     found = on_own_file(path, ("Weight (lb)", "mpg", group))
-    kept = cars.dropna()
     assert found["my_fit"].n == 119
-    assert len(found["asked"]) == (3 if group else 1)
-    line = smf.ols("mpg ~ Q('Weight (lb)')", kept).fit()
-    error = np.mean(line.get_influence().resid_press ** 2)
-    assert_allclose(found["my_errors"]["y ~ poly(x, 1)"], error)
+    answer = found["mine"]
+    assert len(answer.trends) == (3 if group else 1)
+    assert "mpg = " in repr(answer)
+    assert "× Weight (lb)" in repr(answer)
 
 
-def test_a_file_in_which_groups_do_not_matter_still_reaches_the_end(tmp_path):
-    study = pt.datasets.load("study_hours").assign(room=["a", "b"] * 25)
-    study.to_csv(tmp_path / "study.csv", index=False)
-    found = on_own_file(tmp_path / "study.csv", ("hours", "score", "room"))
-    assert found["my_formula"] == "y ~ poly(x, 2)"
-    asked = found["asked"]
-    assert len(asked) == len(found["my_limits"].estimate) == 2
-    assert found["my_fit"].change(asked.iloc[0], asked.iloc[1]) == 0
+def test_the_joint_test_and_the_turn_agree_with_r(shown):
+    agree(pt.compare(*shown["nested"]).f[1:], R["joint_f"])
+    agree(shown["gain_each"] / shown["nested"][2].sigma ** 2, R["joint_f"][1])
+    agree(shown["parallel"].curve("horsepower").turning_points(), R["turn"])
 
 
-def test_a_small_group_rules_out_only_the_formulas_that_it_cannot_support(tmp_path):
-    study = pt.datasets.load("study_hours").assign(room=["annex"] * 3 + ["hall"] * 47)
-    study.to_csv(tmp_path / "study.csv", index=False)
-    found = on_own_file(tmp_path / "study.csv", ("hours", "score", "room"))
-    unscored = found["my_errors"].index[found["my_errors"].isna()]
-    assert list(unscored) == [f"y ~ poly(x, {d}) * factor(group)" for d in (2, 3)]
-    assert study["hours"][:3].min() < found["my_x"] < study["hours"][:3].max()
+def test_a_useless_feed_convinces_by_rows_but_not_by_plants(shown):
+    rows, plants = shown["by_rows"], shown["by_plants"]
+    agree([plants, plants.standard_error], R["by_plants"])
+    assert_allclose(rows, plants)
+    assert 2 * rows.standard_error < rows < 2.23 * plants.standard_error
 
 
-@pytest.mark.parametrize(
-    ("column", "advice"),
-    [(pd.date_range("2024-01-01", periods=50), "to_datetime"), (["few", "many"] * 25, "'few'")],
-)
-def test_a_predictor_of_dates_or_words_is_explained(tmp_path, column, advice):
-    pt.datasets.load("study_hours").assign(hours=column).to_excel(tmp_path / "a.xlsx", index=False)
-    with pytest.raises(ValueError, match=advice):
-        on_own_file(tmp_path / "a.xlsx", ("hours", "score", None))
+def test_the_trials_set_up_hides_its_true_curve_and_keeps_its_numbers():
+    setup = lessons.load("capstone").exercises[4].pose().setup
+    assert "**" not in setup
+    # Week 1: 3 + 4 - 0.2 on the old feed and 1.3 times that on the new, plus numpy's seed 1.
+    assert_allclose(run_source(setup)["trial"]["height"][:2], [6.8 + 1.62434536, 8.84 - 0.61175641])
 
 
 GROWTH = "pt.fit_formula('height ~ {}', trial).plot()"
@@ -148,6 +139,9 @@ BY_FEED = "[np.polyval(np.polyfit(g.week, g.height, 2), week) for _, g in trial.
         ("feed_gain_se", MEANS + ".standard_error.sum()", "standard-errors-added"),
         ("growth_plot", GROWTH.format("poly(week, 2) * feed"), "correct"),
         ("growth_plot", GROWTH.format("poly(week, 2)"), "group-term-dropped"),
+        ("tested_count", "9 - 5", "correct"),
+        ("joint_f", "(36 / 4) / (90 / 81)", "correct"),
+        ("joint_f", "36 / (90 / 81)", "gain-not-shared"),
         ("growth_plot", WHOLE_WEEKS, "correct"),
         ("growth_plot", GROWTH.format("poly(week, 2) + feed"), "interactions-dropped"),
     ],

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from polytutor import lessons
 from polytutor.checking.vetting import draw_with_givens
 from tests.lessons.answering import outcome
+from tests.lessons.r_results import R
 from tests.lessons.shown import run_shown
 from tests.regression.references import ORACLE, agree
 
@@ -35,6 +36,16 @@ def test_statsmodels_and_the_helper_give_rs_95_percent_limits(shown):
     ours = shown["logistic"].confidence_interval([70, 80])
     assert_allclose(shown["limits"].T, [ours.lower, ours.upper], atol=1e-4)
     agree(ours.upper, [LOGISTIC["upper_95_normal"][at] for at in (AT_70, AT_80)])
+
+
+def test_the_profile_likelihood_rejects_the_mapped_limit_at_80(shown):
+    agree([shown["extra_deviance"](chance) for chance in (0.73, 0.018)], R["extra_deviance"])
+    assert round(R["profile_limit"][0], 3) == 0.018
+
+
+def test_overdispersion_agrees_with_r(shown):
+    agree([shown["dispersion"], shown["fading"].pearson_dispersion], R["dispersions"])
+    agree([shown["smoking"], shown["smoking"].standard_error], R["quasi_smoker"])
 
 
 def test_the_men_are_as_described(shown):
@@ -140,6 +151,9 @@ BAND = (
             "correct",
         ),
         ("rate_ratio", "'e^(b1 + b2(2x + 1))'", "correct"),
+        ("claim_dispersion", "225 / 36", "correct"),
+        ("quasi_t", "0.012 / (0.003 * 2.5)", "correct"),
+        ("quasi_t", "4", "overdispersion-ignored"),
         ("rate_ratio", "'exp(b1)'", "log-link-factor-from-b1"),
     ],
 )

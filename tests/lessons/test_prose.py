@@ -99,6 +99,16 @@ def test_a_lesson_opens_with_what_it_teaches_and_how_long_it_takes(slug):
     assert re.fullmatch(r"\*\*You will learn to\*\* .+ \*\*Time:\*\* about \d+ minutes\.", opening)
 
 
+@pytest.mark.parametrize("slug", lessons.SLUGS)
+def test_r_code_reads_the_table_that_it_uses(slug):
+    text = (lessons.load(slug).folder / "lesson.md").read_text(encoding="utf-8")
+    r_code = "".join(re.findall(r"(?ms)^```r\n(.*?)^```$", text))
+    tables = re.findall(r"(?m)^(\w+) = pt.datasets.load", text)
+    used = [name for name in tables if re.search(rf"[(,=] ?{name}[,)]", r_code)]
+    assert [name for name in used if f'{name} <- read.csv("{name}.csv")' not in r_code] == []
+    assert "cars" not in tables  # R has a data set of its own by that name.
+
+
 def test_the_summary_fits_a_page_and_warns_of_high_degrees():
     summary = (Path(lessons.__file__).parent / "summary.md").read_text(encoding="utf-8")
     assert len(re.findall("[A-Za-z]{2,}", summary)) < 450

@@ -491,7 +491,7 @@ def curves_of(terms: str) -> Callable[[pd.DataFrame], list[Any]]:
     points=2,
 )
 def growth_plot(trial: pd.DataFrame) -> Axes:
-    """Both curves rise more and more slowly, and the gap between them widens as the seedlings grow."""
+    """Both curves rise more and more slowly, and the gap widens as the seedlings grow."""
     quadratics = pt.fit_formula("height ~ poly(week, 2) * feed", trial)
     weeks = np.linspace(1, 10, 91)
     _, ax = plt.subplots()

@@ -570,9 +570,8 @@ brief_the_underwriter.written(
 )
 
 
-
 def overdispersed(rng: Random) -> dict[str, float]:
-    """A Poisson fit whose dispersion has a simple root, and a coefficient that looks significant."""
+    """A Poisson fit whose dispersion has a simple root, and a coefficient that looks real."""
     terms, residual_df = rng.randint(3, 6), 4 * rng.randint(6, 14)
     se = rng.randint(2, 6) / 1000
     return {
