@@ -58,8 +58,8 @@ def measured(data: Prepared, fit: FormulaFit, contrasts: list[Contrast]) -> pd.D
     start, end = points(table["from_group"], table["from_x"]), points(table["group"], table["x"])
     change = fit.change(start, end)
     if data.subject is None:
-        errors, df = change.standard_error, fit.df_resid
-        df = np.inf if fit.family in ("binomial", "poisson") else df
+        errors = change.standard_error
+        df = np.inf if fit.family in ("binomial", "poisson") else fit.df_resid
     else:
         refits = np.array([refit.change(start, end) for refit in _without_each_subject(data, fit)])
         errors, df = np.sqrt((len(refits) - 1) * refits.var(axis=0)), len(refits) - 1

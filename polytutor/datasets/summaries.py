@@ -103,7 +103,7 @@ class _Search:
             joint = chances[end] * math.prod(min(1, STATISTICS * chances[row]) for row in found[1:])
             joint *= UNEXPLAINED ** len(strays)
             oddness = self.oddness[end] or any(c.has_more_decimals(end) for c in self.columns)
-            shape = max(STANDS_OUT, np.mean(self.oddness[:end] > 0)) ** oddness
+            shape = max(STANDS_OUT, float(np.mean(self.oddness[:end] > 0))) ** oddness
             best = min(best, self._match(joint * shape, found, strays))
         return best
 
