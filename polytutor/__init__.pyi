@@ -7,6 +7,7 @@ from .algebra.features import feature_table as feature_table
 from .algebra.polynomial import Polynomial as Polynomial
 from .algebra.ranges import is_extrapolation as is_extrapolation
 from .algebra.ranges import power_ranges as power_ranges
+from .analysis.analyze import analyze as analyze
 from .checking.exercise import Exercise as Exercise
 from .checking.exercise import Misconception as Misconception
 from .checking.exercise import Option as Option
