@@ -4,7 +4,10 @@ import csv
 import io
 import zipfile
 
+from tests.autograder.helpers import command
+
 PDF = b"%PDF-1.7 a scan of handwritten work"
+NEW_YORK = "America/New_York"
 OCTOBER = (2026, 10, 2, 9, 0, 0)
 
 CANVAS_SHEET = (
@@ -82,6 +85,34 @@ def blackboard_attempt(name, username, time, files, zone="EDT"):
 
 def rows_of(text, separator=","):
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+
+
+def filled(work, sheet, encoding="utf-8"):
+    """What grading and exporting print, the filled sheet, and the plain export by student."""
+    path = work.folder / "sheet.csv"
+    path.write_bytes(sheet.encode(encoding))
+    command("grade", "hw1", "--jobs", "1")
+    said = command("export", "hw1", "-o", work.folder / "out.csv", "--into", path)
+    assert path.read_bytes() == sheet.encode(encoding)
+    command("export", "hw1", "-o", work.folder / "plain.csv")
+    plain = rows_of((work.folder / "plain.csv").read_text(encoding="utf-8"))
+    text = (work.folder / "out.csv").read_bytes().decode(encoding)
+    return said, text, {student: rest for student, *rest in plain[1:]}
+
+
+def marks_in(text, sheet, column, separator=","):
+    """A column of the filled sheet, having checked that all others are as they were."""
+    before, after = rows_of(sheet, separator), rows_of(text, separator)
+    assert [row[:column] + row[column + 1 :] for row in after] == [
+        row[:column] + row[column + 1 :] for row in before
+    ]
+    return [row[column] for row in after[1:]]
+
+
+def feedback_files(work):
+    command("export", "hw1", "-o", work.folder / "feedback.zip")
+    with zipfile.ZipFile(work.folder / "feedback.zip") as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def snapshot(folder):

@@ -47,10 +47,39 @@ def fill(folder, text, standings=CLASS, column=None, **options):
         ("Student,ID,hw1 (7)\nPoints Possible,,0.00\nA,1,{}\nB,2,\n", "7.5"),
         ("Nachname;Vorname;Benutzername;hw1 [Gesamtpunkte: 20 Punkte] |7\nA;a;1;{}\n", "15"),
         ("name, id, hw10, Homework 1, note\nA, 001, 3,{}, x\nB, 2, 4,, y\n", "7.5"),
+        ("id,name,hw1\nPoints possible,,100\n1,A,{}\n", "75"),
+        ("id,hw1\n1,{}\n2,\nPoints possible,100\n", "75"),
+        ("Out of,,40\nid,name,hw1\n1,A,{}\n", "30"),
+        ("id,name,hw1\n,Max,20\n1,A,{}\n", "15"),
+        ("name,id,hw1\nMax,2,20\nA,1,{}\n", "7.5"),
+        ("Username,HW1 Points Grade <Numeric MaxPoints:2>,End-of-Line Indicator\n#1,{},#", "1.5"),
     ],
 )
 def test_only_the_mark_changes(tmp_path, template, mark):
     assert fill(tmp_path, template.format("")).content.decode() == template.format(mark)
+
+
+@pytest.mark.parametrize(
+    ("heading", "mark"),
+    [
+        *[
+            (f"hw1{end}", "75")
+            for end in [" (out of 100)", "/100", " /100", " (100 pts)", " [100]"]
+        ],
+        *[(f"hw1{end}", "75") for end in [" (%)", " %", " (max. 100)", " - 100 points", " (100%)"]],
+        ("Homework 1 (Out of 20)", "15"),
+        ("hw1 due 10/14", "7.5"),
+        ("hw1: Curves 2", "7.5"),
+    ],
+)
+def test_points_in_a_heading_are_scaled_to(tmp_path, heading, mark):
+    assert fill(tmp_path, f"id,{heading}\n1,").content.decode() == f"id,{heading}\n1,{mark}"
+
+
+def test_a_percentage_that_may_be_a_weight_is_asked_about(tmp_path):
+    with pytest.raises(ValueError, match=r"out of '20%'.*--out-of"):
+        fill(tmp_path, "id,hw1 (20%)\n1,")
+    assert fill(tmp_path, "id,hw1 (20%)\n1,", out_of=20).content.endswith(b"1,15")
 
 
 def test_an_own_sheet_is_not_taken_for_moodles(tmp_path):
@@ -87,7 +116,7 @@ def test_moodles_worksheet_in_another_language(tmp_path, headings, participant):
 
 
 def test_another_assignments_worksheet_is_refused_though_the_names_fit(tmp_path):
-    sheet = "Identifier,Full name,Grade\nParticipant 52,Jo Doe,\n"
+    sheet = "Identifier,Full name,Email address,Grade\nParticipant 52,Jo Doe,jo@example.org,\n"
     with pytest.raises(ValueError, match="Nobody who handed in is in sheet"):
         fill(tmp_path, sheet, [standing("jo", 5, key="Moodle 7", name=("Jo", "Doe"))])
 

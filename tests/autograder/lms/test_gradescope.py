@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -43,11 +44,35 @@ def test_a_submission_is_marked_and_cannot_read_the_keys(course, layout):
         "t-range": "t_span = (low**2, high**2)",
     }
     results = run(layout, {"my work.ipynb": nbformat.writes(worked(hw1, answers=answers)).encode()})
-    tests = [test for test in results["tests"] if "score" in test]
+    tests = results["tests"]
     assert {test["name"] for test in tests if not test["score"]} == {"Number", "Range"}
     assert (results["score"], sum(test["max_score"] for test in tests)) == (9, 12)
     assert {test["visibility"] for test in tests} == {"after_published"}
     assert "SECRET" not in results["output"]
+    assert "**Incorrect.**" in next(test["output"] for test in tests if test["name"] == "Range")
+    assert not re.search(r": (correct|wrong|blank|unreadable)\b", json.dumps(results))
+
+
+def test_a_flagged_student_still_sees_their_total_and_not_the_flag(course, layout):
+    hw1 = course.assignment("hw1")
+    copies = {"a.ipynb": worked(hw1), "b.ipynb": worked(hw1, ["t-range"])}
+    results = run(layout, {name: nbformat.writes(book).encode() for name, book in copies.items()})
+    assert results["score"] == 12 and {t["visibility"] for t in results["tests"]} == {
+        "after_published"
+    }
+    assert (
+        results["extra_data"]["flags"]
+        and results["extra_data"]["flags"][0] not in results["output"]
+    )
+
+
+def test_a_greedy_cell_is_stopped_before_the_default_container_is_full(course, layout):
+    greedy = worked(course.assignment("hw1"), answers={"t-range": "big = b'x' * 600 * 2**20"})
+    results = run(layout, {"hw1.ipynb": nbformat.writes(greedy).encode()})
+    assert results["score"] == 11 and "384 MB of memory" in results["output"]
+    with (course.root / "polytutor.toml").open("a", encoding="utf-8") as settings:
+        settings.write("memory_mb = 2000\n")
+    assert "at least 2,384 MB" in command("gradescope", "hw1")
 
 
 def test_a_pdf_is_told_to_hand_in_again(layout):

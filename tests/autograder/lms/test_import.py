@@ -1,10 +1,12 @@
 """Recognising downloads, and filing them without losing or changing anything."""
 
 import os
+import re
 import stat
 import unicodedata
 import zipfile
 from collections import Counter
+from pathlib import PurePosixPath
 
 import nbformat
 import pytest
@@ -14,7 +16,9 @@ from hypothesis import strategies as st
 from polytutor_autograder.gradebook.roster import known_people, safe_id
 from polytutor_autograder.importing import download
 from polytutor_autograder.importing.class_list import read_roster
+from polytutor_autograder.importing.filing import stored_names
 from polytutor_autograder.importing.importer import import_work
+from polytutor_autograder.importing.lms.base import File
 from tests.autograder.helpers import command, worked
 from tests.autograder.lms.downloads import (
     MOODLE_SHEET,
@@ -362,3 +366,14 @@ def test_any_text_gives_an_id_that_is_one_visible_folder(text):
     assert 0 < len(student.encode(errors="replace")) < 255
     assert student[0] not in ".-=@" and student[-1] not in ". "
     assert not set(student) & set('/\\*?[]+:"\0\n')
+
+
+PARTS = st.sampled_from(["a", "A", "a.ipynb", "b.ipynb", "timestamp.txt", "nul", "x:y", "z."])
+
+
+@given(st.lists(st.lists(PARTS, min_size=1, max_size=3).map("/".join), min_size=1, max_size=6))
+def test_every_file_gets_a_place_of_its_own_on_any_system(paths):
+    names = [name.casefold() for name in stored_names([File(path, None) for path in paths], "hw1")]
+    folders = {str(folder) for name in names for folder in PurePosixPath(name).parents}
+    assert len(set(names)) == len(paths) and not {*names} & {*folders, "timestamp.txt"}
+    assert not any(re.search(r"(^|/)nul($|[/.])|:|\.($|/)", name) for name in names)

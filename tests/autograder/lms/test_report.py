@@ -9,6 +9,17 @@ from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.roster import enrol
 from tests.autograder.helpers import command, hand_in, worked
 
+BROKEN_NUMBERS = """() => {
+    const broken = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) for (const found of texts.currentNode.data.matchAll(/\\d[\\d.,]*%?/g)) {
+        const range = document.createRange();
+        range.setStart(texts.currentNode, found.index);
+        range.setEnd(texts.currentNode, found.index + found[0].length);
+        if (range.getClientRects().length > 1) broken.push(found[0]);
+    }
+    return broken;
+}"""
+
 
 def test_the_counts_are_those_that_were_planted(tmp_path, monkeypatch, page):
     assignment = simulated_course(tmp_path / "demo", ["effects"])
@@ -38,6 +49,9 @@ def test_the_counts_are_those_that_were_planted(tmp_path, monkeypatch, page):
     reteach = page.locator(".mistakes").all_text_contents()
     assert all(sections[slug] in "".join(reteach) for one in planted for slug in one.mistakes)
     assert len(requests) == 1
+    assert not any(name in text for name in made if "-" in name)
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate(BROKEN_NUMBERS) == []
 
 
 def test_keys_show_only_when_asked_for_and_names_stay_text(course):
@@ -61,3 +75,32 @@ def test_a_class_with_no_work_gets_a_page_that_says_so(course):
     assert "No work has been graded yet" in (course.root / "reports/hw1.html").read_text("utf-8")
     with pytest.raises(ValueError, match="no feedback yet"):
         command("export", "hw1", "-o", "feedback.zip")
+
+
+def test_unnamed_answers_are_listed_and_a_doubtful_key_is_pointed_out(course, page):
+    hw1 = course.assignment("hw1")
+    for number, square in enumerate(["123.456", "123.46", "123.456", "123.5", "77", "77", "5"]):
+        span = "t_span = (-70, 70)" if number < 2 else hw1.items[1].bank[0].solution
+        answers = {"t-number": f"t_square = {square}", hw1.items[1].slug: span}
+        hand_in(hw1, f"a-student-with-a-long-id-{number}", worked(hw1, [], answers=answers))
+    command("grade", "hw1", "--jobs", "1")
+    command("report", "hw1")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((course.root / "reports/hw1.html").as_uri())
+    [doubt] = page.locator(".doubt").all_inner_texts()
+    assert "4 of the 7 who answered agree on 123.456" in doubt and "amend hw1 t-number" in doubt
+    listed = page.locator(".unnamed .lead, .unnamed .number b").all_inner_texts()
+    assert listed[:4] == ["123.456", "4", "77", "2"] and "5" not in listed
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.evaluate(BROKEN_NUMBERS) == []
+
+
+def test_with_personal_numbers_agreement_is_a_ratio_to_each_key(personal_course):
+    own = personal_course.assignment("own")
+    for student in ["ana", "bo", "cy", "di"]:
+        answer = own.items[0].question_for(student).solution + "\nt_square = t_square * 1.37"
+        hand_in(own, student, worked(own, [], student, {"t-number": answer}))
+    command("grade", "own", "--jobs", "1")
+    command("report", "own")
+    page = (personal_course.root / "reports/own.html").read_text("utf-8")
+    assert "agree on <code>1.37 times the key" in page

@@ -6,6 +6,7 @@ import pytest
 from polytutor_autograder.course.people import Person, match
 from polytutor_autograder.gradebook import class_results
 from polytutor_autograder.gradebook.roster import known_people
+from polytutor_autograder.grading.ids import aliases
 from polytutor_autograder.importing.class_list import read_roster
 from tests.autograder.helpers import command
 from tests.autograder.lms.downloads import (
@@ -38,6 +39,9 @@ def listed(path):
         'Name:,Statistics 101\nName,Username\n"García, José",jg\n"李, 明",="007"\n',
         "Full Name\tStudent ID\tNetID\nJosé García\t1\tjg\n明 李\t2\t007\nJosé García\t1\tjg\n",
         "id,name\njg,José García\n007,明 李\n2 students in all,\n",
+        "Name,Statistics 101\nTerm,Autumn\nid,name\njg,José García\n007,明 李\nTotal,2\n",
+        "Name,Statistics 101\n\nName,Username\nJosé García,jg\n明 李,007\nTotal students:,2\n",
+        "id,name,hw1\nPoints possible,,10\njg,José García,4\n007,明 李,5\nAverage,,4.5\n",
     ],
 )
 def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, text):
@@ -98,10 +102,40 @@ def test_ids_under_the_heading_student_are_not_taken_for_new_names(course, tmp_p
     assert known_people(course)["jg"].name == "José García"
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("101", "555"),
+        ("jgarcia", "jg2"),
+        ('García, José",101,S001,jgarcia', 'Ruiz, José",101,S001,jr'),
+    ],
+)
+def test_a_changed_id_does_not_split_a_student(course, tmp_path, change):
+    own = "id,name,student number\njg,José García,S001\n"
+    sheet = CANVAS_SHEET.format(points="14")
+    for text in (own, sheet):
+        command("roster", saved(tmp_path, text))
+    assert "6 students listed, 0 new" in command("roster", saved(tmp_path, sheet.replace(*change)))
+    assert {"101", "jgarcia"} <= aliases(known_people(course)["jg"])
+
+
+def test_work_under_a_new_lms_id_joins_its_student_once_a_sheet_shows_it(course, tmp_path):
+    sheet = CANVAS_SHEET.format(points="14")
+    command("roster", saved(tmp_path, sheet))
+    download = write_zip(tmp_path / "z.zip", {"garcíajosé_555_9001_hw1.ipynb": b"{}"})
+    assert "polytutor-course merge" in command("import", "hw1", download)
+    command("roster", saved(tmp_path, sheet.replace("101", "555")))
+    assert course.submitters("hw1") == ["101"]
+    people = known_people(course)
+    assert (len(people), people["101"].ids["lms"]) == (6, "555")
+
+
 def test_a_doubtful_match_is_no_match():
     sams = [Person("s1", "Sam", "Smith", {"id": "s1"}), Person("s2", "Sam", "Smith", {"id": "s2"})]
     assert match([Person("x", "Sam", "Smith")], sams) == {}
     assert match([Person("x", "Sam", "Smith"), Person("y", "Sam", "Smith")], sams[:1]) == {}
     assert match([Person("s3", "Sam", "Smith", {"id": "s3"})], sams[:1]) == {}
     assert match([Person("s1", "Ada", "Okafor", {"lms": "s1"})], sams) == {}
+    twin = Person("b", "Bo", "Ek", {"id": "b", "email": "home@example.org"})
+    assert match([Person("a", "Al", "Ek", {"id": "a", "email": "home@example.org"})], [twin]) == {}
     assert match([Person("S2")], sams) == {0: sams[1]}
