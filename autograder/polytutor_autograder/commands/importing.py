@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +15,7 @@ from polytutor_autograder.course import Course
 if TYPE_CHECKING:
     from polytutor_autograder.course.assignment import Assignment
     from polytutor_autograder.course.people import Person
+    from polytutor_autograder.importing.class_list import Enrolled
     from polytutor_autograder.importing.importer import Imported
     from polytutor_autograder.importing.lms.base import Listing
 
@@ -31,7 +32,7 @@ def roster(
     typer.echo(f"{counted(len(done.listed), 'student')} listed, {done.new:,} new.")
     _echo_skipped(listing)
     echo_list("In the course but not on this list, and kept", (p.label for p in done.unlisted))
-    _echo_namesakes(done.namesakes)
+    _echo_identities(done)
 
 
 def import_(
@@ -83,7 +84,7 @@ def import_(
         "lists their members",
         done.strangers,
     )
-    _echo_namesakes(done.namesakes)
+    _echo_identities(done)
     _echo_lateness(done, course.assignment(name), zoned=bool(zone))
     typer.echo(f"\nNext: polytutor-course grade {name}")
 
@@ -96,11 +97,19 @@ def _echo_skipped(listing: Listing) -> None:
     )
 
 
-def _echo_namesakes(pairs: Iterable[tuple[Person, Person]]) -> None:
+def _echo_identities(done: Enrolled | Imported) -> None:
+    echo_list("Merged, since the list shows them to be one student", done.joined)
     echo_list(
         "Kept apart though they have one name. If they are one student, run the command",
-        (f"{new.name}: polytutor-course merge {new.student} {old.student}" for new, old in pairs),
+        (
+            f"{keep.name}: polytutor-course merge {_quoted(keep)} {_quoted(other)}"
+            for keep, other in done.namesakes
+        ),
     )
+
+
+def _quoted(person: Person) -> str:
+    return f'"{person.student}"' if re.search(r"[^\w.@-]", person.student) else person.student
 
 
 def _echo_lateness(done: Imported, assignment: Assignment, zoned: bool) -> None:

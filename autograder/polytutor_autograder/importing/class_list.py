@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.ledger import Ledger, filed_keys, read_ledger, write_ledger
-from polytutor_autograder.course.people import Person, namesakes, squash
+from polytutor_autograder.course.people import Person, match, namesakes, share_an_id, squash
 from polytutor_autograder.gradebook.roster import enrol, known_people, save_people
+from polytutor_autograder.gradebook.students import merge
 from polytutor_autograder.importing.lms import read_listing
 from polytutor_autograder.importing.lms.base import Listing, Row
 
@@ -26,6 +27,7 @@ class Enrolled:
     new: int
     unlisted: list[Person]  # in the course already, and kept
     namesakes: list[tuple[Person, Person]]  # one listed and one not, who may be the same
+    joined: list[str]
 
 
 def read_roster(path: Path) -> Listing:
@@ -53,8 +55,10 @@ def read_roster(path: Path) -> Listing:
 
 def add_roster(course: Course, listing: Listing) -> Enrolled:
     """Enrol a class list. Its groups hold for later imports, and for work that has no members."""
+    people = [row.person for row in listing.rows]
+    joined = join_split_students(course, people)
     before = known_people(course)
-    listed = enrol(course, [row.person for row in listing.rows], roster=True)
+    listed = enrol(course, people, roster=True)
     for name in course.assigned if groups_of(listed) else ():
         ledger = read_ledger(course, name)
         if name_members(course, ledger, groups_of(listed), anew=False):
@@ -62,7 +66,24 @@ def add_roster(course: Course, listing: Listing) -> Enrolled:
     students = {person.student for person in listed}
     unlisted = [p for s, p in sorted(known_people(course).items()) if s not in students]
     unlisted = [person for person in unlisted if not person.is_group]
-    return Enrolled(listed, len(students - before.keys()), unlisted, namesakes(listed, unlisted))
+    new = len(students - before.keys())
+    return Enrolled(listed, new, unlisted, namesakes(listed, unlisted), joined)
+
+
+def join_split_students(course: Course, listed: Sequence[Person]) -> list[str]:
+    """Merge whom one row proves the same: work came under a new id before any list showed it."""
+    known = known_people(course)
+    first = match(listed, known.values())
+    matched = {person.student for person in first.values()}
+    second = match(listed, [person for person in known.values() if person.student not in matched])
+    remarks = []
+    for at in sorted(first.keys() & second.keys()):
+        new, old = first[at], second[at]
+        only_downloaded = new.ids.keys() <= {"lms"} and not (new.is_group or old.is_group)
+        if only_downloaded and share_an_id(listed[at], new) and share_an_id(listed[at], old):
+            clashes = merge(course, old.student, new.student)
+            remarks.append(" ".join([f"{new.student} is {old.label}.", *clashes]))
+    return remarks
 
 
 def groups_of(people: Iterable[Person]) -> Groups:
@@ -93,20 +114,21 @@ def groups_named(labels: Mapping[str, str], groups: Groups) -> dict[str, str]:
         names = spelled[squash(label)]
         if holder in students:
             names = [name for name in names if holder in groups[name]]
-        if len(names) > 1:  # file names lose some punctuation, but keep the rest
-            kept = set(label) | {" "}
-            names = [n for n in names if _only(n, kept) == label] or names
+        if len(names) > 1:
+            names = [name for name in names if _in_a_file_name(name) == label] or names
         if len(names) > 1:
             raise InputError(
                 f"The work of {label!r} could be that of the group {names[0]!r} or {names[1]!r}. "
                 "Give them names that differ in a letter or a digit, and download again."
             )
-        found |= dict.fromkeys([holder], names[0]) if names else {}
+        if names:
+            found[holder] = names[0]
     return found
 
 
-def _only(name: str, kept: set[str]) -> str:
-    return re.sub(r"\W", lambda mark: mark[0] * (mark[0] in kept), name.replace("_", " "))
+def _in_a_file_name(group: str) -> str:
+    """A group's name as Moodle's download writes it."""
+    return re.sub(r"""[&<>"`|':\\/]""", "", group.replace("_", " "))
 
 
 def name_members(course: Course, ledger: Ledger, groups: Groups, anew: bool) -> bool:

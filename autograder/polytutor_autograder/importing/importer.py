@@ -36,6 +36,7 @@ from polytutor_autograder.importing.class_list import (
     Groups,
     groups_named,
     groups_of,
+    join_split_students,
     name_members,
     trusted_keys,
 )
@@ -66,7 +67,8 @@ class Imported:
     ledger: Ledger
     unused: dict[str, str]  # file -> reason
     filed: list[Filed] = field(default_factory=list)
-    namesakes: list[tuple[Person, Person]] = field(default_factory=list)  # one new and one known
+    namesakes: list[tuple[Person, Person]] = field(default_factory=list)  # one known and one new
+    joined: list[str] = field(default_factory=list)
     strangers: list[str] = field(default_factory=list)  # labels that the roster does not explain
 
     def latest(self, filed: Filed) -> Attempt:
@@ -91,8 +93,10 @@ def import_work(
         latest = {key: hand_ins[-1] for key, hand_ins in by_key.items()}
         if not force:
             _check_assignment(name, path, latest.values())
-        done = Imported(system, read_ledger(course, name), unpacker.unused)
-        listed, rows = _enrol_rows(course, roster, latest, done.ledger) if roster else ({}, {})
+        rows = _rows_by_key(roster, latest) if roster else {}
+        joined = join_split_students(course, [row.person for row in roster.rows]) if roster else []
+        done = Imported(system, read_ledger(course, name), unpacker.unused, joined=joined)
+        listed = _enrol_rows(course, roster, done.ledger) if roster else {}
         people = _enrol_senders(course, [one.person for one in latest.values()], done, force)
         places = [
             StudentFolders.of(course, p.student, name, done.ledger.get(p.student, ()))
@@ -204,10 +208,8 @@ def _is_blank_copy(files: Sequence[File], assignment: Assignment) -> bool:
     )
 
 
-def _enrol_rows(
-    course: Course, roster: Listing, hand_ins: Mapping[str, HandIn], ledger: Ledger
-) -> tuple[Groups, dict[str, list[Row]]]:
-    """Enrol a sheet's students; return its groups, and its rows by the key of their work."""
+def _rows_by_key(roster: Listing, hand_ins: Mapping[str, HandIn]) -> dict[str, list[Row]]:
+    """The sheet's row for each hand-in, or its rows for a group's."""
     by_group = defaultdict(list)
     for row in roster.rows:
         by_group[row.person.group].append(row)
@@ -223,11 +225,16 @@ def _enrol_rows(
             f"Nobody in the download has their number or group in {roster.table.path.name}. "
             "Moodle numbers students anew for each assignment: download the sheet for this one."
         )
+    return own | rows
+
+
+def _enrol_rows(course: Course, roster: Listing, ledger: Ledger) -> Groups:
+    """Enrol a sheet's students, and return its groups."""
     # These groups are this assignment's alone, so they are not kept with the students.
     people = [replace(row.person, group=None) for row in roster.rows]
     enrolled = enrol(course, people, roster=True, filed=trusted_keys(roster, ledger))
     pairs = zip(enrolled, roster.rows, strict=True)
-    return groups_of(replace(one, group=row.person.group) for one, row in pairs), own | rows
+    return groups_of(replace(one, group=row.person.group) for one, row in pairs)
 
 
 def _enrol_senders(
@@ -250,7 +257,7 @@ def _enrol_senders(
                 "or --force to file it under a new student."
             )
     people = enrol(course, senders, roster=False, filed=filed)
-    done.namesakes = namesakes([p for p in people if p.student not in known], others)
+    done.namesakes = namesakes(others, [p for p in people if p.student not in known])
     return people
 
 

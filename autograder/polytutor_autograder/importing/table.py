@@ -8,11 +8,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from polytutor.datasets.header import looks_numeric
 from polytutor.datasets.sheets import Sheet
 from polytutor.errors import InputError
 from polytutor_autograder.course.people import squash
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
+# What the first cell says in a row that is about the class, and not one of it.
+POINTS_ROW = re.compile(
+    r"(points|marks)(possible|available)?|possible(points)?|outof|fullmarks|totalpoints"
+    r"|max(imum)?(points|marks?|score|grade|possible)|maximum"
+)
+_SUMMARY_ROW = re.compile(
+    r"(grand|sub|class)?(totals?|average|avg|mean|median|sum|count)(of)?(students|enrolled)?"
+    r"|(numberof)?students|minimum|std?dev|standarddeviation|summe|gesamt|moyenne"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,17 @@ class Table:
         rows, header = self.sheet.rows, self.sheet.header
         below = range(header + 1, len(rows))
         return [row for row in below if "".join(rows[row]).strip() and rows[row] != rows[header]]
+
+    def filled(self, row: int) -> list[str]:
+        """The cells of a row that are not empty."""
+        return [cell.strip() for cell in self.sheet.rows[row] if cell.strip()]
+
+    def is_summary(self, row: int) -> bool:
+        """Whether a row is a word such as "Total", and nothing else but figures."""
+        label, *others = self.filled(row)
+        words = squash(re.sub(r"\b\d+\b", "", label))
+        figures = all(looks_numeric(cell) or cell[0] in "=#" for cell in others)
+        return figures and bool(_SUMMARY_ROW.fullmatch(words) or POINTS_ROW.fullmatch(words))
 
     def column(self, *names: str) -> int | None:
         """The column under the first of these headings that the table has."""

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from polytutor.datasets.sheets import read_sheet
@@ -40,8 +41,10 @@ def read_listing(path: Path) -> Listing:
     if not table.body:
         raise InputError(f"{path.name} has only one row. It needs headings, and students below.")
     for system in systems():
-        if listing := system.listing(table):
-            return listing
+        listing = system.listing(table)
+        totals = {row.index for row in listing.rows if table.is_summary(row.index)} if listing else ()
+        if listing and (rows := [row for row in listing.rows if row.index not in totals]):
+            return replace(listing, rows=rows, skipped=sorted([*listing.skipped, *totals]))
     raise InputError(
         f"No column of {path.name} says who the students are. It starts with "
         f"{', '.join(map(repr, table.headings[:6]))}; name one column 'id', 'username' or 'email'."

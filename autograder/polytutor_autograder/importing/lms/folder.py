@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
-from polytutor.datasets.header import looks_numeric
 from polytutor_autograder.course.ledger import read_timestamp
 from polytutor_autograder.course.people import Person, split_name, squash
 from polytutor_autograder.course.submission import TIMESTAMP
@@ -21,7 +20,7 @@ from polytutor_autograder.importing.lms.base import (
     given,
     is_number,
 )
-from polytutor_autograder.importing.table import Table
+from polytutor_autograder.importing.table import POINTS_ROW, Table
 
 # What a student may hand in instead of a notebook; any other loose file is the instructor's.
 _WORK = re.compile(
@@ -43,15 +42,6 @@ _HEADINGS = {
     "last": ["last name", "last", "surname", "family name", "nachname", "nom", "apellidos"],
     "name": ["name", "full name", "student name", "student"],
 }
-# What the first cell says in a row that is about the class, and not one of it.
-_POINTS_ROW = re.compile(
-    r"(points|marks)(possible|available)?|possible(points)?|outof|fullmarks|totalpoints"
-    r"|max(imum)?(points|marks?|score|grade|possible)|maximum"
-)
-_SUMMARY_ROW = re.compile(
-    r"(grand|sub|class)?(totals?|average|avg|mean|median|sum|count)(of)?(students|enrolled)?"
-    r"|(numberof)?students|minimum|std?dev|standarddeviation|summe|gesamt|moyenne"
-)
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _POINTS_IN_HEADING = re.compile(
     rf"(?:\bout\s+of|\bmax(?:imum)?\.?(?:\s*(?:points|marks|score))?|(?<!\d)/|(?<=[^\W\d]\d)/)"
@@ -158,9 +148,8 @@ def listing(table: Table) -> Listing | None:
         student = next(iter(ids.values()), "") if kinds else name or f"{first} {last}".strip()
         if not kinds and at["name"] == table.column("student") and not first and last == name:
             last = ""  # one word under "Student" may be an id, as in our own export
-        filled = _filled(table, index)
-        is_remark = bool(kinds) and len(filled) == 1 and " " in student
-        if squash(student) and not (is_remark or index == points or _is_summary(filled)):
+        is_remark = bool(kinds) and len(table.filled(index)) == 1 and " " in student
+        if squash(student) and not (is_remark or index == points):
             team = None if group is None else table.cell(index, group)
             rows.append(Row(index, Person(student, first, last, ids, group=team)))
         elif index != points:
@@ -173,23 +162,12 @@ def listing(table: Table) -> Listing | None:
     return Listing(table, rows, columns, skipped) if rows else None
 
 
-def _filled(table: Table, row: int) -> list[str]:
-    return [cell.strip() for cell in table.sheet.rows[row] if cell.strip()]
-
-
-def _is_summary(filled: Sequence[str]) -> bool:
-    """Whether a row's cells are a word such as "Total", and nothing else but figures."""
-    words = squash(re.sub(r"\d", "", filled[0]))
-    figures = all(looks_numeric(cell) or cell[0] in "=#" for cell in filled[1:])
-    return figures and bool(_SUMMARY_ROW.fullmatch(words) or _POINTS_ROW.fullmatch(words))
-
-
 def _is_points(table: Table, row: int, naming: Collection[int]) -> bool:
     """Whether this is the row of points possible. "Max" may be a student, who has an id too."""
-    label, *others = _filled(table, row) or [""]
+    label, *others = table.filled(row) or [""]
     if squash(label) == "max":
         others = [] if all(table.cell(row, column) for column in naming) else others
-    elif not _POINTS_ROW.fullmatch(squash(label)):
+    elif not POINTS_ROW.fullmatch(squash(label)):
         return False
     return any(map(is_number, others))
 
