@@ -16,8 +16,13 @@ from polytutor.errors import InputError
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import digest
 from polytutor_autograder.course.people import portable_name
-from polytutor_autograder.gradebook import ExerciseResult, Result, class_results, open_gradebook
-from polytutor_autograder.gradebook.tables import HandMark
+from polytutor_autograder.gradebook import (
+    ExerciseResult,
+    HandMark,
+    Result,
+    class_results,
+    open_gradebook,
+)
 from polytutor_autograder.output.workbook import AnswerRow, MarkedRow, read_workbook, write_workbook
 
 

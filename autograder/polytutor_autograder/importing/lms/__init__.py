@@ -42,7 +42,9 @@ def read_listing(path: Path) -> Listing:
         raise InputError(f"{path.name} has only one row. It needs headings, and students below.")
     for system in systems():
         listing = system.listing(table)
-        totals = {row.index for row in listing.rows if table.is_summary(row.index)} if listing else ()
+        totals = (
+            {row.index for row in listing.rows if table.is_summary(row.index)} if listing else ()
+        )
         if listing and (rows := [row for row in listing.rows if row.index not in totals]):
             return replace(listing, rows=rows, skipped=sorted([*listing.skipped, *totals]))
     raise InputError(

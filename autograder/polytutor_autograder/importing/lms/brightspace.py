@@ -30,7 +30,9 @@ _PATH = re.compile(
     r"(?P<date>(?:(?! - )[^/]){3,30}\d{4},?) (?P<hour>\d\d?)[_:]?(?P<minute>\d\d)"
     r"(?P<half>\s?[AaPp]\.?[Mm]\.?)?)(?:/| - )(?P<file>.+)"
 )
-_MARK_COLUMN = re.compile(r"(?P<title>.+) Points Grade(?: <.*?Max ?Points: ?(?P<points>[\d.,]+).*>)?", re.IGNORECASE)
+_MARK_COLUMN = re.compile(
+    r"(?P<title>.+) Points Grade(?: <.*?Max ?Points: ?(?P<points>[\d.,]+).*>)?", re.IGNORECASE
+)
 _IDS = {"login": "Username", "number": "OrgDefinedId", "email": "Email"}
 
 
