@@ -11,7 +11,8 @@ from tests.autograder.helpers import command, hand_in, worked
 
 BROKEN_NUMBERS = """() => {
     const broken = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-    while (texts.nextNode()) for (const found of texts.currentNode.data.matchAll(/\\d[\\d.,]*%?/g)) {
+    const number = /\\d[\\d.,]*%?/g;
+    while (texts.nextNode()) for (const found of texts.currentNode.data.matchAll(number)) {
         const range = document.createRange();
         range.setStart(texts.currentNode, found.index);
         range.setEnd(texts.currentNode, found.index + found[0].length);
