@@ -9,10 +9,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 _WIDGET_MIME = "application/vnd.jupyter.widget-view+json"
-# A widget's output with only text in it is one that could not be shown.
 _HIDE_DEAD_WIDGET = (
     "<style>.jp-OutputArea-child:has(.pt-still)"
-    " + .jp-OutputArea-child:has(> .lm-Panel:not(:has(*))) {display: none}</style>"
+    " + .jp-OutputArea-child:not(:has(.pt-live)) {display: none}</style>"
 )
 
 
@@ -34,6 +33,7 @@ def show_live(widget: Any, still: Mapping[str, str]) -> Callable[[Mapping[str, s
     name = f"pt-still-{widget.model_id}"
     hide_still = f"<style>.{name}, .jp-OutputArea-child:has(.{name}) {{display: none}}</style>"
     box = ipywidgets.VBox([widget, ipywidgets.HTML(hide_still, layout={"display": "none"})])
+    box.add_class("pt-live")
 
     def marked(bundle: Mapping[str, str]) -> dict[str, str]:
         return {

@@ -14,11 +14,11 @@ from polytutor.checking.question import Part
 from polytutor.editions.practice import needs_code
 from polytutor.study.feedback import card
 from polytutor.study.overview import standing_note, unsaved_note
-from polytutor.study.posed import Posed, checklist, model_answer, verdicts_text
-from polytutor.study.widgets import Column, Page, button, later, row
+from polytutor.study.posed import Posed, checklist, checklist_text, model_answer, verdicts_text
+from polytutor.study.widgets import Column, Page, button, later, row, show_widget
 
 _PLACEHOLDERS = {
-    "number": "a number, or a sum such as 3.35 - 3",
+    "number": "a number, or a sum such as 2.5 * 4 - 1",
     "numbers": "numbers, with commas between",
     "range": "lower end, upper end",
     "expression": "algebra, such as 2x^2 - 1",
@@ -55,11 +55,20 @@ class Help:
         self.page.write("\n\n".join(card(text) for text in (self._hints, self._solution) if text))
 
 
-def help_bar(posed: Posed) -> Column:
-    """Hint, Solution and New numbers, as they stand under a verdict."""
+def show_help(posed: Posed) -> None:
+    """Show Hint, Solution and New numbers, under a verdict."""
     help_, place = Help(posed), Column()
     again = button("New numbers", lambda: place.replace(Drill(more_like(posed))))
-    return Column(row(*help_.buttons, again), help_.page, place)
+    show_widget(Column(row(*help_.buttons, again), help_.page, place))
+
+
+def show_checklist(posed: Posed) -> None:
+    """Show a checklist to tick, under a model answer."""
+
+    def still() -> str:
+        return checklist_text(posed.question, posed.ticked)
+
+    replace_still = show_widget(checklist_to_tick(posed, lambda: replace_still(still())), still())
 
 
 def checklist_to_tick(posed: Posed, on_tick: Callable[[], object] = lambda: None) -> Column:

@@ -27,13 +27,15 @@ class Entry:
     again: Posed | None = None
     """The question that `wb.again` last posed."""
     rounds: int = 0
+    latest: Posed = field(init=False)
+    """The question last checked or posed, which a hint or a solution is for."""
     last_cell: RunningCell | None = None
     drawn: dict[str, Posed] = field(default_factory=dict)
     _own_id_seen: bool = False
     _from_own_cell: bool = False
 
     def __post_init__(self) -> None:
-        self.marks = self.question.judge({})
+        self.marks, self.latest = self.question.judge({}), self.own
 
     @property
     def question(self) -> Question:

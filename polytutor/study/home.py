@@ -4,6 +4,7 @@ It loads neither numpy nor a lesson's exercises, so that it opens at once.
 """
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +17,12 @@ from polytutor.study import overview
 from polytutor.study.feedback import Note, card, plain, print_safely, stylesheet
 from polytutor.study.new_papers import write_case, write_exam
 from polytutor.study.warming import warm_up
-from polytutor.study.widgets import Column, Page, button, row, show_widget
+from polytutor.study.widgets import Column, Page, button, later, row, show_widget
 from polytutor.tutor import planning, record
 from polytutor.tutor.learner import Learner, learner_here
 from polytutor.tutor.skills import SKILLS, exercises_named, lesson_of
+
+_WATCH_SECONDS = 2
 
 
 def home() -> Note:
@@ -37,10 +40,27 @@ def home() -> Note:
 class Home:
     """The page, which gives way to practice or the placement test and then comes back."""
 
+    _newest: "Home | None" = None
+    _shows: tuple[int, date] | None
+    """The moment that the front page describes, or None while it has given way."""
+
     def __init__(self, learner: Learner) -> None:
         self._learner = learner
         self._body = Column(*self._front())
         self._replace_still = show_widget(self._body, self._still())
+        Home._newest = self
+        self._watch()
+
+    def _watch(self) -> None:
+        """Keep the front page up to date with work in other notebooks, and with the date."""
+        if self is Home._newest:
+            self._learner.catch_up()
+            if self._shows not in (None, self._moment()):
+                self._refresh()
+            later(_WATCH_SECONDS, self._watch)
+
+    def _moment(self) -> tuple[int, date]:
+        return self._learner.events_taken, record.now().date()
 
     def _still(self) -> str:
         today = record.now().date()
@@ -54,6 +74,7 @@ class Home:
 
     def _front(self) -> list[ipywidgets.Widget]:
         learner, today = self._learner, record.now().date()
+        self._shows = self._moment()
         topics = [("What is due or weak", ""), *((skill.name, skill.id) for skill in SKILLS)]
         topic = ipywidgets.Dropdown(options=topics)
         paper = ipywidgets.Dropdown(options=self._papers_on_offer())
@@ -61,11 +82,7 @@ class Home:
         return [
             *self._next_step(),
             Page(f"{stylesheet('home')}\n\n{overview.standing_text(learner, today)}"),
-            row(
-                topic,
-                button("Practice", lambda: self._practise(topic.value)),
-                button("Refresh this page", self._refresh),
-            ),
+            row(topic, button("Practice", lambda: self._practise(topic.value))),
             Page(f"---\n\n{overview.readiness_text(learner, today)}"),
             row(paper, button("Make this paper", lambda: self._make(paper.value, made))),
             made,
@@ -127,4 +144,5 @@ class Home:
         self._visit(Drill(placement_turns(self._learner), on_end=self._refresh))
 
     def _visit(self, drill: ipywidgets.Widget) -> None:
+        self._shows = None
         self._body.replace(row(button("← Home", self._refresh)), drill)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -137,8 +137,7 @@ def verdicts_text(verdicts: Mapping[str, Verdict], final: bool = False) -> str:
 def working(question: Question) -> str:
     """The working in words and in code, or for a written question the model and its checklist."""
     if question.written:
-        points = "\n".join(f"- {point}" for point in checklist(question))
-        return f"{model_answer(question)}\n\nA full answer:\n\n{points}"
+        return f"{model_answer(question)}\n\n{checklist_text(question)}"
     code = [part.code for part in question.parts]
     code[0] = f"{question.stated}\n{code[0]}".lstrip()
     return "**Working.** " + "\n\n".join(
@@ -159,6 +158,12 @@ def checklist(question: Question) -> list[str]:
     """The points that a full written answer makes, each on one line."""
     key = question.parts[0].key
     return [" ".join(point.split()) for point in key.checklist] if isinstance(key, Written) else []
+
+
+def checklist_text(question: Question, ticked: Collection[str] = ()) -> str:
+    """A written question's checklist with the student's ticks, or "" for another question."""
+    points = [f"- {'✓ ' if point in ticked else ''}{point}" for point in checklist(question)]
+    return "\n".join(["A full answer:", "", *points]) if points else ""
 
 
 def _chance_of_guess(part: Part) -> float:

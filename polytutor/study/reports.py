@@ -3,8 +3,15 @@
 from collections.abc import Sequence
 
 from polytutor.study.entry import Entry
-from polytutor.study.feedback import card
-from polytutor.study.posed import Posed, checklist, model_answer, verdicts_text, working
+from polytutor.study.feedback import card, code_span
+from polytutor.study.posed import (
+    Posed,
+    checklist,
+    checklist_text,
+    model_answer,
+    verdicts_text,
+    working,
+)
 
 
 def progress_table(entries: Sequence[Entry]) -> str:
@@ -68,6 +75,8 @@ def marked_question(entry: Entry) -> str:
     lines = [_heading(entry)]
     if question.written:
         answered = status == "unmarked"
+        if answered and entry.captured:
+            lines.append(f"You wrote: {code_span(entry.captured[question.parts[0].name])}")
         lines.append(model_answer(question, entry.marks if answered else None))
     else:
         steps = working(question)
@@ -81,15 +90,9 @@ def marked_question(entry: Entry) -> str:
 def paper_report(entries: Sequence[Entry]) -> str:
     """The whole of a marked paper."""
     return "\n\n".join(
-        f"{marked_question(entry)}\n\n{checklist_text(entry.own)}".strip() for entry in entries
+        f"{marked_question(entry)}\n\n{checklist_text(entry.question, entry.own.ticked)}".strip()
+        for entry in entries
     )
-
-
-def checklist_text(posed: Posed) -> str:
-    """A written question's checklist with the student's ticks, or "" for another question."""
-    ticked = posed.ticked
-    points = [f"- {'✓ ' if point in ticked else ''}{point}" for point in checklist(posed.question)]
-    return "\n".join(["A full answer:", "", *points]) if points else ""
 
 
 def _heading(entry: Entry) -> str:

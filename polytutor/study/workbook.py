@@ -21,7 +21,7 @@ from polytutor.study.errors import explain_errors
 from polytutor.study.feedback import Note, card, show, show_picture
 from polytutor.study.overview import standing_note, unsaved_note
 from polytutor.study.places import Place, home_link
-from polytutor.study.posed import Posed, model_answer, verdicts_text
+from polytutor.study.posed import Posed, checklist_text, model_answer, verdicts_text
 from polytutor.study.running import follow_cells, running_cell
 from polytutor.tutor.learner import Learner, learner_here
 
@@ -81,7 +81,7 @@ class Workbook:
         """
         entry, cell = self._entry(name), running_cell()
         entry.last_cell = cell
-        posed = entry.with_seed(str(seed)) if seed else self._meant(entry)
+        entry.latest = posed = entry.with_seed(str(seed)) if seed else self._meant(entry)
         captured, marks = _mark(posed.question, answers, named)
         if posed is entry.own:
             entry.keep(captured, marks, cell)
@@ -96,8 +96,7 @@ class Workbook:
 
     def hint(self, name: str) -> Note:
         """Show one more hint than last time."""
-        entry = self._entry(name)
-        posed = entry.again or entry.own
+        posed = self._entry(name).latest
         hints = posed.hint()
         if posed.hints_seen < len(posed.question.hints):
             return show(f"{hints}\n\nRun this again for the next hint.")
@@ -106,7 +105,7 @@ class Workbook:
     def solution(self, name: str) -> Note:
         """Show the working, in words and in code."""
         entry = self._entry(name)
-        return show((entry.again or entry.own).solution() + self._after_solution(entry))
+        return show(entry.latest.solution() + self._after_solution(entry))
 
     def again(self, name: str, *, original: bool = False) -> Note:
         """Pose the exercise with new numbers, or go back to the notebook's own.
@@ -115,7 +114,7 @@ class Workbook:
         """
         entry = self._entry(name)
         entry.again = None if original else _next_round(entry)
-        posed = entry.again or entry.own
+        entry.latest = posed = entry.again or entry.own
         text = (
             f"**{posed.question.title}**\n\n{posed.question.prompt}\n\n"
             f"Copy this into a new cell:\n\n```python\n{posed.cell('wb')}\n```"
@@ -183,24 +182,14 @@ class Workbook:
         if marks.status == "correct" and posed.numbers:
             lines.append(standing_note(self._learner, question.slug))
         text = "\n\n".join(filter(None, [*lines, reminder, unsaved_note(self._learner)]))
-        # What stands in for the buttons or the checklist, where there are none.
-        still = ""
-        if marks.status == "unmarked":
-            still = reports.checklist_text(posed)
-        elif marks.status in ("wrong", "blank") and not posed.numbers:
-            still = f'Stuck? `wb.hint("{question.slug}")`'
-        whole = f"{text}\n\n{still}".strip()
-
+        whole = f"{text}\n\n{_without_buttons(posed, marks)}".strip()
         show(text if in_notebook() else whole, marks.status)
         for verdict in marks.verdicts.values():
             show_picture(verdict)
         if in_notebook():
-            from polytutor.study.controls import checklist_to_tick, help_bar
-            from polytutor.study.widgets import show_widget
+            from polytutor.study.controls import show_checklist, show_help
 
-            show_widget(
-                (checklist_to_tick if marks.status == "unmarked" else help_bar)(posed), still
-            )
+            (show_checklist if marks.status == "unmarked" else show_help)(posed)
         return Feedback(whole, marks.status, marks.score, marks.verdicts)
 
     def _entry(self, name: object) -> Entry:
@@ -254,6 +243,14 @@ def _after_cell(result: Any) -> None:
                 entry.fail(error, cell)
                 # The traceback has been shown. The kernel drops its queue only if these are set.
                 result.error_before_exec = result.error_in_exec = None
+
+
+def _without_buttons(posed: Posed, marks: Marks) -> str:
+    """What stands under a verdict in place of the buttons or the checklist, outside Jupyter."""
+    if marks.status == "unmarked":
+        return checklist_text(posed.question, posed.ticked)
+    stuck = marks.status in ("wrong", "blank")
+    return f'Stuck? `wb.hint("{posed.question.slug}")`' if stuck else ""
 
 
 def _next_round(entry: Entry) -> Posed:

@@ -26,9 +26,9 @@ MOST_EVIDENCE = 12  # so that one miss takes mastery away, and one right answer 
 DAYS_NEEDED = 2
 
 # Strength is the share of first tries that were right, with each counting less than the next.
-FADING = 0.8
+FADING = 0.85
 PRIOR_RIGHT, PRIOR_TRIES = 1, 1.5
-WEAK_BELOW = 0.55
+WEAK_BELOW = 0.58
 
 PLACEMENT = "placement"  # begins the seed of each question in the placement test
 
@@ -155,6 +155,7 @@ class Learner:
         """The exercise last tried with its lesson's own numbers."""
         self.turn = 0
         """How many first tries there have been; a `last_turn` is a value of this."""
+        self.events_taken = 0
         self.catch_up()
 
     def add(self, event: Event) -> None:
@@ -165,6 +166,7 @@ class Learner:
     def catch_up(self) -> None:
         """Take in what has been recorded since last time, by this kernel or another."""
         for event in self.record.new_events():
+            self.events_taken += 1
             if event.kind == "paper":
                 self.papers.setdefault(event.question, event)
             elif event.kind == "pass":
