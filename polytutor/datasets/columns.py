@@ -1,7 +1,7 @@
 """A column of cells turned into numbers or words, however its author's country writes them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from polytutor.datasets.header import looks_numeric
 from polytutor.datasets.workbooks import Numeral
 
 NO_TEXT = frozenset({"", "NA", "#N/A"})
@@ -35,7 +36,6 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
     return re.compile(rf"{signed}|{bracketed}|{digits}-|[-+]?[Ii]nf")
 
 
-_ORDINARY = re.compile(r"[-+0-9.eE]*")
 _NUMBER = {mark: _number_pattern(mark) for mark in OTHER_MARK}
 _PLAIN = {
     mark: str.maketrans(f"{mark}−–(", ".---", f"{other}{_SPACES}'’{_CURRENCIES})")
@@ -52,24 +52,26 @@ _CODE = re.compile(r"[A-Z][A-Z&/ -]*[A-Z]")
 
 @dataclass(frozen=True)
 class CellColumn:
-    """A named column, held as its distinct cells so that each spelling is read only once."""
+    """A named column, held as a list of spellings so that a repeated one is read only once."""
 
     name: str
-    texts: Sequence[str]  # the distinct cells, trimmed
+    texts: Sequence[str]  # trimmed
     codes: NDArray[np.intp]  # each row's place in `texts`
     missing: Collection[str | float]  # text matches by spelling, and a number by value
 
     @classmethod
     def of(cls, name: str, cells: NDArray, missing: Collection[str | float]) -> "CellColumn":
+        texts = cells.tolist()
+        # Plain numbers seldom repeat, and are converted all at once. Dates must not pass for them.
+        if any(map(looks_numeric, texts[:9])) and _is_ordinary(texts):
+            return cls(name, texts, np.arange(len(texts)), missing)
         codes, distinct = pd.factorize(cells)
-        raw = distinct.tolist()
-        texts = [cell if type(cell) is Numeral else cell.strip() for cell in raw]
-        if not _ORDINARY.fullmatch("".join(raw)):
-            padded = [cell.lstrip() for cell in raw if cell.endswith("  ") and cell.strip()]
-            for place, text in enumerate(texts):
-                is_zero = _ZERO.fullmatch(text) or (text == "-" and padded == [_PADDED_ZERO])
-                if is_zero and text not in missing:
-                    texts[place] = Numeral(0)
+        texts = [cell if type(cell) is Numeral else cell.strip() for cell in distinct]
+        padded = [cell.lstrip() for cell in distinct if cell.endswith("  ") and cell.strip()]
+        for place, text in enumerate(texts):
+            is_zero = _ZERO.fullmatch(text) or (text == "-" and padded == [_PADDED_ZERO])
+            if is_zero and text not in missing:
+                texts[place] = Numeral(0)
         return cls(name, texts, codes, missing)
 
     def take(self, rows: NDArray) -> "CellColumn":
@@ -79,6 +81,8 @@ class CellColumn:
 
     def holds(self, text: str) -> NDArray[np.bool_]:
         """For each row, whether its cell is this text."""
+        if text not in self.texts:
+            return np.zeros(len(self.codes), dtype=bool)
         return (np.array(self.texts, dtype=object) == text)[self.codes]
 
     @cached_property
@@ -99,9 +103,10 @@ class CellColumn:
     def marks(self) -> set[str]:
         """The decimal marks under which the most spellings are numbers."""
         if self._ordinary is not None:
-            is_whole = self._ordinary.dtype.kind == "i"
             return (
-                {".", ","} if is_whole or all(map(_NUMBER[","].fullmatch, self._typed)) else {"."}
+                {".", ","}
+                if self._is_whole or all(map(_NUMBER[","].fullmatch, self._typed()))
+                else {"."}
             )
         fewest = min(map(len, self._unreadable.values()))
         return {mark for mark, cells in self._unreadable.items() if len(cells) == fewest}
@@ -110,24 +115,24 @@ class CellColumn:
         """The decimal mark that this column shows its file to use. Dates show nothing."""
         if len(self.marks) > 1 or not self.is_mostly_numbers:
             return None
-        return None if all(map(_COULD_BE_DATE.fullmatch, self._typed)) else min(self.marks)
+        return None if all(map(_COULD_BE_DATE.fullmatch, self._typed())) else min(self.marks)
 
     def ambiguous_cell(self) -> str | None:
         """A cell such as 1,234 that the rest of the column does not settle."""
-        if len(self.marks) < 2 or not self.is_mostly_numbers:
+        if len(self.marks) < 2 or not self.is_mostly_numbers or self._is_whole:
             return None
-        marked = (cell for cell in self._typed if "." in cell or "," in cell)
+        marked = (cell for cell in self._typed() if "." in cell or "," in cell)
         return next(filter(_NUMBER["."].fullmatch, marked), None)
 
     def has_thousands(self) -> bool:
         """Whether it is like 1.200 and 980. A format that kept those zeros would write 980.000."""
-        digits = [re.sub(r"[^\d.,]", "", cell) for cell in self._typed]
+        digits = [re.sub(r"[^\d.,]", "", cell) for cell in self._typed()]
         longest_whole = max((len(cell) for cell in digits if cell.isdigit()), default=0)
         return longest_whole == 3 and any(c.endswith("0") and not c.isdigit() for c in digits)
 
     def is_money(self) -> bool:
         """Whether some cell has a currency sign, or an accountant's brackets."""
-        return not set(f"{_CURRENCIES}(").isdisjoint("".join(self._typed))
+        return not set(f"{_CURRENCIES}(").isdisjoint("".join(self._typed()))
 
     def numbers(self, decimal: str) -> NDArray:
         """The column as integers if it is all those, or else as floats with NaN for no number."""
@@ -154,19 +159,22 @@ class CellColumn:
         ]
         return pd.Series(pd.Series(words).array.take(self.codes))
 
+    @property
+    def _is_whole(self) -> bool:
+        return self._ordinary is not None and self._ordinary.dtype.kind == "i"
+
     @cached_property
     def _empty(self) -> frozenset[str | float]:
         return NO_NUMBER.union(self.missing)
 
-    @cached_property
-    def _typed(self) -> list[str]:
+    def _typed(self) -> Iterator[str]:
         """The spellings whose value depends on how they are read."""
-        return [t for t in self.texts if t not in self._empty and type(t) is not Numeral]
+        return (t for t in self.texts if t not in self._empty and type(t) is not Numeral)
 
     @cached_property
     def _are_months(self) -> bool:
         """Whether the numbers are all like 03.2024."""
-        numbers = filter(_NUMBER["."].fullmatch, self._typed)
+        numbers = filter(_NUMBER["."].fullmatch, self._typed())
         first = next(numbers, "")
         return bool(_MONTH_AND_YEAR.fullmatch(first)) and all(
             map(_MONTH_AND_YEAR.fullmatch, numbers)
@@ -176,25 +184,34 @@ class CellColumn:
     def _unreadable(self) -> dict[str, set[str]]:
         """For each decimal mark, the spellings that are no numbers."""
         return {
-            mark: {t for t in self._typed if self._are_months or not number.fullmatch(t)}
+            mark: {t for t in self._typed() if self._are_months or not number.fullmatch(t)}
             for mark, number in _NUMBER.items()
         }
 
     @cached_property
     def _ordinary(self) -> NDArray | None:
         """The values of `texts`, if all are written as Python writes them: the quick case."""
-        texts = ["" if t in NO_NUMBER else t for t in self.texts]
-        if _ORDINARY.fullmatch("".join(texts)) and not self.missing and not self._are_months:
-            with suppress(ValueError):
-                return _array([text or "nan" for text in texts])
+        if self.missing or self._are_months:
+            return None
+        with suppress(ValueError):
+            if _is_ordinary(self.texts):
+                return _array(self.texts)
+        with suppress(ValueError):
+            if _is_ordinary([text for text in self.texts if text not in NO_NUMBER]):
+                return _array(["nan" if text in NO_NUMBER else text for text in self.texts])
         return None
 
 
-def _array(plain: list[str]) -> NDArray:
+def _is_ordinary(texts: Sequence[str]) -> bool:
+    """Whether the texts have only the characters of Python's own numbers."""
+    return not "".join(texts).encode(errors="replace").translate(None, b"-+0123456789.eE")
+
+
+def _array(plain: Sequence[str]) -> NDArray:
     try:
         return np.fromiter(map(int, plain), dtype=np.int64)
     except (ValueError, OverflowError):
-        return np.fromiter(map(float, plain), dtype=float)
+        return np.array(plain, dtype=float)
 
 
 def _plain(cell: str, decimal: str) -> str:

@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from polytutor.datasets import not_data
-from polytutor.datasets.columns import OTHER_MARK, WORD, CellColumn
+from polytutor.datasets.columns import BLANK, OTHER_MARK, WORD, CellColumn
 from polytutor.datasets.header import looks_numeric
 from polytutor.datasets.limits import check_cells
 from polytutor.datasets.sheets import NotText, Sheet, read_sheet
@@ -90,7 +90,7 @@ class _Reading:
         self.kept_lines = [item for item in keep if not isinstance(item, str)]
         self.header = [cell.strip() for cell in saved.rows[saved.header]]
         self.columns = _cell_columns(file, self.header, saved.rows[saved.header + 1 :], missing)
-        self.lines = np.array(saved.lines[saved.header + 1 :], dtype=int)
+        self.lines = np.fromiter(saved.lines[saved.header + 1 :], dtype=int)
         self.decimal = "."
         self.remarks: list[str] = []
         titles = zip(saved.lines[: saved.header], saved.rows, strict=False)
@@ -98,13 +98,12 @@ class _Reading:
 
     def leave_out_text(self, skip: list[int]) -> None:
         """Leave out empty rows and columns, skipped lines, repeated headers, units and notes."""
-        self._drop(np.all([column.holds("") for column in self.columns], axis=0))
+        self._drop(self._rows_of([""] * len(self.columns)))
         self._leave_out(np.isin(self.lines, skip))
         # A plain title needs no remark, but numbers above the header could have been meant as data.
         titles = zip(self.saved.lines[: self.saved.header], self.saved.rows, strict=False)
         lines = [line for line, row in titles if sum(map(looks_numeric, row)) > 1]
-        named = [column.holds(column.name) for column in self.columns]
-        lines += self._leave_out(np.all(named, axis=0))
+        lines += self._leave_out(self._rows_of([column.name for column in self.columns]))
         rows = np.arange(len(self.lines))
         has_units = len(rows) > 1 and not_data.has_units(self.columns)
         units = self._leave_out(rows == 0) if has_units else []
@@ -202,7 +201,11 @@ class _Reading:
         return column.words({"NA", *self.kept_texts})
 
     def _remark_on_dashes(self, column: CellColumn) -> None:
-        if "-" in column.texts and "-" not in column.missing and column.is_money():
+        if (
+            BLANK in column.kinds
+            and "-" in {*column.texts} - {*column.missing}
+            and column.is_money()
+        ):
             self.remarks.append(
                 f"{self._where(column, '-')} was read as missing, but accounts also write zero so. "
                 "Type 0 in such cells, or pass missing='-' if they have no value."
@@ -210,6 +213,14 @@ class _Reading:
 
     def _numbers(self, column: CellColumn) -> NDArray:
         return column.numbers(self.decimal if len(column.marks) > 1 else min(column.marks))
+
+    def _rows_of(self, cells: list[str]) -> NDArray[np.bool_]:
+        """For each row, whether it has just these cells."""
+        rows = np.ones(len(self.lines), dtype=bool)
+        for column, cell in zip(self.columns, cells, strict=True):
+            if rows.any():
+                rows &= column.holds(cell)
+        return rows
 
     def _drop(self, rows: NDArray[np.bool_]) -> None:
         if rows.all():
