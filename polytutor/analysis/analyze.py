@@ -55,11 +55,12 @@ def analyze(
 
 
 def _apart(data: Prepared, gaps: pd.DataFrame) -> Iterator[str]:
-    for name in list(data.by_group())[1:]:
+    names = list(data.by_group())
+    for place, name in enumerate(names[1:], 1):
         if name not in set(gaps["group"]):
             yield (
-                f"{name} is compared with no group before it, since their ranges of {data.x} do "
-                f"not overlap. A gap between them could be due to {data.x} or to {data.group}, "
+                f"{name} cannot be compared with {' or '.join(names[:place])}, since their ranges "
+                f"of {data.x} do not overlap. A gap could be due to {data.x} or to {data.group}, "
                 "and these data cannot tell which. Ignore the model's own figure for it."
             )
 
@@ -162,8 +163,10 @@ class Analysis:
             turns = [float(x) for x in curve.turning_points() if low < x < high]
         except InputError:  # A step function has none.
             return
-        for before, x in zip([low, *turns], turns, strict=False):
-            yield f"{'peak' if curve(x) > curve(before) else 'dip'} at {x:.4g}"
+        for before, x, after in zip([low, *turns], turns, [*turns[1:], high], strict=False):
+            rises = curve.change([before, after], x)
+            is_sure = (abs(rises) > 2 * rises.standard_error).all()
+            yield f"{'peak' if rises[0] > 0 else 'dip'} at {x:.4g}" + " (unsure)" * (not is_sure)
 
 
 def _difference(row: pd.Series) -> list[str]:

@@ -11,6 +11,7 @@ FOLDS = 10
 HIGHEST_DEGREE = 5  # A shape that needs more is better served by a spline.
 SPLINE_COLUMNS = (6, 10)
 MOST_COEFFICIENTS = 130
+SPLINE_GAIN = 1.05  # A spline has no readable equation, so it must beat polynomials by this ratio.
 NEAR_TIE = 1.1  # the most by which a simpler formula's error may exceed the least, as a ratio
 
 
@@ -51,9 +52,11 @@ def simplest_near_the_best(validation: FormulaValidation) -> str:
     This is the one-standard-error rule on the *differences* between two formulas' errors, fold by
     fold. A hard fold is hard for both, so differences are measured far better than errors are.
     """
-    table = validation.table()
-    is_close = validation.mse <= NEAR_TIE * validation.mse.min()
-    excess = validation.fold_mse[:, is_close] - validation.fold_mse[:, [validation.mse.argmin()]]
+    table, fold_errors = validation.table(), validation.fold_mse
+    is_spline = np.array([" ~ ns(" in formula for formula in table.index])
+    errors = np.where(is_spline, SPLINE_GAIN, 1) * validation.mse
+    best, is_close = errors.argmin(), errors <= NEAR_TIE * errors.min()
+    excess = fold_errors[:, is_close] - fold_errors[:, [best]]
     ties = excess.mean(axis=0) <= excess.std(axis=0, ddof=1) / np.sqrt(len(excess))
-    tied = [*table.index[is_close][ties], validation.best_formula]
-    return str(table.loc[tied].sort_values(["coefficients", "mse"]).index[0])
+    tied = table[is_close][ties]
+    return str(tied.sort_values(["coefficients", "mse"]).index[0])

@@ -13,7 +13,11 @@ from polytutor.errors import InputError
 from polytutor.regression.display import cell
 
 FEWEST_ROWS, FEWEST_IN_GROUP, MOST_GROUPS = 5, 3, 40
-DATE_FORMATS = ("ISO8601", "%d.%m.%Y", "%m.%Y", "%m/%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d")
+DATE_FORMATS = (
+    *("ISO8601", "%Y/%m/%d", "%d.%m.%Y", "%d.%m.%y", "%m.%Y", "%m/%Y"),
+    *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y"),
+    *("%b %Y", "%B %Y", "%b-%y", "%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%b %d, %Y"),
+)
 
 
 @dataclass(frozen=True)
@@ -126,10 +130,14 @@ def _numbers(column: pd.Series, part: str) -> pd.Series:
     if (bad := ~np.isfinite(numbers)).any() or column.dtype.kind in "mM":
         # In a column of text, the cell to blame is one that no country would take for a number.
         cells = sorted(map(str, column[bad if bad.any() else ~bad].unique()), key=looks_numeric)
+        advice = (
+            f"Correct such cells, or read the file with missing={cells[0]!r} if that is no value."
+            if 2 * sum(map(looks_numeric, column.astype(str))) > len(column)
+            else "Put any unit in the heading, and write dates as 2024-03-31. If the column holds "
+            "categories, make it the group."
+        )
         raise InputError(
-            f"The {part} {column.name!r} must hold numbers, but it has {_listed(cells, 3)}. "
-            f"Correct such cells, or read the file with missing={cells[0]!r} if that stands for no "
-            "value. Write dates as 2024-03-31. If the column holds categories, make it the group."
+            f"The {part} {column.name!r} must hold numbers, but has {_listed(cells, 3)}. {advice}"
         )
     return numbers
 

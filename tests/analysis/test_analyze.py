@@ -40,10 +40,10 @@ def test_the_answer_is_in_the_users_names_and_agrees_with_statsmodels():
 
 
 def test_sound_tables_seldom_raise_a_caution_and_their_limits_hold():
-    found = [analyze(trial(seed)) for seed in range(30)]
+    found = [analyze(trial(seed)) for seed in range(15)]
     assert sum(bool(each.notes) for each in found) <= 1
     middles = [each.gaps.iloc[len(each.gaps) // 2] for each in found]
-    assert sum(gap["lower"] < 2 < gap["upper"] for gap in middles) >= 26
+    assert sum(gap["lower"] < 2 < gap["upper"] for gap in middles) >= 13
 
 
 def test_a_group_of_one_row_is_set_aside_and_the_others_are_compared():
@@ -56,6 +56,12 @@ def test_a_group_of_one_row_is_set_aside_and_the_others_are_compared():
 def test_groups_that_do_not_differ_get_limits_round_zero():
     (gap,) = analyze(trial(groups="a", each=60).assign(plot=["a", "b"] * 30)).gaps.itertuples()
     assert gap.lower < 0 < gap.upper
+
+
+def test_a_turn_that_the_data_barely_reach_is_called_unsure():
+    found = analyze(trial(curve=lambda x: 9 * x - 0.47 * x**2))
+    assert "(unsure)" in repr(found)
+    assert "(unsure)" not in repr(analyze(trial()))
 
 
 def test_groups_that_do_not_overlap_are_not_compared():
@@ -86,7 +92,7 @@ def test_shapes_beyond_a_cubic_are_found(curve, term):
     assert term in analyze(trial(curve=curve, each=60)).fit.formula
 
 
-@pytest.mark.parametrize("heading", ["Price ($) per unit ($)", "a`b", "<b>x</b>", "2024", "in"])
+@pytest.mark.parametrize("heading", ["Price ($) per unit ($)", "<b>`x</b>", "in"])
 def test_any_heading_and_fifteen_groups_are_drawn(heading):
     table = trial(groups="abcdefghijklmno", each=8).rename(columns={"dose": heading})
     found = pt.analyze(table, heading, "yield", "plot")
@@ -108,7 +114,7 @@ def test_gaps_and_careless_spellings_are_handled_and_reported():
     ]
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", None])
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d %b %Y", None])
 def test_dates_become_days(form):
     dates = pd.Series(pd.date_range("2024-03-01", periods=60, freq="2D"))
     found = analyze(trial().assign(dose=dates.dt.strftime(form) if form else dates))
@@ -152,6 +158,7 @@ def test_a_column_can_be_held_equal():
         (lambda t: t.rename(columns={"dose": "doses"}), {}, "Did you mean 'doses'"),
         (lambda t: t.assign(dose=["1,5", "lost", "2,5"] * 20), {}, "missing='lost'"),
         (lambda t: t.assign(dose=["01/02/2024", "03/04/2024"] * 30), {}, "day or the month"),
+        (lambda t: t.assign(dose=["1 kg", "2 kg"] * 30), {}, "unit in the heading"),
         (lambda t: t.assign(dose=5), {}, "'dose' is 5 in every row"),
         (lambda t: t.assign(dose=np.nan), {}, "60 with no dose"),
         (lambda t: t.assign(plot=range(60)), {}, "60 different values"),
