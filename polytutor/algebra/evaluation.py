@@ -70,7 +70,7 @@ def _evaluate_about(center: float, coefficients: Sequence[Fraction], x: np.ndarr
     z = x - center if center else x
     values = _horner_in_place(centered, z)
     margins = np.abs(centered) / MAX_CANCELLATION
-    # The terms are largest at the farthest point, which clears most values at one stroke.
+    # The terms are largest at the farthest point, so a value above that bound needs no check.
     widest = horner(list(margins), max(z.max(), -z.min()))
     small = np.flatnonzero((values < widest) & (values > -widest))
     doubtful = small[_horner_in_place(margins, np.abs(z[small])) > np.abs(values[small])]

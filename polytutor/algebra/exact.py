@@ -21,7 +21,7 @@ LARGEST_FLOAT = int(sys.float_info.max)
 APPROXIMATELY = r"\approx "
 
 
-def _closed(operation: Callable[..., Any]) -> Callable[..., Any]:
+def _staying_exact(operation: Callable[..., Any]) -> Callable[..., Any]:
     """A method of `Fraction`, made to give `Exact` where it gave `Fraction`."""
 
     def method(self: "Exact", *others: Any) -> Any:
@@ -34,13 +34,13 @@ def _closed(operation: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _arithmetic(operation: Callable[..., Any]) -> Callable[..., Any]:
-    """As `_closed`, but a float gives a float, rounded once so that 0.35 - 0.1 is 0.25."""
-    closed = _closed(operation)
+    """As `_staying_exact`, but a float gives a float, rounded once so that 0.35 - 0.1 is 0.25."""
+    exactly = _staying_exact(operation)
 
     def method(self: "Exact", other: Any) -> Any:
         if isinstance(other, float) and math.isfinite(other):
-            return float(closed(self, exact(other)))
-        return closed(self, other)
+            return float(exactly(self, exact(other)))
+        return exactly(self, other)
 
     return method
 
@@ -74,9 +74,13 @@ class Exact(Fraction):
     __rtruediv__ = _arithmetic(Fraction.__rtruediv__)
     __floordiv__ = _arithmetic(Fraction.__floordiv__)
     __rfloordiv__ = _arithmetic(Fraction.__rfloordiv__)
-    __pow__, __rpow__ = _closed(operator.pow), _closed(Fraction.__rpow__)
-    __neg__, __pos__, __abs__ = _closed(operator.neg), _closed(operator.pos), _closed(abs)
-    __round__ = _closed(round)
+    __pow__, __rpow__ = _staying_exact(operator.pow), _staying_exact(Fraction.__rpow__)
+    __neg__, __pos__, __abs__ = (
+        _staying_exact(operator.neg),
+        _staying_exact(operator.pos),
+        _staying_exact(abs),
+    )
+    __round__ = _staying_exact(round)
     __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)

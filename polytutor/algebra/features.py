@@ -1,11 +1,12 @@
 """Tables of a predictor's powers, raw or centered."""
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from polytutor.algebra.inputs import read_column, read_degree, read_number
+from polytutor.algebra.inputs import Number, read_column, read_degree, read_number
 from polytutor.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def whole_if_possible(column: np.ndarray) -> np.ndarray:
     return column.astype(np.int64) if is_whole else column
 
 
-def feature_table(xs: Any, degree: int, center: Any = None) -> "pd.DataFrame":
+def feature_table(xs: ArrayLike, degree: int, center: Number | None = None) -> "pd.DataFrame":
     """The powers of x up to `degree` or, given a center, x and the powers of z = x - center.
 
     >>> feature_table([2, 4, 10], degree=3, center=6)

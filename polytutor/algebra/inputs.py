@@ -9,13 +9,17 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from numbers import Integral, Rational, Real
-from typing import Any
+from typing import Any, SupportsFloat, TypeAlias
 
 import numpy as np
 
 from polytutor.algebra.exact import LARGEST_FLOAT, Exact
 from polytutor.errors import InputError
 from polytutor.notation.decimals import exact
+
+# An int, float, Fraction or Decimal, or one of numpy's or sympy's; and a pair (low, high) of them.
+Number: TypeAlias = SupportsFloat
+Span: TypeAlias = Iterable[Number]
 
 MAX_DEGREE = 50
 DATE_TEXT = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T]\d.*)?")

@@ -4,15 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product, zip_longest
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 import sympy as sp
+from numpy.typing import ArrayLike
 
 from polytutor.algebra.evaluation import changes_in_floats, evaluate_floats, horner, shifted
 from polytutor.algebra.exact import APPROXIMATELY, Exact, is_rounded
 from polytutor.algebra.features import whole_if_possible
 from polytutor.algebra.inputs import (
+    Number,
     is_many,
     numpy_coefficients,
     read_column,
@@ -37,6 +39,9 @@ from polytutor.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Coefficient: TypeAlias = Number | str | sp.Expr  # a string is one plain name, such as "b0"
+Argument: TypeAlias = "Number | ArrayLike | sp.Expr"
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -63,7 +68,11 @@ class Polynomial:
     __array_ufunc__ = None
 
     def __init__(
-        self, coefficients: Iterable[Any], variable: Any = None, *, center: Any = None
+        self,
+        coefficients: Iterable[Coefficient],
+        variable: str | sp.Symbol | None = None,
+        *,
+        center: Coefficient | None = None,
     ) -> None:
         converted = numpy_coefficients(coefficients)
         given = read_sequence(coefficients if converted is None else converted, "coefficients")
@@ -87,7 +96,9 @@ class Polynomial:
         )
 
     @classmethod
-    def from_sympy(cls, expression: Any, variable: Any = None) -> "Polynomial":
+    def from_sympy(
+        cls, expression: sp.Expr, variable: str | sp.Symbol | None = None
+    ) -> "Polynomial":
         """The polynomial that a sympy expression is: in `variable`, its only symbol, x or z."""
         return cls(*read_expression(expression, variable))
 
@@ -107,7 +118,7 @@ class Polynomial:
         """The highest power with a coefficient other than zero; 0 for any constant."""
         return len(self.coefficients) - 1
 
-    def __call__(self, x: Any) -> Any:
+    def __call__(self, x: "Argument | Polynomial") -> Any:
         """The value: exact at a number, floats on an array, an expression at an expression."""
         if isinstance(x, Polynomial):
             return x._with([0]) + horner(self.coefficients, x)
@@ -119,7 +130,7 @@ class Polynomial:
         terms = (value * x**power for power, value in enumerate(self.coefficients))
         return read_value(sp.Add(*terms), "The result")
 
-    def change(self, start: Any, end: Any) -> Any:
+    def change(self, start: Argument, end: Argument) -> Any:
         """How much the value changes from `start` to `end`."""
         if is_many(start) or is_many(end):
             pairs = np.broadcast_arrays(read_floats(start, "start"), read_floats(end, "end"))
@@ -134,11 +145,11 @@ class Polynomial:
         """The slope, as a polynomial."""
         return self._with([k * value for k, value in enumerate(self.coefficients)][1:] or [0])
 
-    def slope(self, x: Any) -> Any:
+    def slope(self, x: Argument) -> Any:
         """The slope of the tangent at x."""
         return self.derivative()(x)
 
-    def change_table(self, xs: Any) -> "pd.DataFrame":
+    def change_table(self, xs: ArrayLike) -> "pd.DataFrame":
         """The mean, the change over the next unit and the slope, at each x."""
         import pandas as pd
 
@@ -156,7 +167,7 @@ class Polynomial:
         """Each x at which the curve starts to bend the other way, from left to right."""
         return self.derivative().turning_points()
 
-    def centered_at(self, center: Any) -> "Polynomial":
+    def centered_at(self, center: Coefficient) -> "Polynomial":
         """The same curve in powers of z = x - center, so that `g(z) == f(center + z)`."""
         center = self._read_center(center)
         coefficients = shifted(self.coefficients, center)
@@ -170,18 +181,18 @@ class Polynomial:
             return self
         return Polynomial(shifted(self.coefficients, -self.center), self.raw_symbol)
 
-    def centering_steps(self, center: Any) -> CenteringSteps:
+    def centering_steps(self, center: Coefficient) -> CenteringSteps:
         """The working of `centered_at`, with each binomial expansion written out."""
         center = self._read_center(center)
         return CenteringSteps(self.coefficients, center, self.symbol, self._centered_symbol(center))
 
     def __add__(self, other: Any) -> "Polynomial":
-        template, other = self._partner(other)
+        template, other = self._in_one_variable(other)
         pairs = zip_longest(self.coefficients, other.coefficients, fillvalue=0)
         return template._with([mine + theirs for mine, theirs in pairs])
 
     def __mul__(self, other: Any) -> "Polynomial":
-        template, other = self._partner(other)
+        template, other = self._in_one_variable(other)
         result: list[Any] = [0] * (self.degree + other.degree + 1)
         for i, j in product(range(self.degree + 1), range(other.degree + 1)):
             result[i + j] += self.coefficients[i] * other.coefficients[j]
@@ -266,7 +277,7 @@ class Polynomial:
     def _centered_symbol(self, center: Value) -> sp.Symbol:
         return unused_symbol("zuv", self.symbol, center, *self.coefficients)
 
-    def _partner(self, other: Any) -> tuple["Polynomial", "Polynomial"]:
+    def _in_one_variable(self, other: Any) -> tuple["Polynomial", "Polynomial"]:
         """Whichever operand has the result's variable, and the other operand as a polynomial."""
         if isinstance(other, sp.Expr):
             return self, Polynomial.from_sympy(other, self.variable)

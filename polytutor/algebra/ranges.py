@@ -4,9 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from polytutor.algebra.exact import Exact, exact_text
 from polytutor.algebra.features import SUPERSCRIPTS, power_name
 from polytutor.algebra.inputs import (
+    Number,
+    Span,
     read_column,
     read_degree,
     read_floats,
@@ -92,7 +96,11 @@ def _listed(numbers: Sequence[Exact]) -> str:
 
 
 def power_ranges(
-    values: Any = None, *, interval: Any = None, degree: int, center: Any = None
+    values: ArrayLike | None = None,
+    *,
+    interval: Span | None = None,
+    degree: int,
+    center: Number | None = None,
 ) -> PowerRanges:
     """The range of each power of x, or of z = x - center, over observed values or an interval.
 
@@ -139,7 +147,7 @@ def _range_of(value_at: Mapping[Exact, Any]) -> PowerRange:
     return PowerRange(low, high, low_at, high_at)
 
 
-def is_extrapolation(new_x: Any, observed: Any) -> Any:
+def is_extrapolation(new_x: ArrayLike, observed: ArrayLike) -> Any:
     """Whether a new x, or each of several, lies outside the range of the observed values.
 
     >>> is_extrapolation(6, [1, 2, 3, 4, 5]), is_extrapolation([0, 1, 2.5], [1, 5]).tolist()

@@ -1,7 +1,7 @@
 """What the still plots and the explorers both draw: curves, chords, turning points, a z axis."""
 
 import reprlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -42,7 +42,7 @@ def x_grid(interval: Any) -> np.ndarray:
     return np.linspace(float(low), float(high), CURVE_POINTS)
 
 
-def heights(f: Callable[[Any], Any], x: np.ndarray) -> np.ndarray:
+def heights(f: Any, x: np.ndarray) -> np.ndarray:
     """The function or fit at each x, whether it takes arrays or only one number at a time."""
     if not callable(f) or isinstance(f, sp.Expr):
         f = read_polynomial(f)

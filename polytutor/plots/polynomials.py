@@ -1,14 +1,18 @@
 """Plots of curves that are given, not fitted."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
+import sympy as sp
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from polytutor.algebra.exact import Exact
 from polytutor.algebra.features import power_name
 from polytutor.algebra.inputs import (
+    Number,
+    Span,
     is_many,
     read_column,
     read_degree,
@@ -44,18 +48,22 @@ from polytutor.plots.style import (
     shade_extrapolation,
 )
 
+# A polynomial, its coefficients or a sympy expression; a curve may also be any function or fit.
+PolynomialLike: TypeAlias = "Polynomial | Iterable[Number] | sp.Expr"
+Curve: TypeAlias = "PolynomialLike | Callable[[Any], Any]"
+
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 CROWD = 60
 
 
 def curves(
-    functions: Any,
-    interval: Any,
+    functions: "Curve | Mapping[str, Curve] | Sequence[Curve]",
+    interval: Span,
     *,
     xlabel: str = "x",
     ylabel: str = "y",
-    observed: Any = None,
-    points: Any = None,
+    observed: ArrayLike | None = None,
+    points: tuple[ArrayLike, ArrayLike] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plot {label: function}, shaded outside the `observed` x, with `points=(xs, ys)` as dots."""
@@ -86,10 +94,10 @@ def curves(
 
 
 def chord_and_tangent(
-    f: Any,
-    start: Any,
-    interval: Any,
-    step: Any = 1,
+    f: PolynomialLike,
+    start: Number,
+    interval: Span,
+    step: Number = 1,
     *,
     xlabel: str = "x",
     ylabel: str = "y",
@@ -107,9 +115,9 @@ def chord_and_tangent(
 
 
 def centering(
-    f: Any,
-    center: Any,
-    interval: Any,
+    f: PolynomialLike,
+    center: Number,
+    interval: Span,
     *,
     xlabel: str = "x",
     ylabel: str = "y",
@@ -130,7 +138,7 @@ def centering(
 
 
 def power_range(
-    interval: Any, power: int, center: Any = 0, *, xlabel: str = "x", ax: Axes | None = None
+    interval: Span, power: int, center: Number = 0, *, xlabel: str = "x", ax: Axes | None = None
 ) -> Axes:
     """Plot a power of x - center over an interval, with its ends and its extremes marked."""
     power, center = read_degree(power, "power"), read_number(center, "center")
@@ -159,10 +167,10 @@ def power_range(
 
 
 def sweep(
-    f: Any,
+    f: PolynomialLike,
     power: int,
-    values: Any,
-    interval: Any,
+    values: Iterable[Number],
+    interval: Span,
     *,
     xlabel: str = "x",
     ylabel: str = "y",
@@ -200,7 +208,7 @@ def _with_coefficient(f: Polynomial, power: int, value: Exact) -> Polynomial:
     return Polynomial(coefficients, f.symbol)
 
 
-def _stretched(interval: Any, *points: Exact) -> tuple[Exact, Exact]:
+def _stretched(interval: Span, *points: Exact) -> tuple[Exact, Exact]:
     """The interval, widened if need be so that no marked point is left off the curve."""
     reach = [*read_interval(interval), *points]
     return min(reach), max(reach)

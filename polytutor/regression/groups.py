@@ -1,4 +1,8 @@
-"""The groups of rows that a formula's dummies mark out."""
+"""Arithmetic on the groups of rows that a formula's 0-or-1 columns, its dummies, mark out.
+
+With levels a, b and c, R's columns are 1, [b] and [c]. Group a is then 1 − [b] − [c], written
+(1, −1, −1). `substitution.py` uses this to give each group a basis chosen on its own rows.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +11,7 @@ from polytutor.algebra.design import Design
 from polytutor.algebra.design.values import multiply_out
 from polytutor.algebra.orthogonal import Floats
 
-# A sum of whole multiples of the design's products of dummies that is 1 in the group, else 0.
+# The multiple of each product of dummies, in a sum that is 1 in the group and 0 elsewhere.
 Group = tuple[float, ...]
 
 
@@ -26,7 +30,7 @@ class Groups:
     def __init__(self, design: Design) -> None:
         variables = variables_of(design).items()
         binary = [label for label, values in variables if _is_binary(values)]
-        # Two numeric columns may add up to 1 in the data, yet not at a new point.
+        # Only one numeric column counts: two may add up to 1 in the data, yet not at a new point.
         self.dummies = set(binary) - set([name for name in binary if name in design.ranges][1:])
         keys = [
             frozenset((label, power) for label, _, power in product if label in self.dummies)

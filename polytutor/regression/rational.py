@@ -1,4 +1,7 @@
-"""Least squares in exact arithmetic, on whole numbers so that no fraction is ever reduced."""
+"""Least squares in exact arithmetic: the normal equations, solved by Bareiss's elimination.
+
+It works on whole numbers throughout, so no fraction is ever reduced.
+"""
 
 import math
 from collections.abc import Callable, Sequence

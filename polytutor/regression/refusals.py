@@ -54,7 +54,7 @@ def _too_few_values(design: Design, data: Observations) -> Iterator[str]:
     for name in design.ranges:
         values = np.asarray(design.frame[name])[rows]
         if (distinct := len(np.unique(values))) < (needed := _coefficients(design, name, None)):
-            yield f"The curve needs {needed} distinct values of `{name}`, but it has only {distinct}"
+            yield f"The curve needs {needed} distinct values of `{name}`, and has only {distinct}"
         for grouping in groupings(design):
             needed, codes = _coefficients(design, name, grouping), grouping.codes(design)[0][rows]
             for code, first in zip(*np.unique(codes, return_index=True), strict=True):
