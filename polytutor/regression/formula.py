@@ -12,6 +12,7 @@ from polytutor.algebra.design import Design
 from polytutor.algebra.design.factors import texts_of
 from polytutor.algebra.design.frame import Frame, Rows
 from polytutor.algebra.design.structure import degree_in, lost_powers
+from polytutor.algebra.design.values import Undefined
 from polytutor.algebra.orthogonal import Floats
 from polytutor.errors import InputError
 from polytutor.notation.terms import names_in
@@ -173,9 +174,18 @@ class FormulaFit(Fit):
 
     def _points(self, new: NewData) -> Points:
         table = self._as_table(new)
-        frame, names = Frame(table), list(self._columns)
+        frame, needed = Frame(table), list(self._columns)
         single = isinstance(table, Mapping) and not any(map(np.ndim, table.values()))
-        omitted = Omitted.of({name: frame.cells(name).missing for name in names})
+        try:
+            return self._points_complete_in(needed, frame, single)
+        except Undefined:
+            # A row left out for its missing response may hold a level that no fitted row has.
+            response = names_in(*self._model.terms.nodes[:1])
+            needed += [name for name in response if name in frame.names]
+        return self._points_complete_in(needed, frame, single)
+
+    def _points_complete_in(self, needed: list[str], frame: Frame, single: bool) -> Points:
+        omitted = Omitted.of({name: frame.cells(name).missing for name in needed})
         rows, offset = np.empty((len(self.names), 0)), np.empty(0)
         outside = np.zeros(frame.rows, dtype=bool)
         complete = frame if omitted is None else Rows(frame, omitted.kept)
@@ -186,7 +196,9 @@ class FormulaFit(Fit):
         if omitted is not None:
             rows, offset = padded(rows, omitted), padded(offset, omitted)
         why = OUTSIDE_GROUP if self._ranges.has_groups else OUTSIDE
-        return Points(rows, offset, outside, single, _plain_columns(frame, names), why)
+        return Points(
+            rows, offset, outside, single, _plain_columns(frame, list(self._columns)), why
+        )
 
     def _slopes(self, new: NewData, variable: str | None) -> tuple[Floats, Floats]:
         variable = self._numeric_variable(variable, "slope")

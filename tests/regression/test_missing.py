@@ -72,6 +72,14 @@ def test_a_fit_is_that_of_the_rows_complete_in_the_columns_it_uses(cells):
     assert_array_equal(np.isnan(fit.predict(gaps)), gaps[["hours", "g"]].isna().any(axis=1))
 
 
+def test_a_level_seen_only_without_a_response_is_predicted_as_nan():
+    data = {"y": [1, 3, None, 5], "g": list("aacb")}
+    fit = pt.fit_formula("y ~ g", data)
+    assert_allclose(fit.predict(data), [2, 2, np.nan, 5])
+    with pytest.raises(ValueError, match="level 'c', which the model does not know"):
+        fit.predict({"g": "c"})
+
+
 def test_it_is_said_wherever_a_fit_is_shown():
     line, curve = (pt.fit_formula(f"score ~ poly(hours, {degree})", GAPS) for degree in (1, 2))
     shown = [
