@@ -157,7 +157,11 @@ class Function(Key):
         ):
             return verdict
         if len(reading) > 1 and len({str(each.numbers) for each in reading}) == 1:
-            return Verdict("wrong", "It gives that for every input. Use the names in its brackets.")
+            return Verdict(
+                "wrong",
+                "It gives that for every input. Use the names in its brackets.",
+                mistake="argument-ignored",
+            )
         if trial.numbers.shape != right.shape:
             return Verdict("wrong", "That has the wrong shape. Count its values, rows and columns.")
         return Verdict("wrong", "Work that case by hand, and compare each step.")

@@ -186,7 +186,11 @@ class Numbers(Numeric):
         if given.size == 1 < right.size:
             return Verdict("wrong", "That is one number. List them all, with commas between.")
         if given.ndim == 1 and given.size > right.size > 1 and _repeats(given, right.size):
-            return Verdict("wrong", "A list or tuple times a number repeats it. Use an array.")
+            return Verdict(
+                "wrong",
+                "A list or tuple times a number repeats it. Use an array.",
+                mistake="list-times-two",
+            )
         if given.ndim != right.ndim:
             return Verdict("wrong", "That is one list, and a table of rows and columns is wanted.")
         names = ["entries"] if right.ndim == 1 else ["rows", "columns"]

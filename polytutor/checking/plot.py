@@ -112,7 +112,11 @@ class Plot(Key):
         spare = [s for s in candidates if not any(_follows(s, right) for right in self.right)]
         what = "curve" if missing.joined else "set of points"
         if not spare:
-            return Verdict("wrong", f"What you drew is right, but a {what} is missing.")
+            return Verdict(
+                "wrong",
+                f"What you drew is right, but a {what} is missing.",
+                mistake="series-missing",
+            )
         nearest = min(spare, key=lambda s: (s.joined != missing.joined, _distance(s, missing)))
         verdict = _slip_in(nearest, missing) or Verdict(
             "wrong", f"A {what} is not the one asked for. Work out one of its points by hand."

@@ -22,6 +22,10 @@ EXPLANATIONS = {
     "Check which the question wants first.",
     "wrong-order": "The right values are there, but in another order. "
     "Keep to the order of the question.",
+    "entry-dropped": "What is there is right, but one entry, row or column is missing. "
+    "Check where the question starts and ends.",
+    "extra-entry": "The right values are there, with one entry, row or column too many. "
+    "Check where the question starts and ends.",
     "transposed": "Rows and columns have changed places. Check what each row should stand for.",
     "caret-is-xor": "If you wrote a power with `^`, that is the cause: in Python it is a "
     "different operation (XOR). Write powers with `**`.",
@@ -30,6 +34,7 @@ EXPLANATIONS = {
     "axes-swapped": "The two axes have changed places. The horizontal values come first.",
 }
 FACTORS = (-1, 1000, 0.001, 100, 0.01, 10, 0.1, 1e6, 1e-6)
+_LONGEST_COMPARED = 20
 _UNIT_SIZES = {"tens": 10, "decades": 10, "hundreds": 100, "millions": 1e6}
 
 
@@ -45,7 +50,9 @@ def find_slip(
     if right.ndim == 2 and precision.agree(given.T, right):
         return slip("transposed")
     if given.shape != right.shape:
-        return None
+        if _lacks_one(given, right, precision):
+            return slip("entry-dropped")
+        return slip("extra-entry") if _lacks_one(right, given, precision) else None
     # A list such as -2, 0, 2 is its own reverse with the sign changed, and is told of the sign.
     if verdict := find_factor(given, right, precision, unit):
         return verdict
@@ -91,6 +98,17 @@ def factor_name(factor: float, right: np.ndarray, unit: str | None = None) -> st
         re.search("percent|%|probability|proportion", unit) if unit else (abs(right) <= 1).all()
     )
     return "percent-or-proportion" if size == 100 and is_share else "power-of-ten"
+
+
+def _lacks_one(fewer: np.ndarray, more: np.ndarray, precision: Precision) -> bool:
+    """Whether two lists or tables differ only by one entry, row or column."""
+    if fewer.ndim != more.ndim or fewer.size < 2 or max(more.shape) > _LONGEST_COMPARED:
+        return False
+    return any(
+        precision.agree(fewer, np.delete(more, place, axis))
+        for axis, length in enumerate(more.shape)
+        for place in range(length)
+    )
 
 
 def _is_xor(given: np.ndarray, right: np.ndarray, power: int) -> bool:

@@ -88,16 +88,6 @@ EVALUATING_A_QUADRATIC = (
         "The last coefficient multiplies $x^2$, and you have multiplied it by $x$.",
     ),
     Misconception(
-        "coefficient-squared-too",
-        lambda b0, b1, b2, x: b0 + b1 * x + (b2 * x) ** 2,
-        "You squared the coefficient along with $x$. Square $x$ first, and then multiply.",
-    ),
-    Misconception(
-        "coefficient-squared-too",
-        lambda b0, b1, b2, x: b0 + b1 * x - (b2 * x) ** 2 if b2 < 0 else None,
-        "You squared the coefficient along with $x$. Square $x$ first, and then multiply.",
-    ),
-    Misconception(
         "square-term-left-out",
         lambda b0, b1, x: b0 + b1 * x,
         "That is the straight part alone. The $x^2$ term is missing.",
@@ -227,16 +217,6 @@ WRITING_A_QUADRATIC_FORMULA = (
         lambda response, predictor: f"{response} ~ {predictor} + {predictor}^2",
         "That is a straight line. In a formula, `^`, `*` and `:` combine terms, and a term "
         "combined with itself is just that term. Arithmetic needs protecting.",
-    ),
-    Misconception(
-        "caret-outside-I",
-        lambda response, predictor: f"{response} ~ {predictor} + I({predictor})^2",
-        "The caret is outside the brackets of `I()`, so it is still a formula operator.",
-    ),
-    Misconception(
-        "one-I-round-everything",
-        lambda response, predictor: f"{response} ~ I({predictor} + {predictor}^2)",
-        "One `I()` makes one column, so both powers would share one coefficient.",
     ),
     Misconception(
         "lower-term-dropped",

@@ -8,9 +8,12 @@ import pytest
 import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import curve_fit
 
+from polytutor import lessons
 from polytutor.checking import Expression, Form, Formula, Key, Number, Numbers, Range
 from polytutor.checking.exercise import Exercise
+from polytutor.checking.question import run_source
 from polytutor.errors import InputError
 from tests.checking.answering import questions
 
@@ -149,3 +152,21 @@ def test_a_whole_call_must_fit_the_family_asked_for(call, status):
 def test_the_visible_check_catches_a_column_that_does_not_exist(answer, status):
     form = Form.from_data(questions()["5.2"].parts[0].key.form.to_data())
     assert form.read(answer).status == status
+
+
+@pytest.mark.parametrize("sample", range(1, 9))
+def test_coefficients_from_an_iterative_fit_are_right(sample):
+    [exercise] = (e for e in lessons.load("fitting").exercises if e.slug == "solve-least-squares")
+    question = exercise.pose({"sample_number": sample})
+    data = run_source(question.setup)
+    found, _ = curve_fit(lambda x, a, b, c: a + b * x + c * x**2, data["x"], data["y"])
+    assert question.parts[0].key.judge(found).status == "correct"
+
+
+def test_the_offset_exercise_asks_for_a_poisson_model():
+    formula = "claims ~ mileage + I(mileage^2) + offset(log(years))"
+    families = ("poisson", "gaussian")
+    assert [marks("offset-formula", f"glm({formula}, family={f})").score for f in families] == [
+        1,
+        0,
+    ]

@@ -54,7 +54,12 @@ def test_spellings_and_slips(lesson, name, code, expected):
         ("features", "mean-function", lambda x: [][x], "Python said `IndexError"),
         ("features", "linear-in-coefficients", "A", "left one out"),
         ("features", "linear-in-coefficients", "ACD", "does not belong"),
-        ("centering", "center-the-cubic", "14 + 0.4x + 0.01x² + 0.001x³", "Write it in `z`"),
+        (
+            "centering",
+            "center-the-cubic",
+            "14 + 0.4x + 0.01x² + 0.001x³",
+            "use `x` in place of `z`",
+        ),
         ("centering", "centered-function", lambda age: 14.848, "for every input"),
         ("formulas", "quadratic-formula", "y ~ x + l(x^2)", "Did you mean `I()`"),
     ],
@@ -71,7 +76,7 @@ def test_maths_is_kept_on_one_line_but_code_is_not():
 
 
 def test_r_code_is_not_quoted_where_jupyterlab_would_garble_it():
-    assert "\nd$x2 <- d$x^2\n" in quoted(pt.workbook("formulas").again("read-r-range").text)
+    assert "\nd$x2 <- d$x^2\n" in quoted(lessons.load("formulas").exercises[0].pose().prompt)
 
 
 def test_no_working_shows_float_residue_or_two_signs():

@@ -51,6 +51,7 @@ class Reader:
     trusted: bool
     variables: dict[str, Node | Definition] = field(default_factory=dict)
     drawn: list[Node] = field(default_factory=list)  # the x and y of each series, in turn
+    tables: dict[str, ast.Dict] = field(default_factory=dict)  # of values to substitute
     visits: int = 0
 
     def read(self, statements: Iterable[ast.stmt]) -> None:
@@ -91,6 +92,8 @@ class Reader:
                 self.variables[title] = Definition(parameters, [ast.Return(value)])
             case ast.Assign([target]) if symbols := declared_symbols(statement):
                 self.variables.update({symbol: name(symbol) for symbol in symbols})
+            case ast.Assign([ast.Name(title)], ast.Dict() as table):
+                self.tables[title] = table
             case ast.Assign([target], value):
                 self._bind(target, self.tree(value))
             case ast.AugAssign(ast.Name() as target, operator, value):
@@ -181,6 +184,8 @@ class Reader:
                 return self._call(own, [*map(self.tree, arguments)])
             case ast.Attribute(formula, "subs"), [ast.Dict(symbols, values)]:
                 return self._substituted(formula, symbols, values)
+            case ast.Attribute(formula, "subs"), [ast.Name(title)] if title in self.tables:
+                return self._applied(function, [self.tables[title]])
             case ast.Attribute(formula, "subs"), [symbol, value]:
                 return self._substituted(formula, [symbol], [value])
             case ast.Name(title), _:

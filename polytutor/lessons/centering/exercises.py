@@ -193,6 +193,11 @@ center_a_quadratic = Exercise(
         lambda b0, b1, b2, c: [b0 - b1 * c + b2 * c**2, b1 - 2 * b2 * c, b2],
         "You replaced $x$ by $z - <<c>>$. Solve $z = x - <<c>>$ for $x$ again.",
     ),
+    Misconception(
+        "taylor-without-factorials",
+        lambda b0, b1, b2, c: [b0 + b1 * c + b2 * c**2, b1 + 2 * b2 * c, 2 * b2],
+        "Those are the derivatives at the center. The second must be divided by 2.",
+    ),
     points=2,
 )
 def centered_coefficients(b0: float, b1: float, b2: float, c: float) -> list[float]:

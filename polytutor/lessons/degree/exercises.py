@@ -257,6 +257,21 @@ PROBE = np.array([-2, -1, 0, 1, 2, 3]), np.array([5, 3, 0, 1, 6, 8])
         lambda: lambda *data: np.mean([r @ r for r in fold_residuals(*data)]),
         "You added up the squares in each fold. An MSE is their mean.",
     ),
+    Misconception(
+        "rmse-for-mse",
+        lambda: lambda *data: fold_errors(*data).mean() ** 0.5,
+        ROOTED,
+    ),
+    Misconception(
+        "sum-for-mean",
+        lambda: lambda *data: fold_errors(*data).sum(),
+        "You added up the folds' errors. Divide by the number of folds.",
+    ),
+    Misconception(
+        "absolute-for-squared",
+        lambda: lambda *data: np.mean([abs(r).mean() for r in fold_residuals(*data)]),
+        "You averaged the sizes of the misses. An MSE averages their squares.",
+    ),
     probes=[
         (*PROBE, np.array([1, 2, 1, 2, 1, 2]), 1),
         (*PROBE, np.array([2, 1, 3, 3, 2, 1]), 2),
@@ -290,6 +305,16 @@ def kfold_mse() -> Callable[..., float]:
         "first-fold-only",
         lambda x, y, fold, degree: fold_errors(x, y, fold, degree)[0],
         "That is the first fold's error alone. Average over all four.",
+    ),
+    Misconception(
+        "sum-for-mean",
+        lambda x, y, fold, degree: fold_errors(x, y, fold, degree).sum(),
+        "You added up the folds' errors. Divide by the number of folds.",
+    ),
+    Misconception(
+        "last-fold-only",
+        lambda x, y, fold, degree: fold_errors(x, y, fold, degree)[-1],
+        "That is the last fold's error alone. Average over all four.",
     ),
     decimals=2,
 )

@@ -61,6 +61,11 @@ one_unit_change = Exercise(
         lambda b0, b1, b2, x: b0 + b1 * (x + 1) + b2 * (x + 1) ** 2,
         "That is the mean at score <<x + 1>>. Now subtract the mean that you started from.",
     ),
+    Misconception(
+        "intercept-kept-in-change",
+        lambda b0, b1, b2, x: b0 + b1 + b2 * (2 * x + 1),
+        "Both means contain the intercept, so it cancels in the change.",
+    ),
     unit="thousands of dollars",
 )
 def gain(b0: float, b1: float, b2: float, x: float) -> float:
@@ -116,6 +121,16 @@ change_in_dollars = Exercise(
         lambda b0, b1, b2, end: 1000 * (b0 + b1 * end + b2 * end**2),
         "That is the mean at score <<end>>. Now subtract the mean that you started from.",
     ),
+    Misconception(
+        "intercept-kept-in-change",
+        lambda b0, b1, b2, start, end: 1000 * (b0 + b1 * (end - start) + b2 * (end**2 - start**2)),
+        "Both means contain the intercept, so it cancels in the change.",
+    ),
+    Misconception(
+        "add-the-coefficients",
+        lambda b1, b2, start, end: 1000 * (b1 + b2) * (end - start),
+        "That has $x^2$ rising by <<end - start>>, as $x$ does. How far does it really rise?",
+    ),
     unit="dollars",
 )
 def extra_dollars(b0: float, b1: float, b2: float, start: float, end: float) -> float:
@@ -170,6 +185,16 @@ unit_change_formula = Exercise(
         "bracket-lost",
         lambda b1, b2, x, step: step * b1 + 2 * step * b2 * x + step**2,
         r"$\beta_2$ multiplies the *whole* change in $x^2$. Put that change in brackets.",
+    ),
+    Misconception(
+        "level-for-change",
+        lambda b0, b1, b2, x, step: b0 + b1 * (x + step) + b2 * (x + step) ** 2,
+        "That is $f(x + <<step>>)$. Now subtract $f(x)$.",
+    ),
+    Misconception(
+        "step-from-wrong-end",
+        lambda b1, b2, x, step: b1 * step + b2 * (2 * step * x - step**2),
+        "That is the step that *ends* at $x$. This one starts there.",
     ),
     symbols=["x", "b0", "b1", "b2"],
     points=2,
@@ -303,6 +328,16 @@ def slope_formula(b1: sp.Symbol, b2: sp.Symbol, b3: sp.Symbol, x: sp.Symbol) -> 
         "level-for-slope",
         lambda betas, at: sum(beta * at**k for k, beta in enumerate(betas)),
         "That is the height of the curve. Put the numbers into the slope's formula instead.",
+    ),
+    Misconception(
+        "power-not-lowered",
+        lambda betas, at: sum(k * beta * at**k for k, beta in enumerate(betas)),
+        "The factors are right, but each power must also go down by one.",
+    ),
+    Misconception(
+        "intercept-kept-in-slope",
+        lambda betas, at: betas[0] + betas[1] + 2 * betas[2] * at + 3 * betas[3] * at**2,
+        "The intercept lifts the whole curve without tilting it, so it is no part of the slope.",
     ),
 )
 def slope_value(slope_formula: sp.Expr, betas: list[float], at: float) -> float:

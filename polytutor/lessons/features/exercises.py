@@ -105,24 +105,9 @@ mean_function = Exercise(
         "One star multiplies, so `x*2` doubles. A power needs two: `x**2`.",
     ),
     Misconception(
-        "coefficient-squared-too",
-        lambda b0, b1, b2, b3: lambda x: b0 + b1 * x + (b2 * x) ** 2 + (b3 * x) ** 3,
-        "The powers apply to `x` alone, and not to the coefficients in front.",
-    ),
-    Misconception(
         "minus-dropped",
         lambda b0, b1, b2, b3: lambda x: b0 + b1 * x - b2 * x**2 + b3 * x**3,
         "The $x^2$ term has the wrong sign. `b2` is negative already, so *add* `b2 * x**2`.",
-    ),
-    Misconception(
-        "top-power-missing",
-        lambda b0, b1, b2: lambda x: b0 + b1 * x + b2 * x**2,
-        "That is the quadratic part alone. This model has a fourth term.",
-    ),
-    Misconception(
-        "intercept-dropped",
-        lambda b1, b2, b3: lambda x: b1 * x + b2 * x**2 + b3 * x**3,
-        "The intercept is missing. At $x = 0$ the function should return it.",
     ),
     probes=[3, 1, 0, -2, 4.5, 10],
     points=2,
@@ -155,16 +140,6 @@ draw_the_curve = Exercise(
 
 @draw_the_curve.part(
     Plot,
-    Misconception(
-        "square-term-left-out",
-        lambda b0, b1, x: [(x, b0 + b1 * x)],
-        "That is a straight line: the $x^2$ term, which makes the bend, is missing.",
-    ),
-    Misconception(
-        "minus-dropped",
-        lambda b0, b1, b2, x: [(x, b0 + b1 * x - b2 * x**2)],
-        "Your curve bends upwards. `b2` is negative already, so *add* `b2 * x**2`.",
-    ),
     Misconception(
         "axes-swapped",
         lambda b0, b1, b2, x: [(b0 + b1 * x + b2 * x**2, x)],

@@ -103,16 +103,6 @@ build_the_matrix = Exercise(
         "The intercept needs a column too. What does it multiply, for every student?",
     ),
     Misconception(
-        "square-as-double",
-        lambda x: np.column_stack([x**0, x, 2 * x]),
-        "Your last column is doubled, not squared. A power needs two stars.",
-    ),
-    Misconception(
-        "caret-is-xor",
-        lambda x: np.column_stack([x**0, x, x ^ 2]),
-        "In Python `^` is not a power: it compares binary digits (XOR). Use `**`.",
-    ),
-    Misconception(
         "polyfit-order",
         lambda x: np.vander(x, 3),
         "Your columns start from the highest power. Put the constant's first.",
@@ -216,11 +206,6 @@ def guess_residuals(b: list[float], x: np.ndarray, y: np.ndarray) -> np.ndarray:
         lambda guess_residuals: abs(guess_residuals).sum(),
         "You added the sizes of the residuals. The RSS adds their squares.",
     ),
-    Misconception(
-        "mean-for-sum",
-        lambda guess_residuals: np.mean(guess_residuals**2),
-        "That is the *mean* of the squares. The RSS is their total.",
-    ),
 )
 def guess_rss(guess_residuals: np.ndarray) -> float:
     """Their squares are <<guess_residuals**2>>, which add up to <<guess_rss>>."""
@@ -268,6 +253,7 @@ solve_least_squares = Exercise(
         "That predicts hours from scores. The matrix is made of the hours.",
     ),
     decimals=5,
+    tolerance=5e-5,  # an iterative fit, such as scipy's curve_fit, stops about 1e-5 short
     points=2,
 )
 def least_squares_b(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -278,11 +264,6 @@ def least_squares_b(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 @solve_least_squares.part(
     Number,
-    Misconception(
-        "square-forgotten",
-        lambda least_squares_b, at: least_squares_b @ [1, at, at],
-        "The last coefficient multiplies $x^2$, and you have multiplied it by $x$.",
-    ),
     Misconception(
         "intercept-dropped",
         lambda least_squares_b, at: least_squares_b @ [0, at, at**2],
@@ -566,6 +547,16 @@ test_the_slope = Exercise(
         "level-for-slope",
         lambda x, y, c: polyfit(x - c, y, 2)[0],
         "That is the mean score at <<c>> hours. The slope is the next coefficient.",
+    ),
+    Misconception(
+        "derivative-drops-2",
+        lambda x, y, c: pt.fit(x, y, degree=2).coefficients @ np.array([0, 1, c]),
+        "The slope of $x^2$ is $2x$. You have lost the 2.",
+    ),
+    Misconception(
+        "unit-change-for-slope",
+        lambda x, y, c: pt.fit(x, y, degree=2).coefficients @ np.array([0, 1, 2 * c + 1]),
+        "That is the change over the next hour. The slope belongs to the tangent at <<c>>.",
     ),
     decimals=2,
     unit="points per hour",

@@ -146,11 +146,6 @@ centered_formula = Exercise(
         "That makes only the column `z`. Outside `I()`, a caret is not a power.",
     ),
     Misconception(
-        "one-I-round-everything",
-        lambda response: f"{response} ~ I(z + z^2 + z^3)",
-        "One `I()` makes one column, so the three powers would share one coefficient.",
-    ),
-    Misconception(
         "lower-term-dropped",
         lambda response: f"{response} ~ I(z^3)",
         "R does not fill in the lower powers. List each of them.",
@@ -234,11 +229,6 @@ repair_the_python = Exercise(
         "bracket-lost",
         lambda b0, b2, c: lambda x: b0 - b2 * x - c**2,
         "The power works now, but it squares only <<c>>. Bracket the whole of what is squared.",
-    ),
-    Misconception(
-        "coefficient-squared-too",
-        lambda b0, b2, c: lambda x: b0 - (b2 * (x - c)) ** 2,
-        "The <<b2>> is being squared too. It belongs outside the bracket.",
     ),
     Misconception(
         "minus-dropped",

@@ -41,11 +41,6 @@ raw_ranges = Exercise(
         lambda high: (0, high**2),
         "$x^2$ is 0 only at $x = 0$, and no age in this interval is 0.",
     ),
-    Misconception(
-        "square-as-double",
-        lambda low, high: (2 * low, 2 * high),
-        "You doubled the ends. A square is a number times itself.",
-    ),
 )
 def raw_square_range(low: float, high: float) -> Pair:
     """$x^2$ rises all the way, from $<<low>>^2 = <<low**2>>$ to $<<high>>^2 = <<high**2>>$."""
@@ -54,11 +49,6 @@ def raw_square_range(low: float, high: float) -> Pair:
 
 @raw_ranges.part(
     Range,
-    Misconception(
-        "cube-as-triple",
-        lambda low, high: (3 * low, 3 * high),
-        r"You tripled the ends. A cube is $x \times x \times x$.",
-    ),
     Misconception(
         "cube-treated-as-square",
         lambda high: (0, high**3),

@@ -112,6 +112,11 @@ def both_means(b0: float, b1: float, b2: float, x: np.ndarray) -> np.ndarray:
         lambda b1, b2, x: b1 * (x[1] - x[0]) + b2 * (x[1] - x[0]) ** 2,
         "The change in $x^2$ is not the square of the change in $x$.",
     ),
+    Misconception(
+        "slope-for-unit-change",
+        lambda b1, b2, x: (x[1] - x[0]) * (b1 + 2 * b2 * x[0]),
+        "That follows the slope at <<x[0]>> in a straight line, but the curve bends.",
+    ),
 )
 def first_change(both_means: np.ndarray) -> float:
     """After minus before is $<<first_change>>$."""
@@ -134,6 +139,21 @@ def first_change(both_means: np.ndarray) -> float:
         "level-for-change",
         lambda b0, b1, b2, last: b0 + b1 * last + b2 * last**2,
         "That is $f(<<last>>)$ itself. Now subtract the value that you started from.",
+    ),
+    Misconception(
+        "slope-for-unit-change",
+        lambda b1, b2, x, last: (last - x[1]) * (b1 + 2 * b2 * x[1]),
+        "That follows the slope at <<x[1]>> in a straight line, but the curve bends.",
+    ),
+    Misconception(
+        "unit-change-times-k",
+        lambda b1, b2, x, last: (last - x[1]) * (b1 + b2 * (2 * x[1] + 1)),
+        "You multiplied the first step by <<last - x[1]>>, but the later steps are different.",
+    ),
+    Misconception(
+        "square-of-the-step",
+        lambda b1, b2, x, last: b1 * (last - x[1]) + b2 * (last - x[1]) ** 2,
+        "$x^2$ changes by $<<last>>^2 - <<x[1]>>^2$, which is not $(<<last>> - <<x[1]>>)^2$.",
     ),
 )
 def second_change(b0: float, b1: float, b2: float, last: float, both_means: np.ndarray) -> float:

@@ -162,11 +162,6 @@ draw_a_valley = Exercise(
         "Your vertex is at $<< -v>>$. The bracket must be zero at $x = <<v>>$.",
     ),
     Misconception(
-        "square-forgotten",
-        lambda start, low, v, x: [(x, low + (start - low) / v * (x - v) ** 2)],
-        r"Your curve starts too high. At $x = 0$, $\beta_2$ multiplies the *square* of <<v>>.",
-    ),
-    Misconception(
         "bend-not-solved-for",
         lambda low, v, x: [(x, low + (x - v) ** 2)],
         r"The vertex is right, but the start is not. Choose $\beta_2$ to make $f(0) = <<start>>$.",

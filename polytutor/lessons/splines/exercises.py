@@ -53,11 +53,6 @@ step_by_hand = Exercise(
         lambda y: y.mean(),
         "That is the mean of all the readings. A step uses only those in its own bin.",
     ),
-    Misconception(
-        "sum-for-mean",
-        lambda x, y: y[x > 20].sum(),
-        "That is the bin's total. Divide by the number of its readings.",
-    ),
     decimals=1,
     unit="g",
 )

@@ -60,16 +60,6 @@ variance_of_a_line = Exercise(
         lambda var_b0, var_b1, cov_b, x: var_b0 + cov_b * x + var_b1 * x**2,
         "The covariance counts twice, like the middle term of $(a + b)^2$.",
     ),
-    Misconception(
-        "square-forgotten",
-        lambda var_b0, var_b1, cov_b, x: var_b0 + 2 * cov_b * x + var_b1 * x,
-        "Multiplying an estimate by $x$ multiplies its variance by $x^2$.",
-    ),
-    Misconception(
-        "minus-dropped",
-        lambda var_b0, var_b1, cov_b, x: var_b0 - 2 * cov_b * x + var_b1 * x**2,
-        "The covariance is negative, so its term takes variance away.",
-    ),
 )
 def line_variance(var_b0: float, var_b1: float, cov_b: float, x: sp.Symbol) -> sp.Expr:
     """The variance of $b_0 + x b_1$ is $<<poly([var_b0, 2 * cov_b, var_b1])>>$."""
@@ -160,7 +150,15 @@ STANDARD_ERROR_SLIPS = (
 
 
 @standard_error_anywhere.part(
-    Number, *STANDARD_ERROR_SLIPS, decimals=2, unit="thousands of dollars"
+    Number,
+    *STANDARD_ERROR_SLIPS,
+    Misconception(
+        "cross-term-not-doubled",
+        lambda z, C: np.sqrt(abs(z ** np.arange(3) @ np.triu(C) @ z ** np.arange(3))),
+        "Each covariance counts twice: it stands on both sides of the diagonal.",
+    ),
+    decimals=2,
+    unit="thousands of dollars",
 )
 def se_at_z(z: float, C: np.ndarray) -> float:
     r"""With $\ell = (1, <<z>>, <<z**2>>)$, $\ell^\top C\,\ell = <<(se_at_z**2) | round(5)>>$, whose
@@ -305,6 +303,11 @@ mean_or_man = Exercise(
         "scatter-for-standard-error",
         lambda mean, s: mean + BOTH_WAYS * 2 * s,
         "$s$ is the scatter of single men. The mean is known far better than that.",
+    ),
+    Misconception(
+        "prediction-band-for-mean",
+        lambda mean, se, s: mean + np.array([-2, 2]) * np.hypot(se, s),
+        "Those limits are for one new man. These are for the mean.",
     ),
     decimals=1,
     unit="thousands of dollars",
