@@ -678,7 +678,7 @@ def plant_gain(weekly: pd.DataFrame, week: int) -> float:
 )
 def plant_gain_se(weekly: pd.DataFrame, week: int) -> float:
     """With one row for each plant, the standard error is <<plant_gain_se | round(2)>> centimeters,
-    about twice what the 120 rows would have claimed."""
+    much more than the 120 rows would have claimed."""
     rows = []
     for (feed, _), plant in weekly.groupby(["feed", "plant"]):
         fitted = pt.fit(plant["week"], plant["height"], 2).predict(week)
