@@ -11,7 +11,8 @@ from polytutor.checking.question import PRELUDE, run_source
 def run_shown(slug):
     """The variables left by a lesson's code cells and shown Python, run in reading order."""
     text = (lessons.load(slug).folder / "lesson.md").read_text(encoding="utf-8")
-    fences = re.findall(r"(?ms)^```py(?:thon)?\n(.*?)^```$", text)
+    # Fences that start with >>> belong to afterwords, which test_prose.py runs.
+    fences = re.findall(r"(?ms)^```py(?:thon)?\n(?!>>>)(.*?)^```$", text)
     variables = run_source("\n".join([PRELUDE, f"wb = pt.workbook({slug!r})", *fences]))
     plt.close("all")
     return variables
