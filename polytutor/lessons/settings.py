@@ -18,7 +18,9 @@ Pair = tuple[float, float]
 class Setting:
     """An invented study, with numbers small enough to work by hand."""
 
-    story: str
+    whose: str
+    x_is: str
+    y_is: str
     thing: str
     unit: str
     small_unit: str
@@ -41,6 +43,11 @@ class Setting:
     counted: str
     watched: str
     """The exposure over which events are counted."""
+
+    @property
+    def story(self) -> str:
+        """The sentence that introduces x and y."""
+        return f"For {self.whose}, $x$ is {self.x_is}, and $y$ is {self.y_is} in {self.unit}."
 
     @property
     def things(self) -> str:
@@ -71,48 +78,48 @@ class Setting:
 
 SETTINGS = {
     "pumps": Setting(
-        "For a water company's pumps, $x$ is the age in years, and $y$ is the yearly repair cost "
-        "in thousands of dollars.",
+        "a water company's pumps",
+        x_is="the age in years", y_is="the yearly repair cost",
         thing="pump", unit="thousands of dollars", small_unit="dollars", scale=1000, step="year",
         span=(1, 12), sizes=(1, 12), bend=0.01,
         response="cost", predictor="age", factor="drive", levels=("diesel", "electric"),
         event="a pump fails within a year", counted="breakdowns", watched="years",
     ),
     "crops": Setting(
-        "For a farm's fields, $x$ is the fertilizer spread, in sacks, and $y$ is the harvest in "
-        "tonnes.",
+        "a farm's fields",
+        x_is="the fertilizer spread, in sacks", y_is="the harvest",
         thing="field", unit="tonnes", small_unit="kilograms", scale=1000, step="sack",
         span=(1, 10), sizes=(2, 14), bend=-0.02,
         response="harvest", predictor="sacks", factor="soil", levels=("clay", "sand"),
         event="a field's crop gets mildew", counted="infestations", watched="seasons",
     ),
     "doses": Setting(
-        "For patients given a painkiller, $x$ is the dose in milligrams, and $y$ is how long the "
-        "relief lasts, in hours.",
+        "patients given a painkiller",
+        x_is="the dose in milligrams", y_is="the length of relief",
         thing="patient", unit="hours", small_unit="minutes", scale=60, step="milligram",
         span=(2, 14), sizes=(1, 12), bend=-0.01,
         response="relief", predictor="dose", factor="form", levels=("capsule", "tablet"),
         event="a patient feels drowsy", counted="headaches", watched="months",
     ),
     "claims": Setting(
-        "For an insurer's drivers, $x$ is the experience in years, and $y$ is the yearly cost of "
-        "claims in hundreds of dollars.",
+        "an insurer's drivers",
+        x_is="the driving experience in years", y_is="the yearly cost of claims",
         thing="driver", unit="hundreds of dollars", small_unit="dollars", scale=100, step="year",
         span=(1, 20), sizes=(4, 30), bend=0.01,
         response="loss", predictor="experience", factor="area", levels=("rural", "urban"),
         event="a driver has an accident within a year", counted="accidents", watched="years",
     ),
     "shops": Setting(
-        "For a chain's shops, $x$ is the discount offered, in dollars per order, and $y$ is the "
-        "weekly profit in thousands of dollars.",
+        "a chain's shops",
+        x_is="the discount offered, in dollars per order", y_is="the weekly profit",
         thing="shop", unit="thousands of dollars", small_unit="dollars", scale=1000,
         step="dollar of discount", span=(2, 16), sizes=(15, 70), bend=-0.05,
         response="profit", predictor="discount", factor="site", levels=("mall", "street"),
         event="a shop runs out of stock within a week", counted="complaints", watched="weeks",
     ),
     "energy": Setting(
-        "For a firm's paper mills, $x$ is the outdoor temperature in °C, and $y$ is the day's "
-        "energy use in megawatt-hours.",
+        "a firm's paper mills",
+        x_is="the outdoor temperature in °C", y_is="the day's energy use",
         thing="mill", unit="megawatt-hours", small_unit="kilowatt-hours", scale=1000,
         step="degree", span=(4, 24), sizes=(20, 90), bend=0.02,
         response="energy", predictor="temperature", factor="walls", levels=("brick", "steel"),

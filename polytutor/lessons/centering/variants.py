@@ -87,7 +87,8 @@ from_the_offset = Variant(
     points=2,
 )
 def possible_xs(square: float, c: float) -> list[float]:
-    r"""$z = \pm <<square**0.5>>$, and adding <<c>> gives <<possible_xs[0]>> or <<possible_xs[1]>>."""
+    r"""$z = \pm <<square**0.5>>$, and adding <<c>> gives <<possible_xs[0]>> or
+    <<possible_xs[1]>>."""
     distance = np.sqrt(square)
     return [c - distance, c + distance]
 
