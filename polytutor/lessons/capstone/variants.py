@@ -124,8 +124,7 @@ from_the_output = Variant(
     | `I(z^2):<<s.factor>><<s.levels[1]>>` | <<d[2]>> |
 
     Set `group_curve` to the mean for `<<s.levels[1]>>`, as an expression in `z`. Then set
-    `group_gap`
-    to that mean minus the mean for `<<s.levels[0]>>`, at $x = <<x>>$. Do not round.
+    `group_gap` to that mean minus the mean for `<<s.levels[0]>>`, at $x = <<x>>$. Do not round.
     """,
     [
         "For `<<s.levels[1]>>` the indicator is 1, so each of the last three rows adds to a row "
@@ -217,8 +216,7 @@ to_the_output = Variant(
 )
 def group_rows(g: list[float], other: np.ndarray, baseline: int) -> np.ndarray:
     """Taking the coefficients for `<<s.levels[baseline]>>` from those for
-    `<<s.levels[1 - baseline]>>`
-    leaves $<<group_rows>>$."""
+    `<<s.levels[1 - baseline]>>` leaves $<<group_rows>>$."""
     curves = np.array([g, other])
     return curves[1 - baseline] - curves[baseline]
 
@@ -228,8 +226,7 @@ a_formula = Variant(
     "Parallel or separate",
     f"""{COLUMNS}
     The factor `batch` has <<groups>> categories. Set `groups_formula` to the R formula that gives
-    the
-    batches **<<"separate" if sign == "*" else "parallel">>** raw
+    the batches **<<"separate" if sign == "*" else "parallel">>** raw
     <<"quadratics" if degree == 2 else "cubics">> for $y$ in $x$, written as differences from a
     baseline batch. Set `groups_size` to its number of coefficients, counting the intercept.
     """,
@@ -265,9 +262,8 @@ OTHER_KIND = "Parallel curves differ only by a shift. Separate ones differ in ev
     where={"batch": ["a", "b", "c"]},
 )
 def groups_formula(response: str, predictor: str, degree: int, sign: str) -> str:
-    """`<<groups_formula>>`. The `<<sign>>` <<"crosses every power with" if sign == "*" else "only
-    adds">>
-    the indicators."""
+    """`<<groups_formula>>`. The `<<sign>>`
+    <<"crosses every power with" if sign == "*" else "only adds">> the indicators."""
     powers = " + ".join(f"I({predictor}^{power})" for power in range(2, degree + 1))
     return f"{response} ~ ({predictor} + {powers}) {sign} batch"
 
@@ -406,8 +402,7 @@ an_analysis = Variant(
     f"""{TWO_GROUPS} Give each group its own curve of degree <<degree>>, using one formula for both.
 
     - Set `rival_errors` to a list of two leave-one-out MSEs: that of parallel curves of this
-    degree,
-      and then that of the separate curves.
+      degree, and then that of the separate curves.
     - From the separate curves, set `fitted_gap` to the mean for `<<levels[1]>>` minus that for
       `<<levels[0]>>` at $x = <<at>>$, and `fitted_gap_se` to its standard error.
 
@@ -415,8 +410,8 @@ an_analysis = Variant(
     """,
     [
         '`pt.fit_formula("y ~ poly(x, <<degree>>) * group", groups)` has a `.leave_one_out_mse`.',
-        '`change` takes two rows such as `{"x": <<at>>, "group": "<<levels[0]>>"}`, and its result
-        has a `.standard_error`.',
+        '`change` takes two rows such as `{"x": <<at>>, "group": "<<levels[0]>>"}`.',
+        "Its result has a `.standard_error`.",
     ],
     two_groups,
     GROUPED,
@@ -524,3 +519,197 @@ def groups_plot(
     ax.set(xlabel="x", ylabel="Mean of y")
     ax.legend()
     return ax
+
+
+def nested_fits(rng: Random, s: Setting) -> Drawn:
+    """The RSS of separate curves, and of parallel ones or else of one curve for all."""
+    groups, degree, n = rng.randint(3, 5), rng.randint(2, 3), 10 * rng.randint(6, 15)
+    rss = rng.randint(4 * n, 9 * n)
+    return {
+        "groups": groups,
+        "degree": degree,
+        "n": n,
+        "parallel": rng.random() < 0.5,
+        "rss_smaller": (rss + rng.randint(rss // 10, rss // 2)) * s.tick**2,
+        "rss_separate": rss * s.tick**2,
+    }
+
+
+a_joint_test = Variant(
+    "test-the-groups",
+    "Test the groups together",
+    """
+    <<s.story>> There are <<n>> <<s.things>> in <<groups>> groups, and every curve has degree
+    <<degree>>. Separate curves for the groups leave an RSS of <<rss_separate>>, while
+    **<<"parallel curves leave" if parallel else "one curve for all leaves">>** <<rss_smaller>>. Set
+    `extra_count` to the number of coefficients that the test between these two models is about, and
+    `groups_f` to its F statistic, to 2 decimals.
+    """,
+    [
+        "Count each model's coefficients. Separate curves have <<degree + 1>> for each group.",
+        "The denominator is the larger model's RSS over its own residual degrees of freedom.",
+    ],
+    nested_fits,
+    SETTINGS,
+)
+
+
+@a_joint_test.part(
+    Number,
+    Misconception(
+        "baseline-given-interactions",
+        lambda groups, degree, parallel: groups * (degree + (not parallel)),
+        "The baseline group adds nothing: its coefficients are in both models.",
+    ),
+    Misconception(
+        "parallel-and-separate-confused",
+        lambda groups, degree, parallel: (groups - 1) * (degree + parallel),
+        "Check the smaller model. Does it have a shift for each group, or none?",
+    ),
+    unit="coefficients",
+)
+def extra_count(groups: int, degree: int, parallel: bool) -> int:
+    """Each of the <<groups - 1>> groups beside the baseline gains <<degree>> interactions
+    <%- if not parallel %> and a shift<% endif %>, which makes <<extra_count>>."""
+    each = degree if parallel else degree + 1
+    return (groups - 1) * each
+
+
+@a_joint_test.part(
+    Number,
+    Misconception(
+        "gain-not-shared",
+        lambda rss_smaller, rss_separate, n, groups, degree: (
+            (rss_smaller / rss_separate - 1) * (n - groups * (degree + 1))
+        ),
+        "The fall in RSS was bought with several coefficients. Divide it among them.",
+    ),
+    decimals=2,
+)
+def groups_f(
+    rss_smaller: float, rss_separate: float, n: int, groups: int, degree: int, extra_count: int
+) -> float:
+    """The separate curves have <<groups * (degree + 1)>> coefficients, so $F =
+    (<<rss_smaller - rss_separate>> / <<extra_count>>) / (<<rss_separate>> /
+    <<n - groups * (degree + 1)>>) = <<groups_f | round(2)>>$."""
+    gain_each = (rss_smaller - rss_separate) / extra_count
+    df = n - groups * (degree + 1)
+    return gain_each / (rss_separate / df)
+
+
+def subjects(rng: Random, s: Setting) -> Drawn:
+    """One summary for each of four subjects in each of two groups, and the rows behind each."""
+    level = s.level(rng)
+    first, second = (
+        level + s.tick * (shift + np.array(rng.sample(range(-4, 5), 4)))
+        for shift in (0, nonzero(rng, 4))
+    )
+    return {"first": first, "second": second, "visits": rng.randint(6, 10), "at": s.center(rng)}
+
+
+per_subject = Variant(
+    "repeated-measures",
+    "Count the subjects, not the rows",
+    """
+    <<s.story>> Eight <<s.things>> were each measured at <<visits>> values of $x$, and each was
+    fitted its own quadratic. These are their fitted means at $x = <<at>>$.
+
+    <<table({"Number in its group": [1, 2, 3, 4], s.levels[0]: first, s.levels[1]: second})>>
+
+    Set `subject_gap` to the average for <<s.levels[1]>> minus that for <<s.levels[0]>>, and
+    `subject_gap_se` to the standard error of that difference, both to 3 decimals.
+    """,
+    [
+        "The evidence is eight independent numbers. Find each group's sample variance, dividing by "
+        "3.",
+        "Each group's average has that variance over 4, and the two variances add.",
+    ],
+    subjects,
+    SETTINGS,
+)
+
+
+@per_subject.part(
+    Number,
+    Misconception(
+        "change-reversed",
+        lambda first, second: first.mean() - second.mean(),
+        "Subtract the other way round.",
+    ),
+    decimals=3,
+    unit=y_unit,
+)
+def subject_gap(first: np.ndarray, second: np.ndarray) -> float:
+    """The averages are <<second.mean()>> and <<first.mean()>>, which differ by
+    $<<subject_gap>>$."""
+    return second.mean() - first.mean()
+
+
+@per_subject.part(
+    Number,
+    Misconception(
+        "rows-counted-as-subjects",
+        lambda first, second, visits: np.sqrt(
+            (first.var(ddof=1) + second.var(ddof=1)) / (4 * visits)
+        ),
+        "That treats all <<8 * visits>> rows as independent. The evidence is 8 <<s.things>>.",
+    ),
+    Misconception(
+        "standard-errors-added",
+        lambda first, second: (first.std(ddof=1) + second.std(ddof=1)) / 2,
+        "You added the two standard errors. It is their variances that add.",
+    ),
+    Misconception(
+        "other-divisor",
+        lambda first, second: np.sqrt((first.var() + second.var()) / 4),
+        "A sample variance divides by one less than the count: `ddof=1`.",
+    ),
+    decimals=3,
+    unit=y_unit,
+)
+def subject_gap_se(first: np.ndarray, second: np.ndarray) -> float:
+    """The sample variances are <<first.var(ddof=1) | round(4)>> and
+    <<second.var(ddof=1) | round(4)>>. Dividing each by 4, adding, and taking the root gives
+    <<subject_gap_se | round(3)>>."""
+    return np.sqrt(first.var(ddof=1) / 4 + second.var(ddof=1) / 4)
+
+
+worth_a_switch = Variant(
+    "recommend-a-feed",
+    "Write the recommendation",
+    """
+    <<s.story>> A new procedure was tried on <<s.things>> picked at random, for $x$ from
+    <<s.span[0]>> to <<s.span[1]>>. It <<"lowered" if s.bend > 0 else "raised">> $y$ by <<early>> ±
+    <<margin>> at $x = <<s.span[0] + 1>>$, and by <<late>> ± <<margin>> at $x = <<s.span[1] - 1>>$
+    (95% limits). It pays for itself if the benefit is at least <<needed>>. A manager asks whether
+    to adopt it at each of those two values, and at $x = <<2 * s.span[1]>>$. Advise her in four
+    plain sentences.
+    """,
+    [
+        "Lead with the decision. Does even the lower limit pay?",
+        "Say for which values the trial can speak.",
+    ],
+    lambda rng, s: {
+        "early": s.tick * rng.randint(1, 2),
+        "late": s.tick * rng.randint(8, 12),
+        "margin": s.tick * 2,
+        "needed": s.tick * 5,
+    },
+    SETTINGS,
+)
+worth_a_switch.written(
+    "reply_on_the_switch",
+    """
+    Adopt it at <<s.span[1] - 1>>. There the average benefit is about <<late>> <<s.unit>>, plausibly
+    <<late - margin>> to <<late + margin>>, and even the low figure beats the <<needed>> that you
+    need. The trial was randomized, so we can credit the procedure, but at <<s.span[0] + 1>> even
+    the high figure of <<early + margin>> would not pay. The trial stopped at <<s.span[1]>>, so it
+    cannot tell us about <<2 * s.span[1]>>.
+    """,
+    [
+        "makes a clear recommendation, with no formula or jargon;",
+        "compares the benefit and its limits with the benefit needed;",
+        "says that the benefit depends on <<s.predictor>>;",
+        "declines to forecast at <<2 * s.span[1]>>.",
+    ],
+)

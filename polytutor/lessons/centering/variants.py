@@ -8,6 +8,7 @@ from numpy.polynomial.polynomial import polyval
 
 from polytutor.checking import Expression, Function, Number, Numbers
 from polytutor.checking.exercise import Misconception
+from polytutor.checking.quoted import Expected
 from polytutor.checking.variant import Claim, Variant
 from polytutor.lessons.common import (
     CENTERING_VALUES,
@@ -413,4 +414,36 @@ without_z.pool(
         ),
     ],
     pick_all=False,
+)
+
+
+reassure = Variant(
+    "explain-centering",
+    "Reassure a colleague",
+    f"""{CENTERED}
+    A colleague saw other coefficients before $x$ was centered, and fears that the forecasts have
+    changed. Reply in two or three sentences, and say what the first two coefficients now mean, in
+    <<s.small_unit>>.
+    """,
+    ["What happens to the curve?", "Put $z = 0$ into the model, and into its slope."],
+    centered,
+    SETTINGS,
+)
+reassure.written(
+    "reply_on_centering",
+    """
+    No forecast has changed: it is the same curve, with <<s.predictor>> counted from <<c>> instead
+    of from zero. The first number says that at <<c>>, <<s.y_is>> averages <<s.scale * g[0]>>
+    <<s.small_unit>>. The second says that just there it is <<"rising" if g[1] > 0 else "falling">>
+    at about <<(s.scale * g[1]) | abs>> <<s.small_unit>> for each further <<s.step>>.
+    """,
+    [
+        "says that the predictions are the same;",
+        "reads the constant as the mean at the center, in <<s.small_unit>>;",
+        "reads the next coefficient as the slope at the center, and not everywhere.",
+    ],
+    figures=lambda s, g: [
+        Expected("the mean at the center", [s.scale * g[0]], scale=s.scale),
+        Expected("the slope at the center", [abs(s.scale * g[1])], scale=s.scale),
+    ],
 )

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 import polytutor as pt
 from polytutor.checking import Function, Number, Plot
 from polytutor.checking.exercise import Misconception
+from polytutor.checking.quoted import Expected
 from polytutor.checking.variant import Claim, Variant
 from polytutor.lessons.common import nonzero
 from polytutor.lessons.settings import (
@@ -116,8 +117,7 @@ to_the_error = Variant(
     with standard deviation <<noise_sd>>. One model, fitted to five different samples, predicts
     <<predictions>> there. From these five, set `model_bias` to its bias (predicted minus true), and
     `model_variance` to its variance (dividing by 5). Set `total_error` to the expected squared
-    error
-    for a new <<s.thing>>. Do not round.
+    error for a new <<s.thing>>. Do not round.
     """,
     [
         "Bias compares the average prediction with the truth. Variance compares each prediction "
@@ -242,10 +242,9 @@ a_loop = Variant(
     f"""{SAMPLED}
     `fold` holds their fold labels. Complete `held_out_error` with your own loop, for any arrays and
     any number of folds. In each fold it finds the **mean
-    <<"absolute" if power == 1 else "squared">>
-    error** of a polynomial fitted to the other folds, and it returns the
-    **<<{{"mean": "mean", "max": "largest", "median": "median"}}[summary]>>** of those errors. Set
-    `held_out_result` to its value here at degree <<degree>>, to 2 decimals.
+    <<"absolute" if power == 1 else "squared">> error** of a polynomial fitted to the other folds,
+    and it returns the **<<{{"mean": "mean", "max": "largest", "median": "median"}}[summary]>>** of
+    those errors. Set `held_out_result` to its value here at degree <<degree>>, to 2 decimals.
     """,
     [
         "Inside `for label in np.unique(fold):`, set `held = fold == label`, and fit to `x[~held]` "
@@ -519,3 +518,40 @@ def aic_change(n: int, low: int, high: int, rss_low: float, rss_high: float) -> 
 
 
 both_ways = Variant("forward-and-backward")
+
+
+simple_or_flexible = Variant(
+    "defend-the-degree",
+    "Defend the degree",
+    """
+    <<s.story>> A manager wants to predict with a degree <<high>> curve, because its $R^2$ is
+    <<r2 + 0.03>> against a quadratic's <<r2>>. Its cross-validated MSE is <<far**2>>, and the
+    quadratic's is <<near**2>>. Advise her in three or four plain sentences, with typical misses.
+    """,
+    [
+        "Which of the figures comes from data that the curve had not seen?",
+        "The square root of an MSE is a typical miss, in <<s.unit>>.",
+    ],
+    lambda rng, s: {
+        "high": rng.randint(6, 10),
+        "r2": rng.randint(75, 92) / 100,
+        "near": s.tick * rng.randint(20, 35) / 10,
+        "far": s.tick * rng.randint(45, 70) / 10,
+    },
+    SETTINGS,
+)
+simple_or_flexible.written(
+    "reply_on_the_degree",
+    """
+    I recommend the simpler curve. A more flexible one always matches past <<s.things>> at least as
+    closely, because it bends to follow their luck, which will not repeat. When we hid some and
+    predicted them, the simple curve typically missed by about <<near>> <<s.unit>>, and the flexible
+    one by about <<far>>.
+    """,
+    [
+        "recommends the quadratic;",
+        "says why a closer fit to past data is no evidence of better predictions;",
+        "describes the test on unseen data without jargon, with typical misses in <<s.unit>>.",
+    ],
+    figures=lambda s, near: [Expected("the quadratic's typical miss", [near, s.scale * near])],
+)

@@ -6,6 +6,7 @@ import sympy as sp
 
 from polytutor.checking import Expression, Number, Numbers
 from polytutor.checking.exercise import Misconception
+from polytutor.checking.quoted import Expected, Misreading
 from polytutor.checking.variant import Claim, Variant
 from polytutor.lessons.settings import (
     CUBIC,
@@ -72,8 +73,8 @@ to_the_change = Variant(
     unit=y_unit,
 )
 def unit_change(b0: float, b1: float, b2: float, start: int, end: int) -> float:
-    """$f(<<end>>) - f(<<start>>) = <<evaluate([b0, b1, b2], end)>>
-    - <<evaluate([b0, b1, b2], start)>> = <<unit_change>>$."""
+    """$f(<<end>>) - f(<<start>>) = <<evaluate([b0, b1, b2], end)>> -
+    <<evaluate([b0, b1, b2], start)>> = <<unit_change>>$."""
     before = b0 + b1 * start + b2 * start**2
     after = b0 + b1 * end + b2 * end**2
     return after - before
@@ -164,9 +165,9 @@ to_other_units = Variant(
     unit=lambda s: s.small_unit,
 )
 def converted_change(b0: float, b1: float, b2: float, start: int, end: int, scale: int) -> float:
-    """$f(<<end>>) - f(<<start>>) = <<evaluate([b0, b1, b2], end)>>
-    - <<evaluate([b0, b1, b2], start)>> = <<change>>$. Times <<scale>>, that is
-    <<converted_change>> <<s.small_unit>>."""
+    """$f(<<end>>) - f(<<start>>) = <<evaluate([b0, b1, b2], end)>> -
+    <<evaluate([b0, b1, b2], start)>> = <<change>>$. Times <<scale>>, that is <<converted_change>>
+    <<s.small_unit>>."""
     before = b0 + b1 * start + b2 * start**2
     after = b0 + b1 * end + b2 * end**2
     return scale * (after - before)
@@ -653,3 +654,59 @@ def b1_from_turn(b2: float, turn: float) -> float:
 def b0_from_turn(b1_from_turn: float, b2: float, turn: float, height: float) -> float:
     r"""At the turn the other two terms give $<<height - b0>>$, so $\beta_0 = <<b0_from_turn>>$."""
     return height - b1_from_turn * turn - b2 * turn**2
+
+
+no_single_effect = Variant(
+    "explain-the-effect",
+    "Answer the manager",
+    f"""{QUADRATIC}
+    The data run from $x = <<s.span[0]>>$ to <<s.span[1]>>. A manager says that each extra
+    <<s.step>> <<"raises" if b1 > 0 else "lowers">> <<s.y_is>> by <<(s.scale * b1) | abs>>
+    <<s.small_unit>>. Correct her in two or three sentences, with no formula. Quote the first and
+    the last one-unit step, in <<s.small_unit>>.
+    """,
+    [
+        "Work out the change from <<s.span[0]>> to <<s.span[0] + 1>>, and from <<s.span[1] - 1>> "
+        "to <<s.span[1]>>.",
+        "Say that these are differences in averages.",
+    ],
+    lambda rng, s: (
+        (b := quadratic(rng, s, turns_inside=True))
+        | {
+            "steps": [
+                s.scale * (b["b1"] + b["b2"] * (2 * x + 1)) for x in (s.span[0], s.span[1] - 1)
+            ]
+        }
+    ),
+    SETTINGS,
+)
+no_single_effect.written(
+    "reply_on_the_effect",
+    """
+    There is no single effect, because it depends on where the step starts. From <<s.span[0]>> to
+    <<s.span[0] + 1>>, <<s.y_is>> <<"rises" if steps[0] > 0 else "falls">> on average by about
+    <<steps[0] | abs>> <<s.small_unit>>, but from <<s.span[1] - 1>> to <<s.span[1]>> it
+    <<"rises" if steps[1] > 0 else "falls">> by about <<steps[1] | abs>>. Her figure is just one
+    part of the model, and fits no step in our data.
+    """,
+    [
+        "says that the effect depends on the starting point;",
+        "gives the first and the last step, with their directions, in <<s.small_unit>>;",
+        "speaks of averages, and stays within the data.",
+    ],
+    figures=lambda s, b1, steps: [
+        Expected(
+            "the first step",
+            [abs(steps[0])],
+            [
+                Misreading(
+                    "linear-coefficient-as-effect",
+                    abs(s.scale * b1),
+                    "the coefficient, not the change",
+                )
+            ],
+            s.scale,
+        ),
+        Expected("the last step", [abs(steps[1])], scale=s.scale),
+    ],
+)

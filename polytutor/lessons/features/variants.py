@@ -417,3 +417,33 @@ what_it_shows.pool(
     ],
     pick_all=False,
 )
+
+
+why_squared = Variant(
+    "explain-the-square",
+    "Explain it to a manager",
+    """
+    <<s.story>> In the data, $y$ first <<"falls" if s.bend > 0 else "rises">> as $x$ grows, and then
+    turns back. A manager asks why the model contains "<<s.predictor>> squared". Answer in two or
+    three sentences, with no formula.
+    """,
+    [
+        "Say what a straight line would assume about each extra <<s.step>>.",
+        "Then say what the extra term allows, and where the model can be trusted.",
+    ],
+    settings=SETTINGS,
+)
+why_squared.written(
+    "reason_for_the_square",
+    """
+    A straight line would change <<s.y_is>> by the same amount for every extra <<s.step>>, so it
+    could never <<"fall and then rise" if s.bend > 0 else "rise and then fall">> as our figures do.
+    The squared term lets the estimate of the average bend and turn. It is an approximation over the
+    range that we have seen, and not a law.
+    """,
+    [
+        "says that a line forces the same change for every step;",
+        "says that the square lets the average bend and turn, as the data do;",
+        "does not claim that the truth is a parabola.",
+    ],
+)

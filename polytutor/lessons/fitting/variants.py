@@ -11,6 +11,7 @@ from numpy.polynomial.polynomial import polyfit, polyval
 import polytutor as pt
 from polytutor.checking import Function, Number, Numbers, Plot, Range
 from polytutor.checking.exercise import Misconception
+from polytutor.checking.quoted import Expected
 from polytutor.checking.variant import Claim, Variant
 from polytutor.lessons.common import nonzero
 from polytutor.lessons.settings import (
@@ -454,8 +455,8 @@ def curvature_t(b: list[float], se: list[float]) -> float:
 )
 def curvature_limits(b: list[float], se: list[float]) -> Pair:
     r"""$<<b[2]>> \pm 2(<<se[2]>>)$ runs from $<<curvature_limits[0]>>$ to
-    $<<curvature_limits[1]>>$,
-    which <<"excludes" if curvature_t | abs > 2 else "includes">> zero."""
+    $<<curvature_limits[1]>>$, which <<"excludes" if curvature_t | abs > 2 else "includes">>
+    zero."""
     return b[2] - 2 * se[2], b[2] + 2 * se[2]
 
 
@@ -631,4 +632,44 @@ two_p_values.pool(
         ),
     ],
     points=2,
+)
+
+
+a_large_p_value = Variant(
+    "answer-the-tutor",
+    "Explain a large p-value",
+    f"""{QUADRATIC}
+    The data run from $x = <<s.span[0]>>$ to <<s.span[1]>>. The p-value is <<p1>> for $x$, and 0.002
+    for $x^2$. A manager takes the first to mean that <<s.predictor>> makes no difference. Reply in
+    three or four plain sentences, quoting the slope at $x = <<at>>$.
+    """,
+    [
+        "The slope is $<<poly([b1, 2 * b2])>>$.",
+        "Say what the large p-value is about, and what such data cannot prove.",
+    ],
+    lambda rng, s: {
+        "b0": round(s.level(rng)),
+        "b1": s.tick * nonzero(rng, 2) / 10,
+        "b2": s.bend * rng.randint(1, 2),
+        "p1": rng.randint(60, 90) / 100,
+        "at": s.span[1] - rng.randint(1, 3),
+    },
+    SETTINGS,
+)
+a_large_p_value.written(
+    "reply_on_the_p_value",
+    """
+    It does go with a difference, and one that grows: around <<at>>, each extra <<s.step>> goes with
+    an average <<"rise" if b2 > 0 else "fall">> in <<s.y_is>> of about <<(b1 + 2 * b2 * at) | abs>>
+    <<s.unit>>. The figure of <<p1>> is only about the slope at zero, which is outside our data. The
+    pattern holds from <<s.span[0]>> to <<s.span[1]>>, and does not by itself prove a cause.
+    """,
+    [
+        "says that the average changes with <<s.predictor>>, and gives the slope at <<at>>;",
+        "explains that the large p-value concerns only the slope at 0;",
+        "stays within the data, and does not claim a proven cause.",
+    ],
+    figures=lambda s, b1, b2, at: [
+        Expected(f"the slope at {at}", [abs(b1 + 2 * b2 * at), s.scale * abs(b1 + 2 * b2 * at)])
+    ],
 )

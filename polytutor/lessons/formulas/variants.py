@@ -356,3 +356,32 @@ from_polyfit = Variant(
 def numpy_mean(b0: float, b1: float, b2: float, x: float) -> float:
     """The model is $<<poly([b0, b1, b2])>>$, which is <<numpy_mean>> at $x = <<x>>$."""
     return b0 + b1 * x + b2 * x**2
+
+
+a_colleagues_model = Variant(
+    "explain-the-caret",
+    "Review a colleague's model",
+    """
+    A colleague fitted `<<s.response>> ~ <<s.predictor>> + <<term>>` in R. The output has no row for
+    the square, so he reports that R found no curvature. Put him right in two or three sentences.
+    """,
+    ["Which model did R really fit?", "What should he type, and how can he check it?"],
+    lambda rng, s: {
+        "sign": (sign := rng.choice("^*:")),
+        "term": s.predictor + sign + ("2" if sign == "^" else s.predictor),
+    },
+    SETTINGS,
+)
+a_colleagues_model.written(
+    "reply_on_the_formula",
+    """
+    R never looked for curvature: in a formula `<<sign>>` combines terms, so your model is just a
+    straight line in <<s.predictor>>. Refit it with `I(<<s.predictor>>^2)` as the second term, and
+    check that the output now has three coefficients. Only then can you judge the bend.
+    """,
+    [
+        "says that a straight line was fitted, so curvature was never tested;",
+        "gives the cause: `<<sign>>` is a formula operator;",
+        "gives a working formula, with `I()` or `poly()`.",
+    ],
+)

@@ -283,9 +283,9 @@ with_exposure = Variant(
     "Allow for exposure",
     """
     Each <<s.thing>> was watched for the time in the column `<<watched>>`, and its `<<counted>>`
-    were
-    counted. Set `exposure_formula` to the R formula for a Poisson model of those counts, with a raw
-    <<"quadratic" if degree == 2 else "cubic">> in `<<predictor>>`, that allows for the exposure.
+    were counted. Set `exposure_formula` to the R formula for a Poisson model of those counts, with
+    a raw <<"quadratic" if degree == 2 else "cubic">> in `<<predictor>>`, that allows for the
+    exposure.
     """,
     [
         "Write the polynomial as usual, and add a term for the exposure.",
@@ -426,8 +426,7 @@ from_the_counts = Variant(
     "From the counts to the coefficient",
     """
     A Poisson model of <<s.things>>' <<s.counted>> has a log link, an offset for the exposure, and
-    one
-    shift for the factor `<<s.factor>>`. At the same $x$, it expects <<counts[0]>> in
+    one shift for the factor `<<s.factor>>`. At the same $x$, it expects <<counts[0]>> in
     <<exposures[0]>> <<s.watched>> for the baseline `<<s.levels[0]>>`, and <<counts[1]>> in
     <<exposures[1]>> <<s.watched>> for `<<s.levels[1]>>`. Set `shift_coefficient` to the coefficient
     of `<<s.factor>><<s.levels[1]>>`, rounding only at the end, to 2 decimals.
@@ -575,4 +574,143 @@ claims_on_a_glm.pool(
         ),
     ],
     points=2,
+)
+
+
+def overdispersed(rng: Random, s: Setting) -> Drawn:
+    """A Poisson fit whose dispersion has a simple root, and one coefficient's row."""
+    terms, df, root = rng.randint(3, 6), 4 * rng.randint(6, 20), rng.choice([1.5, 2.5, 3, 3.5])
+    se = rng.randint(2, 8) / 1000
+    return {
+        "n": terms + df,
+        "terms": terms,
+        "pearson": df * root**2,
+        "se": se,
+        "quasi_se": se * root,
+        "estimate": nonzero(rng, 30) / 1000,
+    }
+
+
+to_the_dispersion = Variant(
+    "allow-for-overdispersion",
+    "Allow for overdispersion",
+    """
+    A Poisson model with <<terms>> coefficients is fitted to the <<s.counted>> of <<n>>
+    <<s.things>>. Its squared Pearson residuals add up to <<pearson>>. The coefficient of
+    `I(<<s.predictor>>^2)` is $<<estimate>>$, with a standard error of <<se>>. Set
+    `count_dispersion` to the dispersion, and `widened_t` to that coefficient's t value under the
+    quasi-Poisson family, both to 2 decimals.
+    """,
+    [
+        "Divide by the residual degrees of freedom: the rows less the coefficients.",
+        "The estimate stays. Its standard error is multiplied by the root of the dispersion.",
+    ],
+    overdispersed,
+    SETTINGS,
+)
+BY_ITS_ROOT = "The dispersion multiplies the variance, so a standard error grows by its root."
+LESS_THE_TERMS = "The divisor is not the number of rows: each coefficient uses up one."
+
+
+@to_the_dispersion.part(
+    Number,
+    Misconception("other-divisor", lambda pearson, n: pearson / n, LESS_THE_TERMS),
+    decimals=2,
+)
+def count_dispersion(pearson: float, n: int, terms: int) -> float:
+    """$<<pearson>> / (<<n>> - <<terms>>) = <<count_dispersion>>$, far above 1."""
+    return pearson / (n - terms)
+
+
+@to_the_dispersion.part(
+    Number,
+    Misconception(
+        "overdispersion-ignored",
+        lambda estimate, se: estimate / se,
+        "That is the Poisson model's own z value. Widen the standard error first.",
+    ),
+    Misconception(
+        "variance-and-se-confused",
+        lambda estimate, se, count_dispersion: estimate / (se * count_dispersion),
+        BY_ITS_ROOT,
+    ),
+    decimals=2,
+)
+def widened_t(estimate: float, se: float, count_dispersion: float) -> float:
+    r"""The standard error becomes $<<se>>\sqrt{<<count_dispersion>>} = <<quasi_se>>$, so
+    $t = <<widened_t | round(2)>>$."""
+    return estimate / (se * np.sqrt(count_dispersion))
+
+
+from_the_errors = Variant(
+    "allow-for-overdispersion",
+    "From two standard errors to the dispersion",
+    """
+    A model with <<terms>> coefficients is fitted to the <<s.counted>> of <<n>> <<s.things>>. One
+    coefficient's standard error is <<se>> under the Poisson family, and <<quasi_se>> under the
+    quasi-Poisson. Set `implied_dispersion` to the dispersion, and `implied_pearson` to the sum of
+    the squared Pearson residuals. Do not round.
+    """,
+    [BY_ITS_ROOT, "The dispersion is that sum over the residual degrees of freedom."],
+    overdispersed,
+    SETTINGS,
+)
+
+
+@from_the_errors.part(
+    Number,
+    Misconception("variance-and-se-confused", lambda se, quasi_se: quasi_se / se, BY_ITS_ROOT),
+)
+def implied_dispersion(se: float, quasi_se: float) -> float:
+    """$(<<quasi_se>> / <<se>>)^2 = <<implied_dispersion>>$."""
+    return (quasi_se / se) ** 2
+
+
+@from_the_errors.part(
+    Number,
+    Misconception(
+        "other-divisor", lambda implied_dispersion, n: implied_dispersion * n, LESS_THE_TERMS
+    ),
+)
+def implied_pearson(implied_dispersion: float, n: int, terms: int) -> float:
+    """Times the <<n - terms>> residual degrees of freedom, that is <<implied_pearson>>."""
+    return implied_dispersion * (n - terms)
+
+
+thin_evidence = Variant(
+    "brief-the-underwriter",
+    "Advise on thin evidence",
+    """
+    A model gives the chance that <<s.event>>, where $x$ is <<s.x_is>>. At $x = <<c>>$ it is
+    <<middle>>%, with 95% limits of <<middle - 1>>% to <<middle + 1.5>>%. At $x = <<s.span[1]>>$ it
+    is 0.1%, with limits of nearly 0% to <<upper>>%. Only <<few>> <<s.things>> in the data are near
+    <<s.span[1]>>, and it happened to none of them. A manager wants to plan as if the risk vanishes
+    there. Advise her in three plain sentences.
+    """,
+    [
+        "How surprising would no events among so few be, at the rate for $x = <<c>>$?",
+        "Can limits from standard errors be taken literally where there are no events?",
+    ],
+    lambda rng, s: {
+        "c": s.center(rng),
+        "middle": rng.randint(3, 7),
+        "upper": 5 * rng.randint(6, 12),
+        "few": rng.randint(4, 8),
+    },
+    SETTINGS,
+)
+thin_evidence.written(
+    "reply_on_the_risk",
+    """
+    At <<c>> we can be fairly sure that it happens about <<middle>> times in 100. At <<s.span[1]>>
+    the estimate is tiny, but it rests on only <<few>> <<s.things>>, and so few would usually show
+    no case even if they were just as risky. The limit of <<upper>> in 100 is no real estimate
+    either, since that method breaks down where there are no cases, so I would not assume a lower
+    risk until we have more data there.
+    """,
+    [
+        "gives chances in everyday terms, with no log odds;",
+        "says that so few <<s.things>> tell us little, and takes neither figure there literally;",
+        "advises against assuming a lower risk on this evidence.",
+    ],
 )

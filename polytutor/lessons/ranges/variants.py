@@ -35,8 +35,8 @@ def an_interval(rng: Random, s: Setting) -> Drawn:
 to_raw_ranges = Variant(
     "raw-ranges",
     "Ranges of raw powers",
-    f"""{EVERY_VALUE}.
-    Set `x_squared_range` to the range of $x^2$, and `x_cubed_range` to the range of $x^3$.
+    f"""{EVERY_VALUE}. Set `x_squared_range` to the range of $x^2$, and `x_cubed_range` to the range
+    of $x^3$.
     """,
     ["All these values are positive, so each power rises with $x$. Work out the two ends."],
     an_interval,
@@ -68,8 +68,8 @@ def x_cubed_range(low: float, high: float) -> Pair:
 to_centered_ranges = Variant(
     "centered-ranges",
     "Ranges of centered powers",
-    f"""{EVERY_VALUE}, and let $z = x - <<c>>$.
-    Set `range_of_z`, `range_of_z2` and `range_of_z3` to the ranges of $z$, $z^2$ and $z^3$.
+    f"""{EVERY_VALUE}, and let $z = x - <<c>>$. Set `range_of_z`, `range_of_z2` and `range_of_z3` to
+    the ranges of $z$, $z^2$ and $z^3$.
     """,
     ["Find the range of $z$ first.", "Does it contain zero? That matters for one of the powers."],
     an_interval,
@@ -104,8 +104,7 @@ def range_of_z(low: float, high: float, c: float) -> Pair:
 def range_of_z2(range_of_z: Pair) -> Pair:
     """That interval <<"contains" if low < c < high else "misses">> 0, so $z^2$ is least at
     <<"0" if low < c < high else "the end nearer 0">> and greatest at the end further from 0. It
-    runs
-    from <<range_of_z2[0]>> to <<range_of_z2[1]>>."""
+    runs from <<range_of_z2[0]>> to <<range_of_z2[1]>>."""
     end_squares = [z**2 for z in range_of_z]
     return (0 if range_of_z[0] <= 0 <= range_of_z[1] else min(end_squares), max(end_squares))
 
@@ -188,10 +187,9 @@ for_any_interval = Variant(
     "square-range-function",
     "A rule for every interval",
     """
-    <<s.story>> Complete `feature_range`, so that it returns the minimum and the maximum of
-    $(x - <<c>>)^<<power>>$, as a pair, when $x$ takes every value from `low` to `high`. The
-    interval
-    may lie on either side of <<c>>, or contain it.
+    <<s.story>> Complete `feature_range`, so that it returns the minimum and the maximum of $(x -
+    <<c>>)^<<power>>$, as a pair, when $x$ takes every value from `low` to `high`. The interval may
+    lie on either side of <<c>>, or contain it.
     """,
     [
         "The maximum is always the larger of the values at the two ends.",
@@ -452,5 +450,33 @@ inside_or_out.pool(
             "range-not-shifted",
             "$z = 6$ is $x = <<low + 8>>$, and the data end at <<low + 7>>.",
         ),
+    ],
+)
+
+
+decline = Variant(
+    "explain-the-limit",
+    "Decline a forecast",
+    """
+    <<s.story>> A cubic fits very well for $x$ from <<s.span[0]>> to <<s.span[1]>>, and a manager
+    wants its forecast at $x = <<far>>$. In two or three sentences, say why you would not rely on
+    it, and what you would do.
+    """,
+    ["What evidence is there about that value?", "What decides the curve out there?"],
+    lambda rng, s: {"far": s.span[1] + rng.randint(6, 12)},
+    SETTINGS,
+)
+decline.written(
+    "reply_on_the_forecast",
+    """
+    Our data stop at <<s.span[1]>>, so we have no evidence about <<s.y_is>> at <<far>>. The curve
+    was chosen only to follow the range that we saw, and beyond it can swing steeply for purely
+    mathematical reasons, however well it fits inside. I would look for records nearer <<far>>
+    before quoting a figure.
+    """,
+    [
+        "says that <<far>> is outside the data;",
+        "says that a good fit inside does not carry over, since the curve's form takes over;",
+        "proposes something useful, such as more data.",
     ],
 )

@@ -10,6 +10,7 @@ from numpy.polynomial.polynomial import polyval
 
 from polytutor.checking import Function, Number, Numbers, Plot
 from polytutor.checking.exercise import Misconception
+from polytutor.checking.quoted import Expected
 from polytutor.checking.variant import Claim, Variant
 from polytutor.lessons.common import nonzero
 from polytutor.lessons.settings import (
@@ -161,9 +162,9 @@ to_order = Variant(
     "Draw a quadratic to order",
     f"""
     <<s.story>> The mean of $y$ is a quadratic, which is
-    <<"least" if other > height else "greatest">>
-    at $x = <<v>>$, where it is <<height>>. At $x = <<at>>$ it is <<other>>. Draw it for $x$ from
-    <<span[0]>> to <<span[1]>>. {ON_AXES} `ordered_plot = ax`.
+    <<"least" if other > height else "greatest">> at $x = <<v>>$, where it is <<height>>. At $x =
+    <<at>>$ it is <<other>>. Draw it for $x$ from <<span[0]>> to <<span[1]>>. {ON_AXES}
+    `ordered_plot = ax`.
     """,
     [
         r"The curve is $<<height>> + \beta_2 (x - <<v>>)^2$. Put in $x = <<at>>$ to find "
@@ -236,10 +237,8 @@ to_the_turns = Variant(
 )
 def peak_and_dip(b1: float, b2: float, b3: float) -> list[float]:
     r"""The slope is zero at $x = (<<-b2>> \pm \sqrt{<<b2**2 - 3 * b1 * b3>>}) /
-    <<bracketed(3 * b3)>>$,
-    which is <<turns | join(" or ")>>. It is <<"negative" if b3 > 0 else "positive">> between them,
-    so
-    the peak is at <<peak_and_dip[0]>>."""
+    <<bracketed(3 * b3)>>$, which is <<turns | join(" or ")>>. It is
+    <<"negative" if b3 > 0 else "positive">> between them, so the peak is at <<peak_and_dip[0]>>."""
     root = np.sqrt(b2**2 - 3 * b1 * b3)
     return [(-b2 - root) / (3 * b3), (-b2 + root) / (3 * b3)]
 
@@ -249,8 +248,7 @@ from_the_turns = Variant(
     "From the turns to the cubic",
     r"""
     <<s.story>> The mean of $y$ is $<<b0>> + \beta_1 x + \beta_2 x^2 <<signed(b3)>>x^3$, and it
-    turns
-    at $x = <<turns[0]>>$ and $x = <<turns[1]>>$. Set `middle_terms` to the list $[\beta_1,
+    turns at $x = <<turns[0]>>$ and $x = <<turns[1]>>$. Set `middle_terms` to the list $[\beta_1,
     \beta_2]$.
     """,
     [
@@ -271,8 +269,8 @@ from_the_turns = Variant(
 )
 def middle_terms(turns: list[int], b3: float) -> list[float]:
     r"""The slope is $<<3 * b3>>(x - <<turns[0]>>)(x - <<turns[1]>>) =
-    <<poly([b1, 2 * b2, 3 * b3])>>$.
-    Its constant is $\beta_1$, and its coefficient of $x$ is $2\beta_2$."""
+    <<poly([b1, 2 * b2, 3 * b3])>>$. Its constant is $\beta_1$, and its coefficient of $x$ is
+    $2\beta_2$."""
     first, second = turns
     return [3 * b3 * first * second, -3 * b3 * (first + second) / 2]
 
@@ -320,8 +318,8 @@ how_many_turns = Variant(
     points=2,
 )
 def turns_for(b2: float, b3: float) -> Callable[[float], int]:
-    r"""It turns twice if $\beta_2^2 > 3\beta_1\beta_3$, that is, for
-    $\beta_1 <<"<" if b3 > 0 else ">">> <<b2**2 / (3 * b3)>>$, and otherwise never."""
+    r"""It turns twice if $\beta_2^2 > 3\beta_1\beta_3$, that is, for $\beta_1
+    <<"<" if b3 > 0 else ">">> <<b2**2 / (3 * b3)>>$, and otherwise never."""
 
     def turns_for(b1: float) -> int:
         return 2 if b2**2 > 3 * b1 * b3 else 0
@@ -495,4 +493,42 @@ claims_on_a_cubic.pool(
         ),
     ],
     points=2,
+)
+
+
+describe_it = Variant(
+    "advise-the-lecturer",
+    "Describe the curve",
+    f"""{CUBIC}
+    The data run from $x = <<s.span[0]>>$ to <<s.span[1]>>, and the curve turns at <<turns[0]>> and
+    <<turns[1]>>. In three or four sentences with no jargon, tell a manager what happens, with the
+    mean at each turn, and where between them it changes fastest.
+    """,
+    [
+        "Work out the mean at each turn. The inflection is halfway between them.",
+        "Say what the curve cannot show.",
+    ],
+    lambda rng, s: (
+        (b := two_turns(rng, s)) | {"means": polyval(b["turns"], [b[f"b{k}"] for k in range(4)])}
+    ),
+    SETTINGS,
+)
+describe_it.written(
+    "reply_on_the_shape",
+    """
+    On average, <<s.y_is>> <<"climbs" if b3 > 0 else "sinks">> to about <<means[0] | round(1)>>
+    <<s.unit>> when <<s.predictor>> reaches <<turns[0]>>, then <<"sinks" if b3 > 0 else "climbs">>
+    to about <<means[1] | round(1)>> at <<turns[1]>>, and turns once more. Between those two it
+    changes fastest around <<(turns[0] + turns[1]) / 2>>. Single <<s.things>> will differ, and the
+    curve says nothing of what happens beyond <<s.span[1]>>.
+    """,
+    [
+        "describes both turns in order, with the mean at each;",
+        "places the fastest change halfway between them;",
+        "speaks of averages, and stays within the data.",
+    ],
+    figures=lambda means: [
+        Expected("the mean at the first turn", [means[0]]),
+        Expected("the mean at the second turn", [means[1]]),
+    ],
 )

@@ -115,8 +115,7 @@ from_the_steps = Variant(
     """
     <<s.story>> R fits `y ~ cut(x, c(<<edges>>))`, and prints the coefficients $<<b>>$. Set
     `edge_mean` to the fitted mean at $x = <<edges[2]>>$, and `edge_jump` to the change in the
-    fitted
-    mean as $x$ passes that value.
+    fitted mean as $x$ passes that value.
     """,
     ["R's bins include their upper edge, and not their lower.", FIRST_BIN],
     lambda rng, s: (
@@ -184,8 +183,7 @@ from_two_lines = Variant(
     "From two lines to a hinge",
     r"""
     <<s.story>> The mean of $y$ follows $<<poly(first)>>$ up to a knot $k$, and then, without a
-    jump,
-    $<<poly(second)>>$. It is to be written as $<<poly(first)>> + \beta_2 (x - k)_+$. Set
+    jump, $<<poly(second)>>$. It is to be written as $<<poly(first)>> + \beta_2 (x - k)_+$. Set
     `knot_and_hinge` to the list $[k, \beta_2]$.
     """,
     ["The knot is where the two lines meet.", ADDS_TO_SLOPE],
@@ -251,8 +249,7 @@ NOT_YET = "A hinge is 0 until its knot is passed."
 )
 def hinged_slope(b: list[float], knots: np.ndarray, at: int) -> float:
     """Adding the change at each knot that has been passed (<<knots[knots < at]>>) to the first
-    slope
-    gives $<<hinged_slope>>$."""
+    slope gives $<<hinged_slope>>$."""
     return b[1] + np.sum(b[2:] * (knots < at))
 
 
@@ -378,8 +375,7 @@ def curve_plot(
     x: np.ndarray, y: np.ndarray, grid: np.ndarray, basis: str, knots: list[float]
 ) -> Axes:
     """Two knots make three cubic pieces, and `<<basis>>`
-    <<"holds the ends straight" if basis == "ns"
-    else "leaves the ends free">>."""
+    <<"holds the ends straight" if basis == "ns" else "leaves the ends free">>."""
     fit = pt.fit_formula(f"y ~ {basis}(x, knots = c({knots[0]}, {knots[1]}))", {"x": x, "y": y})
     _, ax = plt.subplots()
     ax.plot(grid, fit.predict(grid))
@@ -408,13 +404,16 @@ in_r = Variant(
 )
 
 
+def with_the_other_basis(response: str, predictor: str, basis: str, knots: list[int]) -> str:
+    """The formula for the kind of spline that was not asked for."""
+    return spline_formula(response, predictor, "bs" if basis == "ns" else "ns", knots)
+
+
 @in_r.part(
     Formula,
     Misconception(
         "natural-and-cubic-confused",
-        lambda response, predictor, basis, knots: (
-            f"{response} ~ {'bs' if basis == 'ns' else 'ns'}({predictor}, knots = c({str(knots)[1:-1]}))"
-        ),
+        with_the_other_basis,
         OTHER_KIND,
     ),
 )
@@ -444,8 +443,7 @@ def spline_formula(response: str, predictor: str, basis: str, knots: list[int]) 
 )
 def spline_size(basis: str, knots: list[int]) -> int:
     """A cubic has 4 coefficients, and each knot adds 1.<% if basis == "ns" %> The straight ends
-    save
-    2.<% endif %> That makes <<spline_size>>."""
+    save 2.<% endif %> That makes <<spline_size>>."""
     saved = 2 if basis == "ns" else 0
     return 4 + len(knots) - saved
 
@@ -511,4 +509,38 @@ claims_on_a_spline.pool(
         ),
     ],
     points=2,
+)
+
+
+a_false_ripple = Variant(
+    "brief-the-engineer",
+    "Explain a ripple",
+    """
+    <<s.story>> In the data, $y$ is flat up to $x = <<quiet>>$, and then changes sharply. A fitted
+    polynomial swings by <<swing>> in the flat part, while a spline stays level. The validation MSE
+    is <<worse**2>> for the polynomial, and <<better**2>> for the spline. A manager asks whether the
+    swing is real. In three plain sentences, answer her, and say which curve to use.
+    """,
+    ["Is the swing in the data, or only in the curve?", "Say what validation measures."],
+    lambda rng, s: {
+        "quiet": s.center(rng),
+        "swing": s.tick * rng.randint(4, 9),
+        "worse": s.tick * rng.randint(5, 7),
+        "better": s.tick * rng.randint(2, 4),
+    },
+    SETTINGS,
+)
+a_false_ripple.written(
+    "reply_on_the_ripple",
+    """
+    There is no sign that it is real: <<s.y_is>> is flat up to <<quiet>> in the data. The swing
+    appears because the polynomial is one formula for the whole range, and cannot follow a sharp
+    change without rippling elsewhere. Use the spline, which is built from short pieces, and
+    typically missed unseen data by <<better>> <<s.unit>> against the polynomial's <<worse>>.
+    """,
+    [
+        "says that the swing comes from the polynomial, and not from the data;",
+        "explains why, without jargon;",
+        "recommends the spline, for its error on unseen data.",
+    ],
 )

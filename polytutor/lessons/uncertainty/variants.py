@@ -154,8 +154,7 @@ def at_any_x(name: str, slip: Callable[..., float], explanation: str) -> Misconc
 @anywhere.part(Number, *(at_one_x(*slip) for slip in STANDARD_ERROR_SLIPS), decimals=3, unit=y_unit)
 def se_there(at: float, c: float, C: np.ndarray) -> float:
     r"""With $\ell = (1, <<at - c>>, <<(at - c)**2>>)$, $\ell^\top C\,\ell =
-    <<(se_there**2) | round(6)>>$,
-    whose root is <<se_there | round(3)>>."""
+    <<(se_there**2) | round(6)>>$, whose root is <<se_there | round(3)>>."""
     z = at - c
     row = np.array([1, z, z**2])
     return np.sqrt(row @ C @ row)
@@ -233,8 +232,7 @@ def limits_plot(
     x: np.ndarray, y: np.ndarray, grid: np.ndarray, degree: int, reach: float, single: bool
 ) -> Axes:
     """Each $x$ has its own standard error, so the lines part toward the ends.<% if single %> One
-    new
-    case adds the variance $s^2$.<% endif %>"""
+    new case adds the variance $s^2$.<% endif %>"""
     fit = pt.fit(x, y, degree)
     means = fit.predict(grid)
     error = np.hypot(means.standard_error, fit.sigma) if single else means.standard_error
@@ -266,8 +264,7 @@ to_the_limits = Variant(
     | <<mean>> | <<se>> | <<sigma>> |
 
     Using a multiplier of 2, set `limits_for_mean` to `(lower, upper)` for the mean of $y$ there,
-    and
-    `limits_for_one` for one new <<s.thing>>. Round only at the end, to 2 decimals.
+    and `limits_for_one` for one new <<s.thing>>. Round only at the end, to 2 decimals.
     """,
     [
         "The mean is uncertain by `se.fit` alone. One <<s.thing>> has its own scatter as well.",
@@ -382,8 +379,8 @@ def se_of_mean(narrow: Pair) -> float:
     unit=y_unit,
 )
 def scatter_s(wide: Pair, se_of_mean: float) -> float:
-    r"""The wide one gives <<(wide[1] - wide[0]) / 4>>, so
-    $s = \sqrt{<<(wide[1] - wide[0]) / 4>>^2 - <<se_of_mean>>^2} = <<scatter_s | round(2)>>$."""
+    r"""The wide one gives <<(wide[1] - wide[0]) / 4>>, so $s = \sqrt{<<(wide[1] - wide[0]) / 4>>^2
+    - <<se_of_mean>>^2} = <<scatter_s | round(2)>>$."""
     se_for_one = (wide[1] - wide[0]) / 4
     return np.sqrt(se_for_one**2 - se_of_mean**2)
 
@@ -575,10 +572,8 @@ a_backtest = Variant(
     "Test a curve beyond its data",
     f"""{SAMPLED}
     Fit degree <<degree>> to the rows with $x$ at most <<cut>>. Set `beyond_forecast` to its
-    forecast
-    at $x = <<at>>$. Set `beyond_miss` to the fitted mean there when that degree is fitted to
-    **all**
-    the rows, minus your forecast. Round only at the end, to 1 decimal.
+    forecast at $x = <<at>>$. Set `beyond_miss` to the fitted mean there when that degree is fitted
+    to **all** the rows, minus your forecast. Round only at the end, to 1 decimal.
     """,
     ["`x[x <= <<cut>>]` and `y[x <= <<cut>>]` are the rows to fit. Use the fit's `predict`."],
     lambda rng, s: (
@@ -689,4 +684,34 @@ claims_on_a_band.pool(
         ),
     ],
     points=2,
+)
+
+
+which_range = Variant(
+    "advise-the-adviser",
+    "Which range to quote?",
+    """
+    <<s.story>> At $x = <<x>>$, the 95% confidence interval is <<narrow[0]>> to <<narrow[1]>>, and
+    the prediction interval is <<wide[0]>> to <<wide[1]>>. The data end at $x = <<s.span[1]>>$. A
+    manager wants to promise that one <<s.thing>>'s $y$ will lie in the first range, and to extend
+    the curve to $x = <<s.span[1] + 8>>$. Reply in three or four plain sentences.
+    """,
+    ["Say what each range is a range *for*.", "What do these data know about the larger $x$?"],
+    lambda rng, s: two_intervals(rng, s) | {"x": s.x(rng)},
+    SETTINGS,
+)
+which_range.written(
+    "reply_on_the_range",
+    """
+    The narrow range says how well we know the average of all such <<s.things>>, and one <<s.thing>>
+    is not an average. For one, <<s.y_is>> could plausibly be anything from <<wide[0]>> to
+    <<wide[1]>> <<s.unit>>, so quote that, as a rough guide. Please do not extend the curve to
+    <<s.span[1] + 8>>. We saw nothing beyond <<s.span[1]>>, and out there both the curve and its
+    ranges reflect only our choice of formula.
+    """,
+    [
+        "says that the narrow range is for the average, and not for one <<s.thing>>;",
+        "quotes the wide range instead;",
+        "advises against the extension, because no data support the curve or its bands there.",
+    ],
 )
