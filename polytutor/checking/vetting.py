@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
 from random import Random
 from typing import Any
 
@@ -17,6 +16,7 @@ from polytutor.errors import InputError
 
 ATTEMPTS = 200
 FRIENDLY_FIGURES = 7
+MOST_FAULTS = 10
 
 
 def draw(exercise: Exercise, seed: str, like: Question | None = None) -> Question:
@@ -35,7 +35,7 @@ def draw_with_givens(
         return renumber(exercise, seed)
     rng = Random(f"{seed} {exercise.slug}")
     variant = exercise.variants[like.parts[0].name if like else rng.choice([*exercise.variants])]
-    return _draw_variant(variant, rng.choice([*variant.settings]), rng)
+    return draw_variant(variant, rng.choice([*variant.settings]), rng)
 
 
 def renumber(exercise: Exercise, seed: str) -> tuple[Question, Givens]:
@@ -50,31 +50,56 @@ def renumber(exercise: Exercise, seed: str) -> tuple[Question, Givens]:
     return _first_fair(exercise, new_givens, rng)
 
 
-def faults(exercise: Exercise, draws: int, seed: str = "vet") -> list[str]:
-    """What is wrong with an exercise, on the lesson's own numbers and on so many draws.
-
-    Each variant is drawn that often in each of its settings.
-    """
-    place = ""
-    try:
-        own, worked = exercise.work({})
-        found = [*_omissions(own), *_solution_faults(own)]
-        found += [text for done in worked for text in _unfriendly(done)]
-        for number in range(0 if found else draws):
-            found += _solution_faults(renumber(exercise, f"{seed} {number}")[0])
-        for name, variant in exercise.variants.items():
-            for setting in variant.settings:
-                place = f"variant `{name}`{setting and ' in ' + setting}: "
-                rng = Random(f"{seed} {name} {setting}")
-                drawn = [_draw_variant(variant, setting, rng)[0] for _ in range(draws)]
-                found += [place + text for each in drawn for text in _variant_faults(each, own)]
-    except Exception as error:  # The author's code may raise anything.
-        return [f"{place}{type(error).__name__}: {error}"]
-    return list(islice(dict.fromkeys(found), 10))
-
-
-def _draw_variant(variant: Variant, setting: str, rng: Random) -> tuple[Question, Givens]:
+def draw_variant(variant: Variant, setting: str, rng: Random) -> tuple[Question, Givens]:
+    """A fair question of one variant in one of its settings, and its givens."""
     return _first_fair(variant, lambda: variant.new_givens(rng, setting), rng)
+
+
+def faults(exercise: Exercise, draws: int, seed: str = "vet") -> list[str]:
+    """What is wrong with an exercise, on its own numbers and on so many draws, or its variants."""
+    return _first_few(_own_faults(exercise, draws, seed)) or variant_faults(exercise, draws, seed)
+
+
+def variant_faults(exercise: Exercise, draws: int, seed: str = "vet") -> list[str]:
+    """What is wrong with an exercise's variants, on so many draws in each setting."""
+    own = exercise.pose()
+    found = []
+    for name, variant in exercise.variants.items():
+        for setting in variant.settings:
+            place = f"variant `{name}` in {setting}" if setting else f"variant `{name}`"
+            texts = _setting_faults(variant, setting, own, draws, Random(f"{seed} {place}"))
+            found += [f"{place}: {text}" for text in _first_few(texts)]
+    return found[:MOST_FAULTS]
+
+
+def _own_faults(exercise: Exercise, draws: int, seed: str) -> Iterator[str]:
+    own, worked = exercise.work({})
+    found = [*_omissions(own), *_solution_faults(own)]
+    found += [text for done in worked for text in _unfriendly(done)]
+    yield from found
+    for number in range(0 if found else draws):
+        yield from _solution_faults(renumber(exercise, f"{seed} {number}")[0])
+
+
+def _setting_faults(
+    variant: Variant, setting: str, own: Question, draws: int, rng: Random
+) -> Iterator[str]:
+    for _ in range(draws):
+        question = draw_variant(variant, setting, rng)[0]
+        yield from _omissions(question)
+        if question.points != own.points:
+            yield f"its points add up to {question.points}, and the exercise's to {own.points}"
+        if question.written != own.written:
+            yield "it must be written if, and only if, the exercise is"
+        yield from _solution_faults(question)
+
+
+def _first_few(found: Iterator[str]) -> list[str]:
+    """The first faults without repeats, or else the error that ended the search for them."""
+    try:
+        return list(dict.fromkeys(found))[:MOST_FAULTS]
+    except Exception as error:  # The author's code may raise anything.
+        return [f"{type(error).__name__}: {error}"]
 
 
 def _first_fair(
@@ -93,15 +118,6 @@ def _first_fair(
         objections[objection] += 1
     cause = objections.most_common(1)[0][0] if objections else "they are the lesson's own"
     raise InputError(f"None of {ATTEMPTS} draws of {task.slug} was fair: {cause}.")
-
-
-def _variant_faults(question: Question, own: Question) -> Iterator[str]:
-    yield from _omissions(question)
-    if question.points != own.points:
-        yield f"its points add up to {question.points}, and the exercise's to {own.points}"
-    if question.written != own.written:
-        yield "it must be written if, and only if, the exercise is"
-    yield from _solution_faults(question)
 
 
 def _objections(done: Worked) -> Iterator[str]:

@@ -54,6 +54,11 @@ class Setting:
         return f"{self.thing}s"
 
     @property
+    def units(self) -> str:
+        """The unit as it is said after a number."""
+        return self.unit.replace("s of dollars", " dollars")
+
+    @property
     def tick(self) -> float:
         """The last digit to which y is recorded."""
         return 0.1 if self.sizes[1] < 20 else 1
@@ -90,7 +95,7 @@ SETTINGS = {
         x_is="the fertilizer spread, in sacks", y_is="the harvest",
         thing="field", unit="tonnes", small_unit="kilograms", scale=1000, step="sack",
         span=(1, 10), sizes=(2, 14), bend=-0.02,
-        response="harvest", predictor="sacks", factor="soil", levels=("clay", "sand"),
+        response="harvest", predictor="fertilizer", factor="soil", levels=("clay", "sand"),
         event="a field's crop gets mildew", counted="infestations", watched="seasons",
     ),
     "doses": Setting(

@@ -457,7 +457,7 @@ which_to_build.written(
     "reply_on_the_tool",
     """
     Use the spline. On data that it had not seen, it typically missed by about <<better>>
-    <<s.unit>>, against <<worse>> for the best polynomial. LOESS beat it by no more than chance
+    <<s.units>>, against <<worse>> for the best polynomial. LOESS beat it by no more than chance
     could explain, and has no formula, so the software would have to carry all the data. Use the
     curve only within the range that was recorded.
     """,

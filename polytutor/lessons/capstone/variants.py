@@ -700,11 +700,11 @@ worth_a_switch = Variant(
 worth_a_switch.written(
     "reply_on_the_switch",
     """
-    Adopt it at <<s.span[1] - 1>>. There the average benefit is about <<late>> <<s.unit>>, plausibly
-    <<late - margin>> to <<late + margin>>, and even the low figure beats the <<needed>> that you
-    need. The trial was randomized, so we can credit the procedure, but at <<s.span[0] + 1>> even
-    the high figure of <<early + margin>> would not pay. The trial stopped at <<s.span[1]>>, so it
-    cannot tell us about <<2 * s.span[1]>>.
+    Adopt it at <<s.span[1] - 1>>. There the average benefit is about <<late>> <<s.units>>,
+    plausibly <<late - margin>> to <<late + margin>>, and even the low figure beats the <<needed>>
+    that you need. The trial was randomized, so we can credit the procedure, but at
+    <<s.span[0] + 1>> even the high figure of <<early + margin>> would not pay. The trial stopped at
+    <<s.span[1]>>, so it cannot tell us about <<2 * s.span[1]>>.
     """,
     [
         "makes a clear recommendation, with no formula or jargon;",

@@ -545,8 +545,8 @@ simple_or_flexible.written(
     """
     I recommend the simpler curve. A more flexible one always matches past <<s.things>> at least as
     closely, because it bends to follow their luck, which will not repeat. When we hid some and
-    predicted them, the simple curve typically missed by about <<near>> <<s.unit>>, and the flexible
-    one by about <<far>>.
+    predicted them, the simple curve typically missed by about <<near>> <<s.units>>, and the
+    flexible one by about <<far>>.
     """,
     [
         "recommends the quadratic;",

@@ -349,7 +349,7 @@ from_the_slope = Variant(
     "slope-at-a-score",
     "Where is the slope that steep?",
     f"""{QUADRATIC}
-    Set `x_with_slope` to the $x$ at which the slope of $f$ is $<<slope>>$ <<s.unit>> per
+    Set `x_with_slope` to the $x$ at which the slope of $f$ is $<<slope>>$ <<s.units>> per
     <<s.step>>.
     """,
     ["Write the slope as a formula in $x$.", "Solve $<<poly([b1, 2 * b2])>> = <<slope>>$."],

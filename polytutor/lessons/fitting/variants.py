@@ -661,8 +661,8 @@ a_large_p_value.written(
     """
     It does go with a difference, and one that grows: around <<at>>, each extra <<s.step>> goes with
     an average <<"rise" if b2 > 0 else "fall">> in <<s.y_is>> of about <<(b1 + 2 * b2 * at) | abs>>
-    <<s.unit>>. The figure of <<p1>> is only about the slope at zero, which is outside our data. The
-    pattern holds from <<s.span[0]>> to <<s.span[1]>>, and does not by itself prove a cause.
+    <<s.units>>. The figure of <<p1>> is only about the slope at zero, which is outside our data.
+    The pattern holds from <<s.span[0]>> to <<s.span[1]>>, and does not by itself prove a cause.
     """,
     [
         "says that the average changes with <<s.predictor>>, and gives the slope at <<at>>;",

@@ -517,7 +517,7 @@ describe_it.written(
     "reply_on_the_shape",
     """
     On average, <<s.y_is>> <<"climbs" if b3 > 0 else "sinks">> to about <<means[0] | round(1)>>
-    <<s.unit>> when <<s.predictor>> reaches <<turns[0]>>, then <<"sinks" if b3 > 0 else "climbs">>
+    <<s.units>> when <<s.predictor>> reaches <<turns[0]>>, then <<"sinks" if b3 > 0 else "climbs">>
     to about <<means[1] | round(1)>> at <<turns[1]>>, and turns once more. Between those two it
     changes fastest around <<(turns[0] + turns[1]) / 2>>. Single <<s.things>> will differ, and the
     curve says nothing of what happens beyond <<s.span[1]>>.

@@ -536,7 +536,7 @@ a_false_ripple.written(
     There is no sign that it is real: <<s.y_is>> is flat up to <<quiet>> in the data. The swing
     appears because the polynomial is one formula for the whole range, and cannot follow a sharp
     change without rippling elsewhere. Use the spline, which is built from short pieces, and
-    typically missed unseen data by <<better>> <<s.unit>> against the polynomial's <<worse>>.
+    typically missed unseen data by <<better>> <<s.units>> against the polynomial's <<worse>>.
     """,
     [
         "says that the swing comes from the polynomial, and not from the data;",

@@ -705,7 +705,7 @@ which_range.written(
     """
     The narrow range says how well we know the average of all such <<s.things>>, and one <<s.thing>>
     is not an average. For one, <<s.y_is>> could plausibly be anything from <<wide[0]>> to
-    <<wide[1]>> <<s.unit>>, so quote that, as a rough guide. Please do not extend the curve to
+    <<wide[1]>> <<s.units>>, so quote that, as a rough guide. Please do not extend the curve to
     <<s.span[1] + 8>>. We saw nothing beyond <<s.span[1]>>, and out there both the curve and its
     ranges reflect only our choice of formula.
     """,
