@@ -148,6 +148,7 @@ def test_the_pasting_itself_works():
     assert pasted_share(questions, questions) == 1
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # pasted code meets the wrong data
 @pytest.mark.parametrize("with_set_up", [False, True])
 def test_the_lessons_solutions_earn_little_in_an_assignment_of_all_lessons(with_set_up):
     own = [exercise.pose() for exercise in AUTOMATIC]

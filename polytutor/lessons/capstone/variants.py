@@ -437,7 +437,7 @@ def parallel_gap(groups: pd.DataFrame, degree: int, at: int, levels: list[str]) 
     decimals=2,
 )
 def rival_errors(groups: pd.DataFrame, degree: int) -> list[float]:
-    """Parallel curves score <<rival_errors[0] | round(2)>>, and separate ones
+    """Parallel curves give <<rival_errors[0] | round(2)>>, and separate ones
     <<rival_errors[1] | round(2)>>."""
     formulas = [f"y ~ poly(x, {degree}) {sign} group" for sign in ["+", "*"]]
     return [pt.fit_formula(formula, groups).leave_one_out_mse for formula in formulas]

@@ -287,7 +287,7 @@ def leaky(power: int, summary: str) -> Callable[..., float]:
     points=2,
 )
 def held_out_error(power: int, summary: str) -> Callable[..., float]:
-    """Each turn of the loop fits without one fold, and scores the fit on that fold alone."""
+    """Each turn of the loop fits without one fold, and tests the fit on that fold alone."""
 
     def held_out_error(x: np.ndarray, y: np.ndarray, fold: np.ndarray, degree: int) -> float:
         errors = []
