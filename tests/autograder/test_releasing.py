@@ -23,8 +23,12 @@ BRAKING = """
 from polytutor.checking import Number
 from polytutor.checking.exercise import Exercise
 
-stop = Exercise("stop", "Stop", "Set `mean` to the mean distance, and `far` to <<k>> times that.", [],
-    givens={"k": 2}, draw=lambda rng: {"k": rng.randint(3, 9)}, setup='cars = pd.read_csv("cars.csv")')
+stop = Exercise(
+    "stop", "Stop", "Set `mean` to the mean distance, and `far` to <<k>> times that.", [],
+    givens={"k": 2},
+    draw=lambda rng: {"k": rng.randint(3, 9)},
+    setup='cars = pd.read_csv("cars.csv")',
+)
 
 @stop.part(Number)
 def mean(cars):
@@ -186,9 +190,7 @@ def test_a_new_term_gets_new_numbers(course, tmp_path, monkeypatch, how):
 def test_printed_versions_differ_and_the_first_is_the_released_one(course):
     command("assign", "quiz", "t-number", "t-follow")
     command("print", "quiz", "--versions", 2)
-    first, second = (
-        p.read_text("utf-8") for p in sorted(Path("printed/quiz").glob("*[AB].html"))[-2:]
-    )
+    first, second = (Path(f"printed/quiz/paper-{v}.html").read_text("utf-8") for v in "AB")
     a = course.assignment("quiz").items[0].bank[0].setup.removeprefix("a = ")
     assert f"{a} squared" in first
     assert f"{a} squared" not in second
