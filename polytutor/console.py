@@ -5,6 +5,8 @@ import sys
 
 import typer
 
+from polytutor.errors import InputError
+
 
 def program(summary: str) -> typer.Typer:
     """A command group with plain help, which appears sooner than the coloured kind."""
@@ -27,5 +29,5 @@ def run(app: typer.Typer) -> None:
         app()
     except OSError as error:
         sys.exit(f"{error.strerror}: {error.filename}" if error.filename else str(error))
-    except ValueError as error:
+    except InputError as error:
         sys.exit(str(error))

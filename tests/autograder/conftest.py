@@ -34,12 +34,15 @@ def personal_template(tmp_path_factory):
     return _made(tmp_path_factory.mktemp("template") / "course", "own", personal=True)
 
 
+@pytest.fixture(scope="session")
+def empty_template(tmp_path_factory):
+    return _made(tmp_path_factory.mktemp("template") / "course")
+
+
 @pytest.fixture
-def empty_course(tmp_path, monkeypatch):
+def empty_course(empty_template, tmp_path, monkeypatch):
     """A course with the private lesson and no assignment, as the working folder."""
-    course = _made(tmp_path / "course")
-    monkeypatch.chdir(course.root)
-    return course
+    return _copy(empty_template, tmp_path, monkeypatch)
 
 
 @pytest.fixture

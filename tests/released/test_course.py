@@ -6,15 +6,20 @@ answer blank and was a day late (1 point). Cy handed in a PDF, and Di nothing.
 """
 
 import csv
+import json
 import shutil
+import sqlite3
+from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
+from polytutor_autograder.assigning.amend import corrected_bank
 from polytutor_autograder.course import Course
-from polytutor_autograder.gradebook.results import results
+from polytutor_autograder.gradebook import class_results, open_gradebook
 from polytutor_autograder.grading.batch import Options, grade
-from tests.autograder.helpers import command
+from tests.autograder.helpers import command, marks
 
 RECORDED = {
     "ada": ("graded", 9.5),
@@ -40,7 +45,7 @@ def assert_as_recorded(found):
 
 
 def test_its_results_are_read(course):
-    assert_as_recorded(results(course, "hw1"))
+    assert_as_recorded(class_results(course.assignment("hw1")))
 
 
 def test_its_marks_are_exported(course):
@@ -75,3 +80,41 @@ def test_a_forced_regrade_gives_the_same_marks_and_keeps_the_manual_one(course):
     page = (course.feedback("ada", "hw1") / "hw1.html").read_text(encoding="utf-8")
     assert "Feedback for Simulated Ada (ada)" in page
     assert "Give figures in dollars." in page
+
+
+def test_it_can_be_amended(course):
+    command("amend", "hw1", "explain-the-effect", "--drop")
+    assert marks(course) == {"ada": 8, "bo": 5.2, "cy": None, "di": None}
+    command("amend", "hw1", "explain-the-effect", "--undo")
+    command("amend", "hw1", "one-unit-change", "--accept", "slope-for-unit-change")
+    assert marks(course) == {"ada": 9.5, "bo": 7, "cy": None, "di": None}
+
+
+def test_its_draws_are_found_again_for_rekeying_though_it_kept_no_givens(course):
+    assignment = course.assignment("hw1")
+    for item in (item for item in assignment.items if not item.written):
+        corrected = corrected_bank(assignment, item)
+        assert [q.parts[0].key.text for q in corrected] == [q.parts[0].key.text for q in item.bank]
+
+
+def test_work_whose_answers_were_not_kept_is_amended_by_the_next_grading(course):
+    # Format 1 kept captured answers only where numbers were personal.
+    with closing(sqlite3.connect(course.db_path)) as db, db:
+        for rowid, text in db.execute("SELECT rowid, findings FROM polytutor_findings").fetchall():
+            text = json.dumps(json.loads(text) | {"answers": {}})
+            db.execute("UPDATE polytutor_findings SET findings = ? WHERE rowid = ?", [text, rowid])
+    printed = command("amend", "hw1", "one-unit-change", "--accept", "slope-for-unit-change")
+    assert "until `grade` has run (2)" in printed
+    assert class_results(course.assignment("hw1"))[1].status == "needs-review"
+    bo = grade(course, "hw1", Options(jobs=1)).results[1]
+    assert (bo.status, bo.score) == ("graded", 7)
+
+
+def test_an_extension_that_was_kept_as_an_empty_submission_is_one_no_longer(course):
+    with course.gradebook() as gradebook, gradebook.db.no_autoflush:
+        gradebook.add_submission("hw1", "di").extension = timedelta(days=2)
+        gradebook.db.commit()
+    with open_gradebook(course.assignment("hw1")) as book:
+        assert book.results()["di"].status == "missing"
+        rows = book.tables.read()["di"]
+    assert (rows.notebook_id, rows.extension) == (None, timedelta(days=2))

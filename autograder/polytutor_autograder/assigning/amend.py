@@ -99,7 +99,10 @@ def accepting(item: Item, text: str) -> Amendment:
     """The amendment that accepts `ANSWER`, `VARIABLE=ANSWER`, or whatever shows a named mistake."""
     if item.written:
         raise InputError(f"{item.slug} is marked by hand, so it has no key to add an answer to.")
-    named = {m.name for draw in item.bank for part in draw.parts for m in part.mistakes} - {""}
+    # In a choice of all that apply, a mistake is one option, and no whole answer.
+    parts = (part for draw in item.bank for part in draw.parts)
+    whole = (part for part in parts if not (part.key.kind == "choice" and part.key.form.several))
+    named = {mistake.name for part in whole for mistake in part.mistakes} - {""}
     if text in named:
         return Amendment("accept", mistake=text)
     name, _, answer = (half.strip() for half in text.partition("="))

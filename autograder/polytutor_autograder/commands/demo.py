@@ -27,9 +27,10 @@ def demo(
 
     assignment = simulated_course(folder.expanduser(), LESSONS, personal=personal)
     course, name = assignment.course, assignment.name
-    simulate(assignment, students, copiers=students // 20 if personal else 0)
-    print(f"Made a simulated class of {students} in {course.root}. None of them is a real person.")
     problem = isolation_problem()
+    # With no sandbox, one kernel for the class is ten times as quick as a new Python for each.
+    simulate(assignment, students, copiers=students // 20 if personal else 0, run=bool(problem))
+    print(f"Made a simulated class of {students} in {course.root}. None of them is a real person.")
     if problem:
         print("This system offers no isolation. The simulated work is harmless, and runs without.")
     started = time.monotonic()
@@ -39,6 +40,7 @@ def demo(
         "\nTry next:",
         f"  cd {shlex.quote(str(course.root))}",
         f"  polytutor-course report {name}",
+        f"  polytutor-course sheets {name} kim lee",
         f"  polytutor-course export {name} -o grades.csv",
         f"and open a student's feedback, under {Path('feedback', 'STUDENT', name)}.",
         sep="\n",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -80,17 +79,6 @@ class Assignment:
     def personal(self) -> bool:
         """Whether the numbers depend on the student."""
         return any(item.varies for item in self.items)
-
-    @property
-    def due(self) -> datetime | None:
-        """The deadline in UTC, as the gradebook has it now."""
-        from polytutor_autograder.gradebook.database import connect
-
-        with connect(self.course) as db:
-            [due] = db.execute(
-                "SELECT (SELECT duedate FROM assignment WHERE name = ?)", [self.name]
-            ).fetchone()
-        return due and datetime.fromisoformat(due).replace(tzinfo=UTC)
 
     @cached_property
     def master(self) -> Notebook:

@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
 
+from polytutor.errors import InputError
+
 EXAMPLE = '"2027-03-05 23:59 America/New_York"'
 
 # Each abbreviation's hours from UTC, and a place that keeps it for part of the year or all of it.
@@ -73,7 +75,7 @@ def read_zone(text: str) -> tzinfo:
         if size <= timedelta(hours=14):
             return timezone(-size if offset[1] == "-" else size)
     if text.upper() in _AMBIGUOUS:
-        raise ValueError(
+        raise InputError(
             f"{text} names more than one time zone. Write {_AMBIGUOUS[text.upper()]}, "
             "or an offset such as -0600."
         )
@@ -82,7 +84,7 @@ def read_zone(text: str) -> tzinfo:
     name = text.lower().removesuffix(" time").replace(" ", "_")
     if zone := _zone_names().get(_US_ZONES.get(name, name)):
         return ZoneInfo(zone)
-    raise ValueError(
+    raise InputError(
         f"{text!r} is no time zone that I know. Write a name such as America/New_York, "
         "or an offset such as -0400."
     )
@@ -105,9 +107,9 @@ def to_utc(clock: datetime, zone: tzinfo) -> datetime:
     first, second = (clock.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
     when = f"{clock:%Y-%m-%d %H:%M}"
     if first.astimezone(UTC) > second.astimezone(UTC):
-        raise ValueError(f"In {zone} the clocks skip {when}. Choose a time outside that hour.")
+        raise InputError(f"In {zone} the clocks skip {when}. Choose a time outside that hour.")
     if first.astimezone(UTC) < second.astimezone(UTC):
-        raise ValueError(
+        raise InputError(
             f"In {zone} the clocks show {when} twice. "
             f"Write the zone as {first:%z} for the first time or {second:%z} for the second."
         )
@@ -116,7 +118,7 @@ def to_utc(clock: datetime, zone: tzinfo) -> datetime:
         home = _ABBREVIATIONS[str(zone)][1]
         there = first.astimezone(ZoneInfo(home))
         if there.utcoffset() != first.utcoffset():
-            raise ValueError(
+            raise InputError(
                 f"On {clock:%Y-%m-%d}, {home} is on {there:%Z} and not {zone}. "
                 f"Write {home}, or {first:%z} if you do mean {zone}."
             )
@@ -141,17 +143,17 @@ def read_deadline(text: str) -> datetime:
     plain = re.sub(r"(?i)([ap])\.m\b\.?", r"\1m", re.sub(r"(?i)\b(12 ?)?noon\b", "12:00", plain))
     plain = re.sub(r"(?i)(?<![\d.])(\d\d?)\.(\d\d ?[ap]m)", r"\1:\2", plain)
     if re.search(r"(?i)midnight|(?<![\d:])(24:00|12(:00)? ?am)", plain):
-        raise ValueError(
+        raise InputError(
             f"In {text!r}, midnight could start the day or end it. Write 23:59 or 00:00."
         )
     time = _TIME.search(plain)
     if not time:
-        raise ValueError(f"{text!r} has no time of day. Write it as in {EXAMPLE}.")
+        raise InputError(f"{text!r} has no time of day. Write it as in {EXAMPLE}.")
     before, after = plain[: time.start()].removesuffix("T"), plain[time.end() :]
     date, zone_text = (before, after) if before else _split_after_time(after)
     clock = _read_clock(date, time[0], text)
     if not zone_text.strip():
-        raise ValueError(f"{text!r} has no time zone. Add one, as in {EXAMPLE}.")
+        raise InputError(f"{text!r} has no time zone. Add one, as in {EXAMPLE}.")
     zone = read_zone(zone_text)
     return to_utc(clock, zone).astimezone(zone)
 
@@ -171,11 +173,11 @@ def _read_clock(date: str, time: str, text: str) -> datetime:
     words = re.findall(r"[A-Za-z]+", date)
     order = _DAY_OR_MONTH_FIRST.search(date)
     if order and int(order[1]) != int(order[2]) and max(int(order[1]), int(order[2])) <= 12:
-        raise ValueError(
+        raise InputError(
             f"In {text!r}, either number could be the month. Name the month, or write {EXAMPLE}."
         )
     if len(re.findall(r"\d+", date)) + any(map(_WORDS.month, words)) > 3:
-        raise ValueError(f"{text!r} has a number too many. Write it as in {EXAMPLE}.")
+        raise InputError(f"{text!r} has a number too many. Write it as in {EXAMPLE}.")
     try:
         # Whatever the text leaves out comes from the default, so two defaults show it up.
         clock, other = (
@@ -183,12 +185,12 @@ def _read_clock(date: str, time: str, text: str) -> datetime:
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
     except (ValueError, OverflowError):
-        raise ValueError(f"{text!r} is no date and time. Write it as in {EXAMPLE}.") from None
+        raise InputError(f"{text!r} is no date and time. Write it as in {EXAMPLE}.") from None
     if clock != other or str(clock.year) not in date or not 1970 < clock.year < 3000:
-        raise ValueError(f"{text!r} needs a day, a month and a four-digit year, as in {EXAMPLE}.")
+        raise InputError(f"{text!r} needs a day, a month and a four-digit year, as in {EXAMPLE}.")
     for word in words:
         if _WORDS.weekday(word) not in (None, clock.weekday()):
-            raise ValueError(f"{clock:%Y-%m-%d} is a {clock:%A}, but {text!r} says {word}.")
+            raise InputError(f"{clock:%Y-%m-%d} is a {clock:%A}, but {text!r} says {word}.")
     return clock
 
 

@@ -1,12 +1,13 @@
 """Judging stored answers again once their key has been amended, with no student code run."""
 
 import json
+from collections.abc import Iterator
 from contextlib import chdir
 from dataclasses import replace
 from fractions import Fraction
 
 from polytutor.checking import Key, Verdict
-from polytutor.checking.question import Marks, Question
+from polytutor.checking.question import Marks, Part, Question
 from polytutor_autograder.course.amendments import History
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.gradebook.stored import Answer, Findings
@@ -54,18 +55,23 @@ class Rejudge:
 def _with_accepted(question: Question, answer: Answer, history: History) -> Answer:
     """The answer with full marks for each part that `amend --accept` has made right."""
     verdicts, captured = dict(answer.verdicts), answer.captured
-    for amendment in (each for each in history if each.kind == "accept"):
-        for part in question.parts:
-            verdict = verdicts[part.name]
-            if amendment.key and part.name == amendment.part:
-                key = Key.from_data(amendment.key).asked_by(question.prompt, question.setup)
-                accepted = key.judge_captured(captured.get(part.name)).status == "correct"
-            else:
-                accepted = verdict.mistake == amendment.mistake
-            if accepted and verdict.status != "correct":
-                verdicts[part.name] = Verdict("correct", _ACCEPTED, verdict.read_as)
+    for part in question.parts:
+        keys, value = _accepted_keys(question, part, history), captured.get(part.name)
+        verdict = verdicts[part.name]
+        if verdict.status != "correct" and any(
+            key.judge_captured(value).status == "correct" for key in keys
+        ):
+            verdicts[part.name] = Verdict("correct", _ACCEPTED, verdict.read_as)
     if verdicts == answer.verdicts:
         return answer
     score = sum((part.points * verdicts[part.name].credit for part in question.parts), Fraction())
     status, credit = Marks(verdicts, score).status, float(score / question.points)
     return replace(answer, status=status, credit=credit, verdicts=verdicts)
+
+
+def _accepted_keys(question: Question, part: Part, history: History) -> Iterator[Key]:
+    for amendment in history:
+        if amendment.key and amendment.part == part.name:
+            yield Key.from_data(amendment.key).asked_by(question.prompt, question.setup)
+        elif amendment.mistake:
+            yield from (each.key for each in part.mistakes if each.name == amendment.mistake)

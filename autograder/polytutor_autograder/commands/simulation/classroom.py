@@ -3,6 +3,7 @@
 import copy
 import itertools
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -16,6 +17,7 @@ from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.commands.simulation.accidents import ACCIDENTS, HARMLESS, saved
 from polytutor_autograder.commands.simulation.answers import Attempt, attempt, copied
+from polytutor_autograder.commands.simulation.kernel import running_kernel
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.roster import enrol
@@ -56,12 +58,14 @@ def simulate(
     accidents: bool = True,
     figures: int = 0,
     copiers: int = 0,
+    run: bool = False,
     seed: str = "simulated",
 ) -> list[Planted]:
     """Enrol so many students and hand in their work, the same for the same seed.
 
     Each draws `figures` figures in their working. The last `copiers` copy from the first ones:
-    by turns the answers alone, and the answers along with the id.
+    by turns the answers alone, and the answers along with the id. With `run`, each notebook is run
+    before it is saved, which is slow, and spares the grader running it.
     """
     rng = Random(seed)
     ids = [f"sim{number:0{max(3, len(str(students)))}}" for number in range(1, students + 1)]
@@ -70,24 +74,33 @@ def simulate(
     sources = dict(zip(ids[students - copiers :], ids, strict=False))
     mishaps = itertools.cycle(rng.sample(sorted(ACCIDENTS), len(ACCIDENTS)))
     planted = []
-    for number, student in enumerate(ids, start=1):
-        source = sources.get(student)
-        entered = source if source and (students - number) % 2 else student
-        involved = source or number <= copiers
-        unlucky = accidents and number % ACCIDENT_EVERY == 0 and not involved
-        accident = next(mishaps) if unlucky else None
-        attempts = _attempts(assignment, entered, source, rng)
-        notebook = _notebook(assignment, student, entered, attempts, figures, rng)
-        folder = assignment.course.submitted(student, assignment.name)
-        for name, data in ACCIDENTS.get(accident or "", saved)(notebook, assignment.name).items():
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(data)
-        if accident and accident not in HARMLESS:
-            attempts = {}
-        points = {item.slug: item.points for item in assignment.items}
-        marks = {slug: float(each.share) * points[slug] for slug, each in attempts.items()}
-        mistakes = {slug: each.mistakes for slug, each in attempts.items() if each.mistakes}
-        planted.append(Planted(student, marks, mistakes, accident, source))
+    with (
+        running_kernel(cwd=assignment.course.release(assignment.name))
+        if run
+        else nullcontext() as kernel
+    ):
+        for number, student in enumerate(ids, start=1):
+            source = sources.get(student)
+            entered = source if source and (students - number) % 2 else student
+            involved = source or number <= copiers
+            unlucky = accidents and number % ACCIDENT_EVERY == 0 and not involved
+            accident = next(mishaps) if unlucky else None
+            attempts = _attempts(assignment, entered, source, rng)
+            notebook = _notebook(assignment, student, entered, attempts, figures, rng)
+            if kernel:
+                kernel.run_all(notebook)
+            folder = assignment.course.submitted(student, assignment.name)
+            for name, data in ACCIDENTS.get(accident or "", saved)(
+                notebook, assignment.name
+            ).items():
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(data)
+            if accident and accident not in HARMLESS:
+                attempts = {}
+            points = {item.slug: item.points for item in assignment.items}
+            marks = {slug: float(each.share) * points[slug] for slug, each in attempts.items()}
+            mistakes = {slug: each.mistakes for slug, each in attempts.items() if each.mistakes}
+            planted.append(Planted(student, marks, mistakes, accident, source))
     return planted
 
 
