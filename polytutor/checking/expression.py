@@ -164,12 +164,30 @@ class Expression(Key):
         if ours and theirs and len(symbols) == 1 and reading.symbols == symbols:
             if ours.keys() == theirs.keys() and _PRECISION.agree(given[::-1], right):
                 return slip("reversed-order")
-            monomial = in_order(ours | theirs)[_PRECISION.worst(given, right)[1]]
-            term = f"term in `{terms_text({monomial: 1})}`" if monomial else "constant term"
+            term = self.terms_off(reading)[0]
             return Verdict("wrong", f"Once multiplied out, the {term} is off. Rework it.")
         if len(symbols) == 1 and len(reading.symbols) == 1 and reading.symbols != symbols:
             return Verdict("wrong", f"That is in the wrong variable. Write it in `{symbols[0]}`.")
         return Verdict("wrong", "That is not equal to the answer. Test it on some simple numbers.")
+
+    def terms_off(self, reading: Algebraic) -> list[str]:
+        """The terms of a polynomial in one symbol that are not right, lowest first, in words."""
+        ours, theirs = reading.terms, self.right.terms
+        if not (ours and theirs and len({*reading.symbols, *self.right.symbols}) == 1):
+            return []
+        return [
+            f"term in `{terms_text({monomial: 1})}`" if monomial else "constant term"
+            for monomial, *pair in zip(
+                in_order(ours | theirs), *_aligned(reading, self.right, {}), strict=True
+            )
+            if _PRECISION.status(*pair) == "wrong"
+        ]
+
+    def with_evidence(self, reading: Algebraic, verdict: Verdict) -> Verdict:
+        """A named slip is shown with its place, if it spoils just one term."""
+        if verdict.mistake and len(terms := self.terms_off(reading)) == 1:
+            return replace(verdict, message=f"Only the {terms[0]} is off. {verdict.message}")
+        return verdict
 
     def picture(self, reading: Algebraic) -> Picture | None:
         """The two curves, if they are in one and the same variable."""

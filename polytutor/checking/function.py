@@ -31,6 +31,7 @@ _PROBLEMS = {
     "time": "runs for too long. Look for a loop that never ends.",
     "nothing": "returns nothing. End every case with `return`, rather than `print`.",
 }
+_NAMED_PROBLEMS = {_PROBLEMS["star"]: "star-left-out", _PROBLEMS["nothing"]: "nothing-returned"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +152,7 @@ class Function(Key):
             trial = next(each for each in reading if each.problem == _PROBLEMS["caret"])
             return Verdict("wrong", trial.report, mistake="caret-is-xor")
         if trial.numbers is None:
-            return Verdict("wrong", trial.report)
+            return Verdict("wrong", trial.report, mistake=_NAMED_PROBLEMS.get(trial.problem))
         if (verdict := find_slip(trial.numbers, right, _PRECISION)) and all(
             self.shows(verdict, each, place) for place, each in enumerate(reading)
         ):

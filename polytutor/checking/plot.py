@@ -211,6 +211,10 @@ def _distance(given: Series, right: Series) -> float:
 def _slip_in(given: Series, right: Series) -> Verdict | None:
     if _follows(Series.of(given.y, given.x, given.joined), right):
         return slip("axes-swapped")
+    if np.array_equal(given.x, np.arange(given.x.size)) and given.x.size > 2:
+        spread = np.linspace(right.x[0], right.x[-1], given.x.size)
+        if _follows(replace(given, x=spread), right):
+            return slip("x-left-out")
     for factor in FACTORS:
         if _follows(replace(given, y=given.y / factor), right):
             return slip(factor_name(factor, right.y))

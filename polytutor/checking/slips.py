@@ -31,6 +31,8 @@ EXPLANATIONS = {
     "different operation (XOR). Write powers with `**`.",
     "rounded-too-far": "That is near, but it has too few digits to show that the working is "
     "right. Keep more of them.",
+    "x-left-out": "The heights are right, but they stand at 0, 1, 2 and so on. "
+    "Give the horizontal values too, and give them first.",
     "axes-swapped": "The two axes have changed places. The horizontal values come first.",
 }
 FACTORS = (-1, 1000, 0.001, 100, 0.01, 10, 0.1, 1e6, 1e-6)

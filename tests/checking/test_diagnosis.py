@@ -12,7 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polytutor import lessons
-from polytutor.checking import Exercise, Expression, Formula, Function, Number, Numbers, Plot, Range
+from polytutor.checking import (
+    Exercise,
+    Expression,
+    Formula,
+    Function,
+    Misconception,
+    Number,
+    Numbers,
+    Plot,
+    Range,
+)
 from polytutor.checking import question as question_module
 from polytutor.checking.diagnosis import rules, suspects
 from polytutor.checking.diagnosis.derived import derivation_of
@@ -157,6 +167,17 @@ def test_the_students_code_tells_apart_two_slips_that_give_one_value(code, name)
 def test_both_slips_are_offered_where_nothing_tells_them_apart(number, code, offered):
     message = first_fault(questions()[number], code).message
     assert [words for words in offered if words not in message] == []
+
+
+def test_an_authors_misconception_keeps_its_name_beside_the_same_derived_slip():
+    exercise = Exercise("triple", "Triple", "", givens={"c": 128})
+
+    @exercise.part(Number, Misconception("added-instead", lambda c: c + 3, "Multiply."))
+    def triple(c):
+        return 3 * c
+
+    verdict = first_fault(exercise.pose(), "triple = c + 3")
+    assert (verdict.mistake, verdict.message) == ("added-instead", "Multiply.")
 
 
 def test_dropped_terms_are_not_called_rounding_and_the_mark_stays():

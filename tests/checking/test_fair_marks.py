@@ -165,8 +165,5 @@ def test_coefficients_from_an_iterative_fit_are_right(sample):
 
 def test_the_offset_exercise_asks_for_a_poisson_model():
     formula = "claims ~ mileage + I(mileage^2) + offset(log(years))"
-    families = ("poisson", "gaussian")
-    assert [marks("offset-formula", f"glm({formula}, family={f})").score for f in families] == [
-        1,
-        0,
-    ]
+    calls = [f"glm({formula}, family={family})" for family in ("poisson", "gaussian")]
+    assert [marks("offset-formula", call).score for call in calls] == [1, 0]

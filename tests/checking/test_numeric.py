@@ -154,9 +154,9 @@ def test_general_slips_are_named(key, answer, name):
     ("key", "answer", "words"),
     [
         (SQUARES, [16, 5, 0], "Entry 2"),
-        (SQUARES, [16, 4], "too few entries"),
+        (SQUARES, [16, 4], "one entry, row or column is missing"),
         (DESIGN, [[1, 2, 4], [1, 3, 6]], "Row 2, column 3"),
-        (DESIGN, [[2, 4], [3, 9]], "too few columns"),
+        (DESIGN, [[2, 4], [3, 9]], "one entry, row or column is missing"),
         (DESIGN, [1, 2, 4], "table"),
         (RANGE, (4, 16), "lower end"),
         (RANGE, (0, 15), "upper end"),

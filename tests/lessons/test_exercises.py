@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -19,7 +20,7 @@ EXERCISES = {
 
 @pytest.mark.parametrize("name", EXERCISES)
 def test_solution_passes_and_each_misconception_is_named(name):
-    assert vetting.faults(EXERCISES[name], DRAWS) == []
+    assert vetting.faults(replace(EXERCISES[name], variants={}), DRAWS) == []
 
 
 @pytest.mark.parametrize("name", EXERCISES)

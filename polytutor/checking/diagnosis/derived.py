@@ -156,6 +156,8 @@ class Derivation:
         ]
         for one, other in sorted(pairs, key=lambda two: two[0].rarity + two[1].rarity)[:20]:
             both = Cause((*one.slips, *other.slips), other.tree)
+            if other.tree is None:
+                continue  # An author's misconceptions are whole workings, which do not add up.
             in_one_sum = not one.edits.keys().isdisjoint(other.edits)
             if (one.tree is None or in_one_sum) and not self.target.by_entry:
                 yield both._replace(tree=None)  # No tree holds both, but a whole curve agrees.

@@ -96,8 +96,9 @@ class Site:
             return True
         subject = found.get("a") or found.get("u") or found["w"]
         if rule.before.label == "u" and subject.operation == "name":
-            value = self.wording.givens.get(subject.label)
-            return type(value) in (int, float) and bool(CONDITIONS[rule.condition](value))
+            value = self.wording.givens.get(subject.label)  # A function's parameter has none.
+            if type(value) not in (int, float) and (value is None or rule.condition != "count"):
+                return False
         with suppress(Exception):  # The branch may be no number at all.
             return any(CONDITIONS[rule.condition](c.value(subject)) for c in self.calculations)
         return False
@@ -110,7 +111,7 @@ class Site:
             yield slip
             if len(parents) == 1:
                 return
-            slip = _in_one_place(slip)
+        slip = _in_one_place(slip)
         for parent in parents:
             if old.operation == "number" and parent.operation == "**" and parent.operands[1] is old:
                 continue  # Exponents have rules of their own.
@@ -146,7 +147,7 @@ class Site:
                 yield Slip("extra-step", RARE, words, {self.answer: times})
 
     def _misread_lists(self) -> Iterator[Slip]:
-        """The entries of the given lists taken from one place along, or from the wrong end."""
+        """The given lists' entries taken from one place along, from the wrong end, or negated."""
         entries = {b: found for b in self.branches if (found := _entry_of(b))}
         lengths = {
             label: place + 1
@@ -163,6 +164,11 @@ class Site:
             }
             if len(edits) > 1 and all(new.label in self.givens for new in edits.values()):
                 yield Slip(title, COMMON + ONE_PLACE, words, edits)
+        for label in lengths:
+            negated = {b: node("negative", b) for b in entries if entries[b][0] == label}
+            if len(negated) > 1 and len(lengths) > 1:
+                words = "give all the numbers of one list the wrong sign"
+                yield Slip("sign-flipped", OCCASIONAL, words, negated)
 
     def _unfinished(self) -> Iterator[Slip]:
         """A value from along the way, as the answer or in place of another step's."""

@@ -15,6 +15,7 @@ import numpy as np
 
 from polytutor.checking import Verdict
 from polytutor.checking.diagnosis.derived import (
+    AUTHORED,
     Cause,
     Derivation,
     Problem,
@@ -34,7 +35,8 @@ from polytutor.checking.snapshot import JSON
 MAX_SUSPECTS, MAX_OFFERED = 12, 3
 RIVAL = 1.0  # a slip that is rarer than the likeliest by more than this is not offered
 ALIKE, CLEARLY = 0.6, 0.12  # a likeness that counts as evidence, and a lead that decides
-CHANCE = 0.015  # the share of numbers like the student's that may be named by value alone
+CHANCE = 0.01  # the share of numbers like the student's that may be named by value alone
+COMMON_ALLOWED = 4  # but so many of them may be, for common slips, however few there are
 CARET = Slip(
     "caret-is-xor",
     0,
@@ -97,7 +99,7 @@ class Inquiry:
         elif not self.target.by_entry:
             causes = causes[:1]  # Two slips that agree on a whole curve are one slip.
         elif self.target.right.size <= 2:  # So few numbers may well agree by coincidence.
-            causes += self._giving(self.derivation.singles, in_part=False)
+            causes += (cause for _, cause in self._giving(self.derivation.singles, in_part=False))
         if self.source and "^" not in self.source:
             causes = [cause for cause in causes if cause.slips[0].name != CARET.name]
         return self._narrowed(causes or self._doubles())
@@ -143,23 +145,22 @@ class Inquiry:
             causes.append(Cause((Slip(general.mistake, rarity, general.message, explained=True),)))
         return causes
 
-    def _giving(self, table: Table, in_part: bool = True) -> Iterator[Cause]:
-        """The causes in a table that give the answer or, `in_part`, the entries that are off."""
+    def _giving(self, table: Table, in_part: bool = True) -> Iterator[tuple[int, Cause]]:
+        """The rows of a table that give the answer or, `in_part`, the entries that are off."""
         for given in self.given:
             agree = self._agree(table.rows, given)
-            in_part = in_part and self.target.by_entry and bool(self._spoiled.any())
-            columns = self._spoiled if in_part else slice(None)
-            for at in np.flatnonzero(agree[:, columns].all(axis=1))[:MAX_SUSPECTS]:
+            by_entry = in_part and self.target.by_entry and self._spoiled.any()
+            columns = self._spoiled if by_entry else slice(None)
+            for at in np.flatnonzero(agree[:, columns].all(axis=1))[:MAX_SUSPECTS].tolist():
                 cause = table.causes[at]
-                yield cause if agree[at].all() else _in_entries(cause, self._spoiled)
+                yield at, cause if agree[at].all() else _in_entries(cause, self._spoiled)
 
     def _derived(self, table: Table) -> list[Cause]:
-        """The causes in a table that give the answer, and are unlikely to do so by chance."""
-        return [
-            cause
-            for cause in self._giving(table)
-            if self._is_telling(table, cause.rarity) or self.likeness.of(cause) >= ALIKE
-        ]
+        """The causes in a table that give the answer, unless they may well do so by chance."""
+        found = list(self._giving(table))
+        if found and (self._is_distinctive or self._is_telling(table, found[0][0])):
+            return [cause for _, cause in found]
+        return [cause for _, cause in found if self.likeness.of(cause) >= ALIKE]
 
     def _doubles(self) -> list[Cause]:
         """The pairs of slips that give the answer, or that the student's code holds."""
@@ -169,7 +170,7 @@ class Inquiry:
             causes += [c for c in sums if self._is_distinctive or self.likeness.of(c) >= ALIKE]
         if not any(self.likeness.of(cause) >= ALIKE for cause in causes):
             causes += self._repairs_to_mistakes()
-        return causes
+        return [cause for cause in causes if cause.tree] or causes  # Working that we can see wins.
 
     @cached_property
     def _spoiled(self) -> np.ndarray:
@@ -183,26 +184,25 @@ class Inquiry:
             return True
         return len({*abs(self.given[0][self._spoiled])} - {0}) > 1
 
-    def _is_telling(self, table: Table, rarity: float) -> bool:
-        """Whether few numbers as round as the student's would be matched by causes this likely."""
-        if self._is_distinctive:
-            return True
+    def _is_telling(self, table: Table, at: int) -> bool:
+        """Whether the causes down to this row would name few numbers as round as the student's."""
         [given] = self.given
         column = int(np.argmax((1 + abs(given)) * self._spoiled))
-        if not (value := given[column]) or not np.isfinite(value):
-            return False
+        value, is_common = given[column], table.rarities[at] < OCCASIONAL
+        if not value or not np.isfinite(value):
+            return is_common and given.size > 1
         places, decade = last_place(value), 10 ** np.floor(np.log10(abs(value)))
-        values = table.rows[table.rarities <= rarity, column] * np.sign(value)
+        values = table.rows[: at + 1, column]
         rounded = np.round(values, places)
-        near = abs(values - rounded) <= self.target.slack(given)[column]
-        matched = np.unique(rounded[near & (decade <= rounded) & (rounded < 10 * decade)]).size
+        alike = (decade <= rounded * np.sign(value)) & (rounded * np.sign(value) < 10 * decade)
+        named = {*rounded[alike & (abs(values - rounded) <= self.target.slack(given)[column])]}
+        named -= {*self.derivation.authored.rows[:, column].round(9)}
         as_round = round(9 * decade * 10.0**places)
-        # A common slip is still named if it is all but alone, unless it gives what anyone might
-        # guess: a whole number of one figure.
-        spared = (
-            0 if rarity >= OCCASIONAL else 2 if as_round > 9 or given.size > 1 else int(places > 0)
-        )
-        return bool(matched <= max(CHANCE * as_round, spared))
+        if not is_common:
+            return len(named) <= CHANCE * as_round
+        if as_round == 9 and given.size == 1:  # One figure, and a whole one is anybody's guess.
+            return len(named) <= (places > 0)
+        return len(named) <= max(CHANCE * as_round, COMMON_ALLOWED)
 
     @cached_property
     def _repaired(self) -> tuple[list[Slip], np.ndarray]:
@@ -247,7 +247,7 @@ class Inquiry:
 
     def _agree(self, rows: np.ndarray, given: np.ndarray) -> np.ndarray:
         """Which entries of each row would be written as the student's, or have no match there."""
-        unknown = np.isnan(given) & (np.isnan(given).mean() < 0.9)
+        unknown = ~np.isfinite(given) & (np.isfinite(given).mean() > 0.1)
         return (abs(rows - given) <= self.target.slack(given)) | unknown
 
     def _narrowed(self, causes: list[Cause]) -> list[Cause]:
@@ -260,9 +260,17 @@ class Inquiry:
         groups.sort(key=lambda group: group[0].rarity)
         scores = [max(map(self.likeness.of, group)) for group in groups]
         if groups and max(scores) >= ALIKE:
-            groups = [g for g, s in zip(groups, scores, strict=True) if s >= max(scores) - CLEARLY]
+            # An author's misconception whose working we do not know may be that very code.
+            groups = [
+                group
+                for group, score in zip(groups, scores, strict=True)
+                if score >= max(scores) - CLEARLY or all(c.rarity == AUTHORED for c in group)
+            ]
         leaders = [group[0] for group in groups]
-        return [c for c in leaders if c.rarity <= leaders[0].rarity + RIVAL][:MAX_OFFERED]
+        offered = [cause for cause in leaders if cause.rarity <= leaders[0].rarity + RIVAL]
+        if offered and len(offered[0].slips) > 1:  # Several pairs are more than anyone can check.
+            return offered[: 1 + all(not slip.explained for c in offered for slip in c.slips)]
+        return offered[:MAX_OFFERED]
 
     def _is_same(self, cause: Cause, likelier: Cause) -> bool:
         """Whether two causes are one slip described twice, and not a coincidence of numbers."""

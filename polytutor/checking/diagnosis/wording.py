@@ -38,7 +38,7 @@ class Wording:
         """Such as "0.6", "`x`" or "the part with 0.6"."""
         mark = self._landmark(branch)
         if not branch.operands:
-            return mark or "one of the numbers"
+            return mark or "a number"
         return f"the part with {mark}" if mark else "one part"
 
     def term(self, branch: Node) -> str:
