@@ -49,8 +49,9 @@ def test_other_figures_are_left_alone(notebook):
 
 
 def test_an_explorer_has_a_still_beside_its_widget(notebook):
-    data = only_output(notebook, "explorer")
-    assert {"application/vnd.jupyter.widget-view+json", "image/png", "text/html"} <= set(data)
+    still, widget = notebook.cells[list(CELLS).index("explorer")].outputs
+    assert {"image/png", "text/html"} <= set(still.data)
+    assert "application/vnd.jupyter.widget-view+json" in widget.data
 
 
 def test_alt_text_reaches_an_exported_page(notebook):
