@@ -80,7 +80,7 @@ def test_a_class_with_no_work_gets_a_page_that_says_so(course):
 
 def test_unnamed_answers_are_listed_and_a_doubtful_key_is_pointed_out(course, page):
     hw1 = course.assignment("hw1")
-    for number, square in enumerate(["123.456", "123.46", "123.456", "123.5", "77", "77", "5"]):
+    for number, square in enumerate(["123.456", "123.46", "123.456", "123.4", "77", "77", "5"]):
         span = "t_span = (-70, 70)" if number < 2 else hw1.items[1].bank[0].solution
         answers = {"t-number": f"t_square = {square}", hw1.items[1].slug: span}
         hand_in(hw1, f"a-student-with-a-long-id-{number}", worked(hw1, [], answers=answers))
@@ -99,7 +99,7 @@ def test_unnamed_answers_are_listed_and_a_doubtful_key_is_pointed_out(course, pa
 def test_with_personal_numbers_agreement_is_a_ratio_to_each_key(personal_course):
     own = personal_course.assignment("own")
     for student in ["ana", "bo", "cy", "di"]:
-        answer = own.items[0].question_for(student).solution + "\nt_square = t_square * 1.37"
+        answer = f"t_square = {1.37 * own.items[0].question_for(student).parts[0].key.right.item()}"
         hand_in(own, student, worked(own, [], student, {"t-number": answer}))
     command("grade", "own", "--jobs", "1")
     command("report", "own")

@@ -6,7 +6,7 @@ import pytest
 from polytutor_autograder.course.people import Person, match
 from polytutor_autograder.gradebook import class_results
 from polytutor_autograder.gradebook.roster import known_people
-from polytutor_autograder.grading.ids import aliases
+from polytutor_autograder.grading.integrity import aliases
 from polytutor_autograder.importing.class_list import read_roster
 from tests.autograder.helpers import command
 from tests.autograder.lms.downloads import (

@@ -9,9 +9,10 @@ import pytest
 
 from polytutor_autograder.course import Course
 from polytutor_autograder.gradebook import class_results
-from tests.autograder.helpers import command, hand_in, worked
+from tests.autograder.helpers import command, hand_in, make_course, worked
 
 DOLLARS = "The first point adds $420, which is 9% of the mean, down to $240 for the last."
+SLUG = "explain-the-effect"  # 2 marks, for a checklist of 3
 TEXTS = {
     "ana": DOLLARS,
     "bo": '=HYPERLINK("x", "It bends")',
@@ -23,14 +24,15 @@ TICKS, MARK, COMMENT = 3, -3, -2  # where these start in a row
 
 
 @pytest.fixture(scope="module")
-def dealt(course_template, tmp_path_factory):
-    course = Course(shutil.copytree(course_template.root, tmp_path_factory.mktemp("dealt") / "c"))
-    hw1 = course.assignment("hw1")
-    for student, text in TEXTS.items():
-        hand_in(hw1, student, worked(hw1, [], answers={"t-written": text}))
-    hand_in(hw1, "blank", worked(hw1, []))
+def dealt(tmp_path_factory):
+    course = make_course(tmp_path_factory.mktemp("dealt") / "course")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(course.root)
+        command("assign", "hw1", SLUG)
+        hw1 = course.assignment("hw1")
+        for student, text in TEXTS.items():
+            hand_in(hw1, student, worked(hw1, [], answers={SLUG: text}))
+        hand_in(hw1, "blank", worked(hw1, []))
         command("grade", "hw1", "--jobs", "1")
         command("sheets", "hw1", "kim", "lee")
     return course
@@ -56,12 +58,12 @@ def enter(marker, save_as=None, **entries):
 
 
 def written(hw1):
-    return {result.student: result.exercises["t-written"] for result in class_results(hw1)}
+    return {result.student: result.exercises[SLUG] for result in class_results(hw1)}
 
 
 def mark_in_formgrader(hw1, student, score):
     with hw1.course.gradebook() as book:
-        grade = book.find_grade("t-written-answer", "hw1", "hw1", student)
+        grade = book.find_grade(f"{SLUG}-answer", "hw1", "hw1", student)
         grade.manual_score, grade.needs_manual_grade = score, False
         book.db.commit()
 
@@ -75,7 +77,7 @@ def test_each_answer_is_in_one_sheet_as_the_text_that_was_typed(hw1):
     key = hw1.items[-1].bank[0].parts[0].key
     headings = [cell.value for cell in book.worksheets[1][1]]
     assert headings[TICKS:MARK] == [f"{n}. {point}" for n, point in enumerate(key.checklist, 1)]
-    assert kim["ana"][2].value == key.model_answer
+    assert kim["ana"][2].value == " ".join(key.model_answer.split())
 
 
 def test_two_markers_sheets_come_together(hw1):
@@ -84,13 +86,13 @@ def test_two_markers_sheets_come_together(hw1):
     enter("lee", di={MARK: "0,25"}, ed={TICKS: 0})
     assert "Entered 4 marks; 0 had" in command("sheets", "hw1", "--read")
     found = written(hw1)
-    assert [found[student].score for student in TEXTS] == [1.5, 1, 0, 0.25, 0]
+    assert [found[student].score for student in TEXTS] == pytest.approx([1, 2 / 3, 0, 0.25, 0])
     assert [student for student in TEXTS if found[student].pending] == ["cy"]
     assert found["ana"].comment == comment
-    assert [share for _, share in found["bo"].checklist] == [0, 1]
+    assert [share for _, share in found["bo"].checklist] == [0, 1, 0]
     assert "Entered 0 marks; 4 had" in command("sheets", "hw1", "--read")
     command("grade", "hw1", "--force", "--jobs", "1")
-    assert written(hw1)["ana"].score == 1.5
+    assert written(hw1)["ana"].score == 1
 
 
 def test_a_marker_may_correct_their_own_mark_and_nobody_elses(hw1):
@@ -126,7 +128,7 @@ def test_a_sheet_dealt_again_does_not_replace_the_first_markers_marks(hw1):
 
 def test_a_mark_for_an_answer_that_has_since_changed_is_not_entered(hw1):
     enter("kim", ana={MARK: 2})
-    hand_in(hw1, "ana", worked(hw1, [], answers={"t-written": "Something else."}))
+    hand_in(hw1, "ana", worked(hw1, [], answers={SLUG: "Something else."}))
     command("grade", "hw1", "--jobs", "1")
     assert "has changed since" in command("sheets", "hw1", "--read")
     assert written(hw1)["ana"].pending
@@ -140,11 +142,11 @@ def test_a_slip_costs_only_its_own_row(hw1):
     enter("lee", di={MARK: 1, -1: None})
     said = command("sheets", "hw1", "--read")
     assert "Entered 1 mark;" in said and "(di): Its Reference is missing" in said
-    assert "kim.xlsx, 1 t-written, row 2 (ana): '20' stands where a number from 0 to 2" in said
+    assert "-effect, row 2 (ana): '20' stands where a number from 0 to 2" in said
 
 
 def test_a_tab_may_come_back_sorted_and_as_csv(hw1, tmp_path):
-    enter("kim", ana={TICKS: 1}, cy={MARK: 0.5})
+    enter("kim", ana={TICKS: 1, TICKS + 2: 0.5}, cy={MARK: 0.5})
     header, *rows = rows_in("kim")[0].worksheets[1].values
     with (tmp_path / "back.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows(row[::-1] for row in [header, *rows[::-1]])

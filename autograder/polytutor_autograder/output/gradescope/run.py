@@ -13,7 +13,7 @@ from polytutor.study.feedback import FINAL_OUTCOMES, verdict_text
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import replace_file
 from polytutor_autograder.course.submission import read_submission
-from polytutor_autograder.gradebook import ExerciseResult, Findings, Result
+from polytutor_autograder.gradebook import ExerciseResult, Result
 from polytutor_autograder.grading.job import Grader
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.output.gradescope.bundle import memory_limit
@@ -94,7 +94,7 @@ def gradescope_results(result: Result) -> dict[str, Any]:
 
 def _test(title: str, work: ExerciseResult) -> dict[str, Any]:
     verdicts = {} if work.waived else work.verdicts
-    texts = [verdict_text(verdict, name) for name, verdict in verdicts.items()]
+    texts = [verdict_text(verdict, name, final=True) for name, verdict in verdicts.items()]
     not_run = work.answer.not_run_because if work.answer else ""
     return {
         "name": title,
