@@ -261,8 +261,9 @@ def test_a_class_shares_one_derivation_and_a_right_answer_needs_none(private):
         + "pass",
         "mean = open('written-by-a-diagnosis', 'w').write('x')",
         "mean = 1\0",
+        "a = np.array([[0, 1], [1, 0]])\nmean = " + "a[" * 25 + "a" + "]" * 25,
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_students_code_is_read_within_limits_and_never_run(
     private, source, tmp_path, monkeypatch

@@ -25,7 +25,7 @@ from polytutor.checking.slips import factor_name
 AUTHORED = 0.5  # the rarity of an exercise's own misconceptions, which come before all others
 # Limits on work are counts and not times, so that every computer gives the same diagnosis.
 MAX_STEPS = 12_000  # nodes in all the trees tried, for single slips and again for double ones
-MAX_REFITS = 4  # slips that make the solution fit a model again
+MAX_REFITS = 2  # slips that make the solution fit a model again
 _SCALES: dict[str, float] = {
     "tens": 10,
     "decades": 10,
@@ -86,7 +86,7 @@ class Derivation:
         self.problem = problem
         self._setup = ast.parse(problem.setup).body
         self.givens: dict[str, Any] = {}
-        self.solution = Reader(trusted=True)
+        self.solution = Reader(trusted=True, givens=self.givens)
         for label, value in _values_bound_by(self._setup).items():
             self.solution.variables[label] = self._given(label, value)
         self._given_trees = dict(self.solution.variables)
@@ -168,7 +168,7 @@ class Derivation:
 
     def students_tree(self, source: str) -> Node | None:
         """The working behind the answer in a student's cell, if it is plain arithmetic."""
-        reader = Reader(trusted=False, variables=dict(self._given_trees))
+        reader = Reader(trusted=False, variables=dict(self._given_trees), givens=self.givens)
         # The cell may repeat the set-up, which would turn the givens into bare numbers.
         setup = {
             ast.unparse(each.targets[0]): ast.dump(each)
@@ -242,7 +242,7 @@ class Derivation:
         return np.isclose(rows, self.target.right, 1e-7, 1e-9, equal_nan=True).all(axis=1)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def derivation_of(problem: Problem) -> Derivation | None:
     """The part's derivation, which a whole class shares; None for a kind that has none."""
     kind = target_for(problem.key)
@@ -276,15 +276,16 @@ def _is_arithmetic(tree: object) -> bool:
 def _refits(slip: Slip, tree: Node) -> bool:
     """Whether trying the slip would repeat a slow call of a library."""
     return any(
-        not call.below.isdisjoint(slip.edits)
-        or (call in slip.edits and is_library_call(slip.edits[call]))
+        not call.below.isdisjoint(slip.edits) or slip.edits.get(call, tree).label == call.label
         for call in _library_calls(tree)
     )
 
 
 @lru_cache(maxsize=16)
 def _library_calls(tree: Node) -> list[Node]:
-    return [step for step in tree.below if is_library_call(step)]
+    """The steps that fit a model, or that use one."""
+    calls = (step for step in tree.below if step.operation == "python")
+    return [call for call in calls if any(map(is_library_call, call.walk()))]
 
 
 def _within_refits(slips: list[Slip], tree: Node) -> Iterator[Slip]:

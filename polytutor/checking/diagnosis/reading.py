@@ -6,15 +6,25 @@ own code such a step becomes a "python" node, which is run.
 
 import ast
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial, reduce
 from typing import Any
 
-from polytutor.checking.diagnosis.trees import FUNCTIONS, Node, edited, name, node, number
+from polytutor.checking.diagnosis.trees import (
+    FUNCTIONS,
+    Calculation,
+    Node,
+    edited,
+    name,
+    node,
+    number,
+)
 
 MAX_SOURCE = 5000  # characters of a student's cell
 MAX_NODES = 150  # in one tree
+MAX_ENTRIES = 20  # in a range that is written out
 MAX_VISITS = 3000  # to the nodes of the source, counting each call of a function
 
 _OPERATORS = {
@@ -50,6 +60,7 @@ class Reader:
 
     trusted: bool
     variables: dict[str, Node | Definition] = field(default_factory=dict)
+    givens: Mapping[str, Any] = field(default_factory=dict)  # which settle loops and branches
     drawn: list[Node] = field(default_factory=list)  # the x and y of each series, in turn
     tables: dict[str, ast.Dict] = field(default_factory=dict)  # of values to substitute
     visits: int = 0
@@ -150,7 +161,12 @@ class Reader:
                 size = self.tree(operand)
                 return number(-size.label) if size.operation == "number" else node("negative", size)
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-                return node(_OPERATORS[type(operator)], self.tree(left), self.tree(right))
+                sides = self.tree(left), self.tree(right)
+                if isinstance(operator, ast.Add) and all(map(_is_plain_list, sides)):
+                    return node("list", *sides[0].operands, *sides[1].operands)
+                return node(_OPERATORS[type(operator)], *sides)
+            case ast.IfExp(test, chosen, otherwise) if (holds := self._settled(test)) is not None:
+                return self.tree(chosen if holds else otherwise)
             case ast.List(entries) | ast.Tuple(entries):
                 return node("list", *map(self.tree, entries))
             case ast.Subscript(whole, place):
@@ -164,19 +180,22 @@ class Reader:
                 return self._applied(function, arguments)
         return None
 
+    def _settled(self, code: ast.expr) -> int | None:
+        """The value of a count, a place or a condition, if the givens alone settle it."""
+        with suppress(Exception):
+            value = Calculation(self.givens).value(self.tree(code))
+            return int(value) if value % 1 == 0 else None
+        return None
+
     def _part_of(self, whole: Node, place: ast.expr) -> Node | None:
-        if whole.operation == "list":
-            with suppress(ValueError, IndexError, TypeError):
-                if not isinstance(place, ast.Slice):
-                    return whole.operands[int.__index__(ast.literal_eval(place))]
-                bounds = place.lower, place.upper, place.step
-                ends: list[Any] = [ast.literal_eval(end) if end else None for end in bounds]
-                return node("list", *whole.operands[slice(*ends)])
-        return (
-            None
-            if isinstance(place, ast.Slice | ast.Tuple)
-            else node("index", whole, self.tree(place))
-        )
+        if isinstance(place, ast.Slice):
+            ends = [self._settled(end) if end else None for end in (place.lower, place.upper)]
+            if whole.operation != "list" or place.step:
+                return None
+            return whole.with_operands(whole.operands[ends[0] : ends[1]])
+        if whole.operation == "list" and (at := self._settled(place)) is not None:
+            return whole.operands[at] if -len(whole.operands) <= at < len(whole.operands) else None
+        return None if isinstance(place, ast.Tuple) else node("index", whole, self.tree(place))
 
     def _applied(self, function: ast.expr, arguments: list[ast.expr]) -> Node | None:
         match function, arguments:
@@ -196,11 +215,27 @@ class Reader:
                 arguments = [owner]
             case _:
                 return None
-        title = _SYNONYMS.get(title, title)
-        if title in _SAME_VALUE and len(arguments) == 1:
-            return self.tree(arguments[0])
-        if title in FUNCTIONS or (title in _SYNONYMS.values() and len(arguments) == 2):
-            return node(title, *map(self.tree, arguments))
+        return self._known_function(_SYNONYMS.get(title, title), arguments)
+
+    def _known_function(self, title: str, arguments: list[ast.expr]) -> Node | None:
+        if title == "range":
+            ends: list[Any] = [*map(self._settled, arguments)]
+            with suppress(TypeError, ValueError, OverflowError):
+                if len(counted := range(*ends)) <= MAX_ENTRIES:
+                    return node("list", *map(number, counted))
+            return None
+        is_operator = title in _OPERATORS.values() and len(arguments) == 2
+        if not (title in FUNCTIONS or title in _SAME_VALUE or is_operator):
+            return None
+        match title, [*map(self.tree, arguments)]:
+            case "array", [only] if only.operation == "list":
+                return node("list", *only.operands, label="array")
+            case "sum", [only] if _is_plain_list(only) and only.operands:
+                return reduce(partial(node, "+"), only.operands)
+            case _, operands if title in _SAME_VALUE:
+                return operands[0] if len(operands) == 1 else None
+            case _, operands:
+                return node(title, *operands)
         return None
 
     def _substituted(
@@ -230,7 +265,8 @@ class _Placeholders:
             code, ast.ListComp | ast.GeneratorExp | ast.Lambda | ast.JoinedStr
         )
         fields = {title: self.copied(value) for title, value in ast.iter_fields(code)}
-        return type(code)(**fields)
+        # A generator's value could be used only once.
+        return (ast.ListComp if isinstance(code, ast.GeneratorExp) else type(code))(**fields)
 
     def copied(self, code: Any) -> Any:
         if isinstance(code, list):
@@ -267,6 +303,11 @@ def declared_symbols(statement: ast.stmt) -> list[str]:
         case ast.Assign([target], ast.Call(ast.Attribute(_, "symbols" | "Symbol"))):
             return [part.id for part in ast.walk(target) if isinstance(part, ast.Name)]
     return []
+
+
+def _is_plain_list(tree: Node) -> bool:
+    """Whether it is one of Python's lists, which `+` joins, and not an array."""
+    return tree.operation == "list" and tree.label is None
 
 
 def _entries(tree: Node) -> tuple[Node, ...]:

@@ -17,7 +17,7 @@ COMMON, OCCASIONAL, RARE = 1.0, 2.0, 3.0
 CONDITIONS: dict[str, Callable[[Any], Any]] = {
     "negative": lambda value: np.min(value) < 0,
     "whole": lambda value: np.all(value % 1 == 0),
-    "count": lambda value: np.asarray(value).dtype.kind == "i" and np.all(abs(value) < 1000),
+    "count": lambda value: np.asarray(value).dtype.kind == "i" and np.max(abs(value)) < 1000,
     "small": lambda value: type(value) is float and 0 < abs(value) < 1,
 }
 Branches = dict[str, Node]  # what each letter of a pattern stands for

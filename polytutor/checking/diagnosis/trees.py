@@ -119,6 +119,18 @@ def _listed(*entries: Any) -> np.ndarray:
     return listed
 
 
+def _times(left: Any, right: Any) -> Any:
+    if isinstance(left, str | list | tuple) or isinstance(right, str | list | tuple):
+        raise TypeError("Repeating a sequence could fill the memory.")
+    return left * right
+
+
+def _entry(whole: Any, place: Any) -> Any:
+    if np.ndim(place) > 1:  # which would add axes, and so again could fill the memory
+        raise IndexError("A place is a number or a list of them.")
+    return whole[place]
+
+
 def _over_all(reduce: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *values: reduce(np.asarray(values if len(values) > 1 else values[0]))
 
@@ -151,13 +163,13 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 OPERATIONS: dict[str, Callable[..., Any]] = FUNCTIONS | {
     "+": operator.add,
     "-": operator.sub,
-    "*": operator.mul,
+    "*": _times,
     "/": operator.truediv,
     "**": lambda base, exponent: (base * 1.0) ** exponent,
     "^": _exclusive_or,
     "@": operator.matmul,
     "negative": operator.neg,
     "list": _listed,
-    "index": operator.getitem,
+    "index": _entry,
     "answer": lambda value: value,
 }
