@@ -48,12 +48,12 @@ class Paper:
         self.banks, self.namespace = banks, session.namespace
         self._session, self._givens = session, Givens(session)
         self._slug_of = {name: slug for slug, bank in banks.items() for name in bank[0]["forms"]}
-        self._personal = any(len(bank) > 1 for bank in banks.values())
         self._shown_for: dict[str, str] = {}
         self._readings: dict[str, _Reading] = {}
         self._running: str | None = None
         """The source of the cell that is running, if the kernel tells us of its cells."""
-        self._cells_have_ids = False
+        self._cells_have_ids = self._reached_end = False
+        self._checks_above: dict[frozenset[str], int] = {}
 
     @property
     def student_id(self) -> str:
@@ -109,6 +109,7 @@ class Paper:
             feedback.show(NO_ID)
             return
         self._givens.put_aside()
+        self._reached_end = True
         rows, ready = [], 0
         for number, slug in enumerate(self.banks, start=1):
             draw = self._draw(slug)
@@ -189,10 +190,8 @@ class Paper:
         error = result.error_before_exec or result.error_in_exec
         self._cells_have_ids |= cell_id == SETUP_CELL
         self._running = None
-        # With no id, a cell is known by what it sets, and by where in the paper it stands.
-        sets = frozenset(bound_in(source) - read_in(source))
         setup = self._setup_in(source)
-        touched = self._session.end(source, error, cell_id or sets or source, setup)
+        touched = self._session.end(source, error, cell_id or self._likeness(source), setup)
         if setup:
             self._givens.in_force = setup
         if not all(each.blank for each in statements(source)):
@@ -221,6 +220,13 @@ class Paper:
             text = f"Recorded: {', '.join(record['name'] for record in records)}"
             _display({"text/plain": text}, {METADATA: records})
 
+    def _likeness(self, source: str) -> object:
+        """What a cell with no id is known by: the variables it sets, and how far down it stands."""
+        sets = frozenset(bound_in(source) - read_in(source))
+        if not self._reached_end or sets not in self._checks_above:
+            self._checks_above[sets] = sum(each.checked for each in self._readings.values())
+        return (sets, self._checks_above[sets]) if sets else source
+
     def _answered_by(self, info: Any) -> str | None:
         """The exercise that a cell answers: by its id, or else by the variables that it sets."""
         slug = (getattr(info, "cell_id", None) or "").removesuffix("-answer")
@@ -237,6 +243,8 @@ class Paper:
 
     def _setup_in(self, source: str) -> str:
         """The set-up that a cell of givens has written out, or "" for any other cell."""
+        if bound_in(source) & self._slug_of.keys():
+            return ""
         setups = (self._setup(slug) for slug, bank in self.banks.items() if len(bank) == 1)
         found = (setup for setup in setups if f"{source}\n".startswith(f"{setup}\n"))
         return max(found, key=len, default="")

@@ -167,6 +167,16 @@ CURRENT = {
         ),
         BOTH,
     ),
+    "changed-through-a-call-since-deleted": (
+        lambda s, p: s.run_all(
+            named(
+                p.write(POWERS, "t_powers = same = [b, b**2]\nfill = lambda: same.append(b**3)"),
+                POWERS,
+                fill="fill()",
+            )
+        ).write("fill", "print()"),
+        BOTH - 1,
+    ),
     "metadata-lost": (lambda s, p: s.run_all(p).forget(), BOTH),
     "saved-by-another-editor": (lambda s, p: as_javascript_saves(s.run_all(p)), BOTH),
 }
@@ -206,16 +216,6 @@ NOT_CURRENT = {
             *("twice", NUMBER, TEST),
         ),
         BOTH - 2,
-    ),
-    "changed-through-a-call-since-deleted": (
-        lambda s, p: s.run_all(
-            named(
-                p.write(POWERS, "t_powers = same = [b, b**2]\nfill = lambda: same.append(b**3)"),
-                POWERS,
-                fill="fill()",
-            )
-        ).write("fill", "print()"),
-        BOTH - 1,
     ),
     "borrowed": (
         lambda s, p: with_outputs_of(
