@@ -11,7 +11,11 @@ doubling = Exercise(
     "doubling", "Doubling", "Double <<x>>.", givens={"x": 3}, draw=lambda r: {"x": r.randint(3, 99)}
 )
 halving = Exercise(
-    "halving", "Halving", "Halve <<x>>.", givens={"x": 500}, draw=lambda r: {"x": r.randint(500, 999)}
+    "halving",
+    "Halving",
+    "Halve <<x>>.",
+    givens={"x": 500},
+    draw=lambda r: {"x": r.randint(500, 999)},
 )
 
 
@@ -31,7 +35,9 @@ class Sitting:
     """A student at a paper of two exercises that both call their given `x`."""
 
     def __init__(self, draws, ids):
-        banks = [[vetting.renumber(e, str(n))[0] for n in range(draws)] for e in (doubling, halving)]
+        banks = [
+            [vetting.renumber(e, str(n))[0] for n in range(draws)] for e in (doubling, halving)
+        ]
         self.items = [Item(tuple(bank), 0.3, "", "") for bank in banks]
         cells = graded_notebook("hw", self.items)["cells"]
         self.sources = {cell["id"]: cell["source"] for cell in cells if cell["cell_type"] == "code"}

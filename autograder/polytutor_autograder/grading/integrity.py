@@ -23,6 +23,7 @@ from polytutor.checking.question import Part
 from polytutor.editions.graded import Item
 from polytutor.editions.personal import normal_id, pick
 from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.ledger import group_work, read_ledger
 from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.roster import known_people
 
@@ -46,10 +47,14 @@ def flags(assignment: Assignment, work: Mapping[str, AnswerSheet]) -> dict[str, 
     if not assignment.personal:
         return {}
     people = known_people(assignment.course)
+    holders = group_work(read_ledger(assignment.course, assignment.name))
     entered = {student: each.entered_id for student, each in work.items() if each.entered_id}
     items = [item for item in assignment.items if item.varies and not item.written]
     found = defaultdict(list)
-    for student, sentence in [*id_flags(entered, people.values()), *copy_flags(items, work)]:
+    for student, sentence in [
+        *id_flags(entered, people.values(), holders),
+        *copy_flags(items, work),
+    ]:
         found[student].append(sentence)
     for student in work.keys() - entered.keys():
         statuses = {
@@ -77,12 +82,17 @@ def comparable(text: str) -> str:
     return normal_id(text).lstrip("0")
 
 
-def id_flags(entered: Mapping[str, str], people: Iterable[Person]) -> Iterator[tuple[str, str]]:
-    """Yield each student whose paper is under an id that needs explaining, and why."""
+def id_flags(
+    entered: Mapping[str, str], people: Iterable[Person], holders: Mapping[str, str] | None = None
+) -> Iterator[tuple[str, str]]:
+    """Yield each student whose paper is under an id that needs explaining, and why.
+
+    A group may work under any member's id; `holders` has whose folder each member's work is in.
+    """
     owners, checkable = defaultdict(list), set()
     for person in people:
         for alias in aliases(person):
-            owners[alias].append(person.student)
+            owners[alias] += [person.student, (holders or {}).get(person.student, person.student)]
         if not person.generated or person.ids.keys() - {"lms"}:
             checkable.add(person.student)
     users, named = defaultdict(list), {}

@@ -12,7 +12,7 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.paths import jupyter_runtime_dir
 
 from polytutor_autograder.course import Course
-from polytutor_autograder.sandbox.readable import lessons_folder
+from polytutor_autograder.sandbox.isolation import lessons_folder
 
 
 def fenced_kernels(course: Course) -> type[AsyncKernelManager]:

@@ -8,14 +8,14 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import IO, Protocol, Self
+from typing import Self
 
 from . import scratch
-from .journal import Exit, Garbled, Reader
+from .hosts import ForkServer, FreshProcesses, Host
+from .isolation import IsolationError, isolation_problem
+from .journal import Exit, Garbled, Reader, Transcript
 from .meter import POLL_SECONDS, Meter, out_of_disk, out_of_memory
 from .steps import Limits, Step, StepResult
-from .support import IsolationError, isolation_problem
-from .transcript import Transcript
 
 MAX_STOPS = 50
 # What each cell still gets once the submission's time is spent, so that honest cells finish.
@@ -23,31 +23,11 @@ GRACE_SECONDS = 1.0
 _MAX_SERVER_LOSSES = 3
 
 
-class Host(Protocol):
-    """A way to run one submission's process at a time."""
-
-    def start(self, journal: IO[bytes], folder: scratch.Scratch) -> Meter:
-        """Start a process on the job in the journal, or raise OSError."""
-
-    def wait(self, seconds: float) -> bool:
-        """Wait at most this long, and say whether the process has ended."""
-
-    def stop(self) -> int | None:
-        """End the process and give its exit code, or None if the host itself was lost."""
-
-    def discard(self, folder: Path) -> None:
-        """End the process, if it still runs, and remove its folder."""
-
-    def close(self) -> None:
-        """End whatever the host keeps running."""
-
-
 class Runner:
     """Runs submissions one at a time, each in a process and a scratch folder of its own.
 
     `course` is the folder that submissions must not read: IsolationError says if that cannot be
     arranged, or if this system offers no isolation. With `sandbox=False` nothing is hidden.
-    `libraries` names modules to load once for all submissions, beyond the usual ones.
     """
 
     def __init__(
@@ -55,7 +35,6 @@ class Runner:
         limits: Limits | None = None,
         sandbox: bool = True,
         course: Path | None = None,
-        libraries: Sequence[str] = (),
     ) -> None:
         if sandbox and (problem := isolation_problem()):
             raise IsolationError(problem)
@@ -63,20 +42,15 @@ class Runner:
         self._lock = threading.Lock()
         self._root = Path(tempfile.mkdtemp(prefix="polytutor-")).resolve()
         try:
-            hidden = [self._root, *([course] if course else [])]
-            self._host = self._make_host(sandbox, hidden, libraries)
+            hidden = [self._root, course] if course else [self._root]
+            self._host: Host = (
+                ForkServer(self._root, self.limits, hidden)
+                if sandbox
+                else FreshProcesses(self._root, self.limits)
+            )
         except BaseException:
             self._root.rmdir()
             raise
-
-    def _make_host(self, sandbox: bool, hidden: list[Path], libraries: Sequence[str]) -> Host:
-        if sandbox:
-            from .forked import ForkServer
-
-            return ForkServer(self._root, self.limits, hidden, libraries)
-        from .fresh import FreshProcesses
-
-        return FreshProcesses(self._root, self.limits)
 
     def __enter__(self) -> Self:
         return self

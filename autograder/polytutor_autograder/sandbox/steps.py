@@ -8,6 +8,8 @@ from typing import Any
 from polytutor.errors import InputError
 
 MB = 2**20
+HEADROOM = 64 * MB
+"""Memory that a cell has to leave free, so that the cells after it can run."""
 
 
 @dataclass(frozen=True)

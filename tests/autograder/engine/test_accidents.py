@@ -207,6 +207,10 @@ FULL_MARKS = {
     "input": lambda p: p.write(NUMBER, f"input('?')\n{p.solution('t-number')}"),
     "inline": lambda p: p.insert("set-up", "%matplotlib inline"),
     "timed": lambda p: p.blank("t-number").insert(None, f"%%time\n{p.solution('t-number')}"),
+    "answer-then-exit": lambda p: p.append(NUMBER, "exit()"),
+    "library-between-the-steps": lambda p: p.write(
+        NUMBER, "t_square = 0\nimport nowhere\nfor _ in range(a):\n    t_square += a / 4"
+    ),
     "long-line": lambda p: p.append(NUMBER, "print('x' * 20_000_000)"),
     "scratch-cell-hangs": lambda p: p.insert(NUMBER, "while True: pass"),
 }

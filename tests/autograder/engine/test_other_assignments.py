@@ -1,5 +1,7 @@
 """A course's other assignments: nbgrader grades them, and their code is kept out of the course."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -8,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from polytutor_autograder.course import CONFIG_FILE
 from polytutor_autograder.grading.batch import grade
-from polytutor_autograder.sandbox.readable import lessons_folder, without
+from polytutor_autograder.sandbox.isolation import lessons_folder, without
 from tests.autograder.engine.classes import page_of, put
 from tests.autograder.engine.test_setups import formgrader_api, stock_test
 
@@ -67,6 +69,31 @@ def test_their_code_cannot_reach_keys_marks_or_other_students(course, tmp_path):
     marks = scores(course, ["pass", *tricks], **{"py_landlock.py": early})
     assert marks == {"pass": 1} | dict.fromkeys(tricks, 0)
     assert not (course.root / "early").exists()
+
+
+OLD_LINUX = """
+import sys
+from polytutor_autograder.sandbox.inside import fence
+fence.landlock.get_abi_version = lambda: 2
+fence.main([sys.argv[1]], ".", [sys.executable, "-c", sys.argv[2]])
+"""
+
+
+@pytest.mark.parametrize(
+    "emptying",
+    ["os.truncate(path, 0)", "os.open(path, os.O_RDONLY | os.O_TRUNC)", "open(path, 'w')"],
+)
+def test_the_fence_stops_truncation_where_landlock_cannot(tmp_path, emptying):
+    own = tmp_path / "course" / "own"
+    own.mkdir(parents=True)
+    marks, readable = tmp_path / "course" / "gradebook.db", tmp_path / "readable.txt"
+    for path in (marks, readable):
+        path.write_text("marks")
+        code = f"import os; open('mine', 'w').write('1'); path = {str(path)!r}; {emptying}"
+        command = [sys.executable, "-c", OLD_LINUX, str(marks.parent), code]
+        done = subprocess.run(command, cwd=own, capture_output=True, text=True)
+        assert "PermissionError" in done.stderr
+        assert (path.read_text(), (own / "mine").read_text()) == ("marks", "1")
 
 
 def test_an_instructor_can_take_the_fence_down(course):

@@ -11,10 +11,11 @@ import pytest
 
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.course import CONFIG_FILE, Course
+from polytutor_autograder.gradebook import open_gradebook
 from polytutor_autograder.grading import job
 from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.grading.feedback import update_feedback
-from polytutor_autograder.grading.plan import Plan
+from polytutor_autograder.sandbox import Runner
 from tests.autograder.engine.classes import FULL, Paper, by_student, page_of, put, set_limits
 from tests.autograder.helpers import command
 
@@ -24,14 +25,14 @@ GRADE = [sys.executable, "-c", "from polytutor_autograder.cli import main; main(
 
 @pytest.fixture(scope="module")
 def runner(course_template):
-    with Plan.of(course_template.assignment("hw1")).runner() as runner:
+    with Runner(course=course_template.root) as runner:
         yield runner
 
 
 @pytest.fixture
 def regrade(course, runner, monkeypatch):
     """Grade with one sandbox for the whole module, and return who was graded."""
-    monkeypatch.setattr(Plan, "runner", lambda plan: contextlib.nullcontext(runner))
+    monkeypatch.setattr(job, "Runner", lambda *_: contextlib.nullcontext(runner))
     return lambda **options: grade(Course(course.root), "hw1", Options(jobs=1, **options)).graded
 
 
@@ -113,6 +114,32 @@ def test_feedback_follows_manual_marks_without_running_code(course, regrade, pap
     assert all(words in path.read_text("utf-8") for words in ("<b>14</b>", "Good.", "It bends."))
 
 
+def test_feedback_never_contradicts_a_mark_given_by_hand(course, regrade, paper):
+    put(course, "raised", paper().write(NUMBER, "t_square = a * 2 / 4"))
+    put(course, "lowered", paper())
+    regrade()
+    for student, score in {"raised": 2, "lowered": 0}.items():
+        mark_by_hand(course, student, "t-number-test", score)
+        update_feedback(course, "hw1")
+        section = page_of(course, student).partition('id="t-number"')[2].partition("</section>")[0]
+        assert f"Your instructor gave this {score} / 2" in section
+        assert "Read as" in section
+        assert "orrect" not in section
+
+
+def test_feedback_keeps_money_as_text_and_shows_the_checklist_earned(course, regrade, paper):
+    words = "The first adds $420, which is 9% of the mean, down to $240 for the last."
+    put(course, "ada", paper().write(WRITTEN, words))
+    regrade()
+    with open_gradebook(course.assignment("hw1")) as book:
+        book.mark_by_hand("ada", "t-written", 2, "Not $5 but $6, as $x^2$ grows.", checklist=[1])
+    update_feedback(course, "hw1")
+    page = page_of(course, "ada")
+    assert words in page
+    assert "Not $5 but $6, as <span><math" in page
+    assert "✓ Earned</b><p>SECRET checklist item." in page
+
+
 def test_keys_are_shown_only_on_request(course, regrade, paper):
     put(course, "ada", Paper(course.assignment("hw1"), solved=False))
     key = paper().questions["t-number"].parts[0].key.text
@@ -185,7 +212,7 @@ def test_work_that_is_missing_or_not_yet_graded_has_no_score(course, paper):
 def test_a_fault_of_ours_spoils_one_submission_and_is_retried(course, regrade, paper, monkeypatch):
     put(course, "ada", paper())
     with monkeypatch.context() as broken:
-        broken.setattr(job, "write_script", lambda *_: 1 / 0)
+        broken.setattr(job, "Script", lambda *_: 1 / 0)
         regrade()
     assert by_student(course)["ada"].status == "could-not-grade"
     assert regrade() == ["ada"]

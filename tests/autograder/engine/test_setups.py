@@ -7,7 +7,7 @@ from nbgrader.apps import NbGraderAPI
 
 from polytutor.editions.personal import ID_METADATA
 from polytutor_autograder.grading.batch import Options, grade
-from polytutor_autograder.sandbox import IsolationError, runner
+from polytutor_autograder.sandbox import runner
 from tests.autograder.engine.classes import FULL, Paper, by_student, page_of, put
 
 
@@ -22,20 +22,27 @@ def stock_test(grade_id, source, points):
     return new_code_cell(source, metadata={"nbgrader": about})
 
 
-def test_without_isolation_grading_stops_unless_told_otherwise(course, monkeypatch):
+def test_without_isolation_nothing_is_run_unless_told_otherwise(course, monkeypatch):
     monkeypatch.setattr(runner, "isolation_problem", lambda: "this is macOS")
     assignment = course.assignment("hw1")
     put(course, "ada", Paper(assignment))
     put(course, "bob", Paper(assignment, False).insert(None, "import sys; sys.displayhook(2.0)"))
-    for jobs in (1, 2):
-        with pytest.raises(IsolationError, match=r"this is macOS.*--no-sandbox"):
-            grade(course, "hw1", Options(jobs=jobs))
-    outcome = formgrader_api(course).autograde("hw1", "ada")
-    assert not outcome["success"] and "this is macOS" in outcome["log"]
-    assert not (course.root / "autograded").exists()
+    ada, bob = grade(course, "hw1", Options(jobs=2)).results
+    assert (ada.status, ada.score, bob.status, bob.score) == ("needs-review", 0, "graded", 0)
+    assert "this is macOS" in formgrader_api(course).autograde("hw1", "ada")["log"]
 
     summary = grade(course, "hw1", Options(sandbox=False))
-    assert [result.score for result in summary.results] == [FULL, 0]
+    assert [(each.status, each.score) for each in summary.results] == [
+        ("graded", FULL),
+        ("graded", 0),
+    ]
+
+
+def test_formgraders_button_reports_a_damaged_file(course):
+    put(course, "ada", {"hw1.ipynb": '{"cells": ['})
+    outcome = formgrader_api(course).autograde("hw1", "ada")
+    assert not outcome["success"]
+    assert "cut short or damaged" in outcome["log"]
 
 
 def test_formgraders_buttons_grade_one_student_and_write_their_feedback(course):
@@ -65,7 +72,7 @@ def test_an_instructors_own_test_awaits_a_person_and_changed_points_count(course
 
     (result,) = grade(course, "hw1").results
     assert (result.status, result.score, result.max_score) == ("needs-review", FULL + 1, 20)
-    assert result.notes == ("Awaiting a mark in Formgrader: own-test.",)
+    assert result.notes == ("Awaiting a mark by hand: own-test.",)
     assert "own-test" in (course.autograded("ada", "hw1") / "hw1.ipynb").read_text("utf-8")
 
 

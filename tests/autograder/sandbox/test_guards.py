@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 import polytutor
-from polytutor_autograder.sandbox import IsolationError, Runner, readable, support
+from polytutor_autograder.sandbox import IsolationError, Runner
+from polytutor_autograder.sandbox import isolation as support
 from tests.autograder.sandbox.helper import error, run, shown
 
 PRELUDE = """
@@ -189,14 +190,14 @@ def test_a_course_that_cannot_be_hidden_is_refused(isolation):
 
 def test_a_course_may_hold_the_environment_or_sit_beside_it(isolation):
     prefix, checkout = Path(sys.prefix), Path(__file__).parents[3]
-    assert readable.readable_paths([prefix / "course", prefix.parent, checkout / "course"])
+    assert support.readable_paths([prefix / "course", prefix.parent, checkout / "course"])
 
 
 def test_an_installed_packages_lessons_are_carved_out(tmp_path):
     for name in ("numpy", "polytutor/algebra", "polytutor/lessons"):
         (tmp_path / name).mkdir(parents=True)
     (tmp_path / "link").symlink_to(tmp_path / "polytutor")
-    parts = readable.without(tmp_path, [tmp_path / "polytutor/lessons"])
+    parts = support.without(tmp_path, [tmp_path / "polytutor/lessons"])
     assert sorted(parts) == [tmp_path / "numpy", tmp_path / "polytutor/algebra"]
 
 

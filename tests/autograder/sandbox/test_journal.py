@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polytutor_autograder.sandbox import Limits, Step
-from polytutor_autograder.sandbox.journal import Garbled, Reader
-from polytutor_autograder.sandbox.transcript import Transcript
+from polytutor_autograder.sandbox.journal import Garbled, Reader, Transcript
 from tests.autograder.sandbox.helper import run, shown
 
 WORDS = st.sampled_from(

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import psutil
@@ -13,10 +14,9 @@ from py_landlock import AccessFs
 from py_landlock.abi import MIN_SCOPE_ABI, get_supported_fs, get_supported_scope
 from py_landlock.prctl import set_no_new_privs
 
-from ..readable import lessons_folder, without
+from ..isolation import lessons_folder, without
+from ..steps import HEADROOM
 from . import syscalls
-from .rules import in_turn, restrict, rule
-from .work import HEADROOM
 
 MAX_OPEN_FILES = 64
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
@@ -107,3 +107,28 @@ def _hide_lessons(paths: list[Path], refer: int) -> None:
 def _check(result: int) -> None:
     if result != 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def rule(path: Path | str, rights: int) -> landlock.PathBeneathAttr:
+    """A rule that allows these rights on a file, or on everything in a folder."""
+    return landlock.PathBeneathAttr(rights, os.open(path, os.O_PATH))
+
+
+def in_turn(rights: Iterable[tuple[Path, int]]) -> Iterator[landlock.PathBeneathAttr]:
+    """Rules for more paths than a process may have open at once."""
+    for path, allowed in rights:
+        try:
+            each = rule(path, allowed)
+        except FileNotFoundError:  # Such as a temporary file, gone since its folder was listed.
+            continue
+        yield each
+        os.close(each.parent_fd)
+
+
+def restrict(handled: landlock.RulesetAttr, rules: Iterable[landlock.PathBeneathAttr]) -> None:
+    """Deny this process the handled rights, except where a rule allows them."""
+    ruleset = landlock.create_ruleset(handled)
+    for each in rules:
+        landlock.add_rule(ruleset, each)
+    landlock.restrict_self(ruleset, None)
+    os.close(ruleset)

@@ -15,8 +15,9 @@ from py_landlock import AccessFs
 from py_landlock.abi import get_supported_fs
 from py_landlock.prctl import set_no_new_privs
 
-from ..readable import without
-from .rules import in_turn, restrict
+from ..isolation import without
+from . import syscalls
+from .confinement import in_turn, restrict
 
 _FREE = AccessFs.EXECUTE | AccessFs.READ_DIR | AccessFs.IOCTL_DEV
 # nbgrader copies a submission's folder into its feedback, and would follow a link to a key.
@@ -38,6 +39,8 @@ def main(hidden: list[str], scratch: str, command: list[str]) -> NoReturn:
     rights += [(path, handled & ~_NEVER) for path in writable]
     set_no_new_privs()
     restrict(landlock.RulesetAttr(handled, 0, 0), in_turn(rights))
+    if not handled & AccessFs.TRUNCATE:
+        syscalls.forbid_truncation()
     os.execvpe(command[0], command, os.environ | {"TMPDIR": scratch, "IPYTHONDIR": scratch})
 
 

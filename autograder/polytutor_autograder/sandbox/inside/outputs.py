@@ -1,17 +1,22 @@
-"""What a cell prints and displays, cut to size as it is produced."""
+"""What a cell prints, displays and raises, cut to size as it is produced."""
 
 import base64
 import io
+import linecache
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..journal import MAX_EVENT_BYTES, encode
-from ..transcript import IMAGE_TYPES, NOTES, TEXT_TYPES
+from ..journal import IMAGE_TYPES, MAX_EVENT_BYTES, NOTES, TEXT_TYPES, encode
 
 MAX_FIGURES = 30
 _MAX_CELL_TEXT = 100_000
+CELL_PREFIX = "<cell "
+_MAX_FRAMES = 6
+_MAX_LINE = 200
+_MAX_MESSAGE = 1000
 
 
 class Outputs:
@@ -112,3 +117,28 @@ class _Stream(io.TextIOBase):
 
     def close(self) -> None:
         """Later cells still need the stream."""
+
+
+def describe(error: BaseException) -> tuple[str, str, str]:
+    """The error's name, its message and a traceback, each of bounded length."""
+    name = type(error).__name__[:100]
+    places = [
+        (frame.f_code.co_filename, number, linecache.getline(frame.f_code.co_filename, number or 0))
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename.startswith(CELL_PREFIX)
+    ]
+    try:
+        message = str(error)[:_MAX_MESSAGE]
+    except Exception:
+        message = ""
+    if isinstance(error, SyntaxError) and str(error.filename).startswith(CELL_PREFIX):
+        message = str(error.msg)[:_MAX_MESSAGE]
+        cell, number = str(error.filename), error.lineno or 0
+        places.append((cell, number, str(error.text or linecache.getline(cell, number))))
+    if len(places) > _MAX_FRAMES:
+        places = [places[0], *places[1 - _MAX_FRAMES :]]
+    lines = [
+        f"{cell.strip('<>').capitalize()}, line {number}: {text.strip()}"[:_MAX_LINE]
+        for cell, number, text in places
+    ]
+    return name, message, "\n".join([*lines, f"{name}: {message}"])

@@ -12,18 +12,16 @@ from typing import NoReturn
 
 from .. import scratch
 from ..journal import Writer
-from . import warming, work
+from . import orders, warming
 from .confinement import Confinement
 from .shell import Shell
 
 
-def main(
-    root: str, readable: list[str], libraries: list[str], memory: int, file_size: int, grader: int
-) -> NoReturn:
+def main(root: str, readable: list[str], memory: int, file_size: int, grader: int) -> NoReturn:
     requests = socket.socket(fileno=os.dup(0))
     gc.disable()
     shell = Shell.start()
-    warming.warm(shell, libraries)
+    warming.warm(shell)
     warming.use_huge_pages()
     confinement = Confinement(Path(root), [Path(path) for path in readable], memory, file_size)
     # Frozen objects are never visited by the collector, so their pages stay shared after a fork.
@@ -72,11 +70,11 @@ def _be_child(
     try:
         journal = Writer(journal_file)
         confinement.enter(folder)
-        work.silence_descriptors()
+        orders.silence_descriptors()
         lifeline = os.dup2(lifeline, 3)
         os.closerange(4, 2**20)
         os.write(lifeline, b"%10d" % os.getpid())
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
         os._exit(1)
-    work.run_job(shell, journal, folder, when_done=lambda: os.close(lifeline))
+    orders.run_job(shell, journal, folder, when_done=lambda: os.close(lifeline))

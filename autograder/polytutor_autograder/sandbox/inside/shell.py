@@ -27,8 +27,7 @@ from traitlets.config import Config
 from polytutor.plots.style import alt_text
 
 from . import figures
-from .outputs import Outputs
-from .tracebacks import CELL_PREFIX, describe
+from .outputs import CELL_PREFIX, Outputs, describe
 
 # Magics that only measure or wrap code: the code is run, once.
 _WRAPPERS = {"time", "timeit", "prun", "capture"}

@@ -72,3 +72,19 @@ def compile_filter(signals_are_scoped: bool) -> bytes:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
+
+
+def forbid_truncation() -> None:
+    """Keep this process from emptying a file that it may not write, as Landlock does from 6.2."""
+    rules, denied = seccomp.SyscallFilter(seccomp.ALLOW), seccomp.ERRNO(errno.EACCES)
+    for name, flags in (("open", 1), ("openat", 2), ("open_by_handle_at", 2)):
+        # To open a file for writing is Landlock's to refuse. These two modes do not ask to write.
+        for mode in (os.O_RDONLY, os.O_ACCMODE):
+            truncating = Arg(flags, MASKED_EQ, os.O_TRUNC | os.O_ACCMODE, os.O_TRUNC | mode)
+            rules.add_rule(denied, name, truncating)
+    rules.add_rule(denied, "truncate")
+    # These open files with flags that a filter cannot see.
+    for name in ("openat2", "io_uring_setup"):
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) != -1:
+            rules.add_rule(seccomp.ERRNO(errno.ENOSYS), name)
+    rules.load()

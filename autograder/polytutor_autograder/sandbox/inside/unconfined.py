@@ -9,22 +9,23 @@ from typing import NoReturn
 import psutil
 
 from ..journal import Writer
-from . import warming, work
+from . import orders
 from .shell import Shell
 
 _LONGEST_LIFE_SECONDS = 3600
 
 
 def main(folder: str, grader: int) -> NoReturn:
-    journal = Writer(0)
+    # On Windows, `mmap` takes descriptor 0 to mean no file at all.
+    journal = Writer(os.dup(0))
     threading.Thread(target=_end_with, args=[psutil.Process(grader)], daemon=True).start()
     shell = Shell.start()
-    warming.import_libraries()
+    orders.import_libraries()
     print(os.getpid(), flush=True)
-    work.silence_descriptors()
+    orders.silence_descriptors()
     # That thread cannot run during an endless loop in C code, but this watchdog can.
     faulthandler.dump_traceback_later(_LONGEST_LIFE_SECONDS, exit=True, file=2)
-    work.run_job(shell, journal, folder, when_done=lambda: None)
+    orders.run_job(shell, journal, folder, when_done=lambda: None)
 
 
 def _end_with(grader: psutil.Process) -> NoReturn:

@@ -3,21 +3,17 @@
 import contextlib
 import ctypes
 import importlib
-import os
 import pkgutil
 import sys
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import psutil
 
 from polytutor.checking import Form
 
-from . import work
+from . import orders
 from .shell import Shell
 
-_LIBRARIES = ("sympy", "matplotlib.pyplot")
 _HUGE_PAGE, _MADV_COLLAPSE = 2**21, 25
 # All of polytutor that a graded notebook can touch. The lessons hold solutions, and stay out.
 _PACKAGES = ("notation", "algebra", "checking", "datasets", "regression", "plots")
@@ -52,25 +48,16 @@ _FORMS = [Form(kind) for kind in ("number", "numbers", "expression")] + [
 ]
 
 
-def import_libraries(*extra: str) -> None:
-    for name in (*_LIBRARIES, *extra):
-        importlib.import_module(name)
-    del os.environ["MPLCONFIGDIR"]
-    # As in a notebook; pandas would otherwise fit tables to a terminal.
-    pd.set_option("display.max_columns", 20)
-    np.random.seed(0)  # noqa: NPY002 (this is the generator that students' code draws from)
-
-
-def warm(shell: Shell, libraries: list[str]) -> None:
-    import_libraries(*libraries)
+def warm(shell: Shell) -> None:
+    orders.import_libraries()
     for package in _PACKAGES:
         _import_tree(f"polytutor.{package}")
     namespace, streams = dict(shell.user_ns), (sys.stdout, sys.stderr)
-    orders: list[list[Any]] = [["run", source] for source in _REHEARSAL]
+    rehearsal: list[list[Any]] = [["run", source] for source in _REHEARSAL]
     for n in range(2, 2 + _REPEATS):
-        orders.append(["run", f"n = {n}{_ROUTINE}"])
-        orders += [["capture", form.kind, form.to_data()] for form in _FORMS]
-    work.carry_out(shell, {"orders": orders, "output_room": 2**20}, lambda line: None)
+        rehearsal.append(["run", f"n = {n}{_ROUTINE}"])
+        rehearsal += [["capture", form.kind, form.to_data()] for form in _FORMS]
+    orders.carry_out(shell, {"orders": rehearsal, "output_room": 2**20}, lambda line: None)
     sys.stdout, sys.stderr = streams
     shell.user_ns.clear()
     shell.user_ns.update(namespace)

@@ -1,18 +1,40 @@
-"""The grader's side of the fork server, which starts each submission warm and confined."""
+"""The two ways to start a submission's process: forked and confined, or fresh and free."""
 
 import contextlib
 import os
 import select
 import socket
+import subprocess
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol
+
+import psutil
 
 from . import launch, scratch
+from .isolation import readable_paths
 from .meter import Meter
-from .readable import readable_paths
 from .steps import MB, Limits
+
+
+class Host(Protocol):
+    """A way to run one submission's process at a time."""
+
+    def start(self, journal: IO[bytes], folder: scratch.Scratch) -> Meter:
+        """Start a process on the job in the journal, or raise OSError."""
+
+    def wait(self, seconds: float) -> bool:
+        """Wait at most this long, and say whether the process has ended."""
+
+    def stop(self) -> int | None:
+        """End the process and give its exit code, or None if the host itself was lost."""
+
+    def discard(self, folder: Path) -> None:
+        """End the process, if it still runs, and remove its folder."""
+
+    def close(self) -> None:
+        """End whatever the host keeps running."""
 
 
 class ForkServer:
@@ -22,14 +44,11 @@ class ForkServer:
     none can find another in the memory that it inherits.
     """
 
-    def __init__(
-        self, root: Path, limits: Limits, hidden: Iterable[Path], libraries: Iterable[str]
-    ) -> None:
+    def __init__(self, root: Path, limits: Limits, hidden: Iterable[Path]) -> None:
         self._root, self._limits = root, limits
         self._settings = {
             "root": str(root),
             "readable": [str(path) for path in readable_paths(hidden)],
-            "libraries": list(libraries),
             "memory": int(limits.memory_mb * MB),
             "file_size": int(limits.file_mb * MB),
             "grader": os.getpid(),
@@ -112,3 +131,50 @@ class ForkServer:
     def close(self) -> None:
         self._end_server()
         self._log.close()
+
+
+class FreshProcesses:
+    """Starts, awaits and ends one unconfined process at a time."""
+
+    def __init__(self, root: Path, limits: Limits) -> None:
+        self._root, self._limits = root, limits
+        self._process: subprocess.Popen[bytes]
+
+    def start(self, journal: IO[bytes], folder: scratch.Scratch) -> Meter:
+        # The process starts in an empty folder, where no submitted matplotlibrc can be found.
+        settings = {"folder": str(folder.path), "grader": os.getpid()}
+        with tempfile.TemporaryFile(dir=self._root) as log:
+            self._process = launch.start("unconfined", settings, self._root, journal, log)
+            assert self._process.stdout
+            with self._process.stdout as greeting:
+                # On Windows a virtual environment's python.exe only launches the real one.
+                pid = greeting.readline()
+            if not pid:
+                self._process.wait()
+                raise launch.failure(log)
+        meter = Meter(int(pid), folder, self._limits)
+        with contextlib.suppress(psutil.Error):
+            meter.discount_start()
+        return meter
+
+    def wait(self, seconds: float) -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+        return self._process.returncode is not None
+
+    def stop(self) -> int | None:
+        if self._process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                for descendant in psutil.Process(self._process.pid).children(recursive=True):
+                    descendant.kill()
+            self._process.kill()
+        return self._process.wait()
+
+    def discard(self, folder: Path) -> None:
+        self.stop()
+        # Unconfined code can delete its own folder, or leave a program holding a file in it.
+        with contextlib.suppress(OSError):
+            scratch.remove(folder)
+
+    def close(self) -> None:
+        """Nothing stays running between submissions."""

@@ -1,5 +1,6 @@
 """Carries out a job's orders: runs cells, captures answers, and reports each as it ends."""
 
+import importlib
 import os
 import random
 import sys
@@ -7,17 +8,27 @@ import tempfile
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+import numpy as np
+import pandas as pd
+
 from ..journal import MAX_EVENT_BYTES, Exit, Writer, encode
 from ..launch import home_variables
-from ..steps import MB
+from ..steps import HEADROOM
 from . import figures
-from .outputs import Outputs
+from .outputs import Outputs, describe
 from .shell import Shell
-from .tracebacks import describe
 
-# Memory that a cell has to leave free, so that the cells after it can run.
-HEADROOM = 64 * MB
 _DONE = encode(["done"])
+
+
+def import_libraries() -> None:
+    """Load what every notebook uses, and set it up as a notebook has it."""
+    for name in ("sympy", "matplotlib.pyplot"):
+        importlib.import_module(name)
+    del os.environ["MPLCONFIGDIR"]
+    # As in a notebook; pandas would otherwise fit tables to a terminal.
+    pd.set_option("display.max_columns", 20)
+    np.random.seed(0)  # noqa: NPY002 (this is the generator that students' code draws from)
 
 
 def silence_descriptors() -> None:

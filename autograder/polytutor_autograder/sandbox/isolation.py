@@ -1,20 +1,47 @@
-"""Which paths a confined submission may read."""
+"""Whether this system can isolate a submission, and what an isolated one may read."""
 
+import platform
 import site
 import sys
 import sysconfig
 import zoneinfo
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
+from polytutor.errors import InputError
+
 from .launch import LIBRARIES, package_folder
-from .support import IsolationError
 
 _SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
     *("/usr/share/fonts", "/usr/local/share/fonts", "/etc/mime.types"),
     *("/dev/null", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
+
+
+class IsolationError(InputError):
+    """Submissions cannot be isolated here, so none is run."""
+
+
+@cache
+def isolation_problem() -> str | None:
+    """Why this system offers no isolation, or None if it does."""
+    if sys.platform != "linux":
+        return f"isolation needs Linux, and this is {platform.system()}"
+
+    import py_landlock
+
+    try:
+        py_landlock.get_abi_version()
+    except py_landlock.LandlockError as error:
+        return f"isolation needs Landlock, which came with Linux 5.13 ({error})"
+    try:
+        import pyseccomp
+    except (RuntimeError, OSError) as error:
+        return f"isolation needs the system package libseccomp ({error})"
+    # Level 1 is all that libseccomp reports when the kernel refuses the seccomp call.
+    return None if pyseccomp.get_api() > 1 else "isolation needs seccomp, which this kernel lacks"
 
 
 def readable_paths(hidden: Iterable[Path]) -> list[Path]:
