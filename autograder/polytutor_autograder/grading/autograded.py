@@ -5,6 +5,7 @@ of a student's cells and outputs it holds only code, plain text, pictures and cl
 """
 
 import base64
+import keyword
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -13,9 +14,6 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexers.python import PythonLexer
 
 from polytutor.checking import Verdict
 from polytutor.checking.mistake_names import in_words
@@ -35,13 +33,16 @@ from polytutor_autograder.grading.values import Values
 Json = dict[str, Any]
 
 _FETCHED = Cell("markdown", "*These lines, from elsewhere in the notebook, count as the answer:*")
-_LONGEST_HIGHLIGHTED = 5_000
 _LONGEST_TEXT = 100_000
 _MOST_OUTPUTS = 100
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _HEADING = re.compile(r"<h2>.*?</h2>")
 _NOT_IN_FEEDBACK = ("setup", "id", "test", "summary")
-_lexer, _formatter = PythonLexer(), HtmlFormatter(nowrap=True)
+# Pygments would take a fifth of all the time that grading takes, for these same four colours.
+_TOKEN = re.compile(
+    r"""(?P<remark>#.*)|(?P<string>"[^"\n]*"|'[^'\n]*')|(?P<number>\b\d[\d.]*)"""
+    rf"|(?P<keyword>\b(?:{'|'.join(keyword.kwlist)})\b)"
+)
 
 
 @dataclass
@@ -182,13 +183,14 @@ def work_html(notebook: Json) -> dict[str, str]:
 
 
 def code_html(source: str) -> str:
-    """Python code, in colour."""
-    return preformatted(source) if len(source) > _LONGEST_HIGHLIGHTED else _coloured(source)
+    """Python code, in colour.
 
-
-@lru_cache(maxsize=2048)
-def _coloured(source: str) -> str:
-    return f"<pre>{highlight(source, _lexer, _formatter)}</pre>"
+    >>> code_html("a < 2")
+    '<pre>a &lt; <span class="number">2</span></pre>'
+    """
+    text = escape(source, quote=False)
+    coloured = _TOKEN.sub(lambda token: f'<span class="{token.lastgroup}">{token[0]}</span>', text)
+    return f"<pre>{coloured}</pre>"
 
 
 def _cell_html(cell: Json, role: str, own: bool) -> str:

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from polytutor_autograder.course.files import checksum, replace_file
 from polytutor_autograder.course.submission import RECEIPTS, Submission, Ungradable
-from polytutor_autograder.gradebook import Findings
+from polytutor_autograder.gradebook import Answer, Findings
 from polytutor_autograder.grading.autograded import autograded_notebook, work_html
 from polytutor_autograder.grading.find import find_notebook
 from polytutor_autograder.grading.judge import Judge
@@ -22,6 +22,7 @@ from polytutor_autograder.grading.values import Values
 from polytutor_autograder.sandbox import IsolationError, Runner, Step, StepResult
 
 _MOST_NOTES = 20
+_MOST_REMEMBERED = 1_000
 _working_folder = threading.Lock()
 
 
@@ -44,6 +45,7 @@ class Grader(ExitStack):
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
+        self._known_right: dict[tuple[int, str], Answer] = {}
 
     def grade(self, submission: Submission) -> Outcome:
         """Grade a submission; only a fault of the machine raises, so that a batch can go on."""
@@ -64,11 +66,13 @@ class Grader(ExitStack):
 
     def _graded(self, submission: Submission) -> Outcome:
         plan = self.plan
+        if len(self._known_right) > _MOST_REMEMBERED:
+            self._known_right.clear()
         found = find_notebook(plan, submission)
         rebuilt = found.rebuilt
         script = Script(plan, rebuilt)
         values = Values(plan, rebuilt, script, partial(self._run, submission, rebuilt.name))
-        judge = Judge(plan, rebuilt, script, values)
+        judge = Judge(plan, rebuilt, script, values, self._known_right)
         with self._beside_released_files():
             answers = judge.answers()
         notebook = autograded_notebook(plan, rebuilt, script, values, answers)

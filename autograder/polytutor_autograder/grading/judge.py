@@ -1,8 +1,9 @@
 """Judging a submission's values, and saying where a mark may be less than the work deserves."""
 
+import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, MutableMapping
+from dataclasses import dataclass, replace
 
 from polytutor.checking.question import Question
 from polytutor.records.provenance import Provenance
@@ -40,6 +41,8 @@ class Judge:
     rebuilt: Rebuilt
     script: Script
     values: Values
+    known_right: MutableMapping[tuple[int, str], Answer]
+    """Right answers met so far, which a class repeats. Only a wrong one's verdict needs its code."""
 
     def answers(self) -> dict[str, Answer]:
         """How each exercise went."""
@@ -58,7 +61,13 @@ class Judge:
             return Answer.not_run(self.values.not_run_because, version)
         failures = {n: why for n in names if captured[n] is None and (why := self._failure(n))}
         source = "\n".join(dict.fromkeys(filter(None, sources)))
-        return Answer.marked(question, captured, digest=version, source=source, failures=failures)
+        work = id(question), json.dumps(captured)
+        if known := self.known_right.get(work):
+            return replace(known, digest=version, source=source)
+        answer = Answer.marked(question, captured, digest=version, source=source, failures=failures)
+        if answer.status == "correct":
+            self.known_right[work] = answer
+        return answer
 
     def _failure(self, name: str) -> str | None:
         """Why an answer that was typed has no value."""

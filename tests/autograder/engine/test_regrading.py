@@ -1,6 +1,7 @@
 """Nothing is lost when work is graded again, marked by hand, late, or interrupted."""
 
 import contextlib
+import html
 import sqlite3
 import subprocess
 import sys
@@ -135,7 +136,7 @@ def test_feedback_keeps_money_as_text_and_shows_the_checklist_earned(course, reg
         book.mark_by_hand("ada", "t-written", 2, "Not $5 but $6, as $x^2$ grows.", checklist=[1])
     update_feedback(course, "hw1")
     page = page_of(course, "ada")
-    assert words in page
+    assert words in html.unescape(page)
     assert "Not $5 but $6, as <span><math" in page
     assert "✓ Earned</b><p>SECRET checklist item." in page
 

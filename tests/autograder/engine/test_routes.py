@@ -79,7 +79,7 @@ def honest(assignment):
         Paper(assignment)
         .write("t-number-answer", "t_square = a * 2 / 4")
         .write("t-follow-answer", "t_shift = c + 7\nt_area = t_shift**2\nt_third = 3 * c")
-        .write("t-expression-answer", "t_expanded = (x + k)**2")
+        .write("t-expression-answer", "t_expanded = x * (x + 2 * k) + k**2")
         .append("t-range-answer", "np.polyfit([1, 1, 1], [1, 2, 3], 2)")
         .blank("t-choice")
     )
