@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Collection, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, replace
 
 from polytutor.checking.question import Question
@@ -133,15 +133,15 @@ class Judge:
 
     def flags(self, answers: Mapping[str, Answer]) -> list[str]:
         """For the instructor: answers that may deserve more than they got."""
-        short = {
-            name: verdict.status
+        short = [
+            name
             for answer in answers.values()
             for name, verdict in answer.verdicts.items()
             if verdict.status != "correct"
-        }
+        ]
         return list(dict.fromkeys([*self._hindered(short), *self._right_elsewhere(short)]))
 
-    def _right_elsewhere(self, short: Mapping[str, str]) -> Iterator[str]:
+    def _right_elsewhere(self, short: Collection[str]) -> Iterator[str]:
         for name in (name for name in short if name in self.script.runners_up):
             verdict = self.rebuilt.parts[name].key.judge_captured(self.values.runner_up(name))
             if verdict.status == "correct":
@@ -149,33 +149,26 @@ class Judge:
                 cell = "a later cell" if later else "an earlier cell"
                 yield f"In {self.plan.slug_of[name]}, {name} is wrong, but right in {cell}."
 
-    def _hindered(self, short: Mapping[str, str]) -> Iterator[str]:
+    def _hindered(self, short: Collection[str]) -> Iterator[str]:
         """The answers that fell short after a failure which may be this computer's doing."""
+        steps = self.script.steps
         hindrances = {
             n: why for n in range(len(self.values.results)) if (why := self._hindrance(n))
         }
-        if not hindrances:
-            return
-        provenance, steps = Provenance(), self.script.steps
-        ending_at = {n: self.script.counted[n].step for n in short if n in self.values.unrecorded}
-        for position, step in enumerate(steps):
+        read_at = {self.script.counted[name] for name in short if name in self.values.unrecorded}
+        provenance = Provenance()
+        for position, step in enumerate(steps if hindrances else ()):
             provenance.add(step.fingerprint, step.source)
-            for name in (name for name, end in ending_at.items() if end == position):
-                slug, used = (
-                    self.plan.slug_of[name],
-                    {link.giver for link in provenance.links(name)},
-                )
-                earlier = [n for n in hindrances if n <= position]
-                # What is skipped or fails can set variables that its source does not name.
-                valueless = short[name] != "wrong" and short[name] != "wrong-form"
-                bearing = [
-                    n for n in earlier if steps[n].slug == slug or steps[n].fingerprint in used
-                ]
-                if not bearing and valueless and name in self.script.given_in:
-                    bearing = earlier
-                if bearing:
-                    why = hindrances[bearing[0]]
-                    yield f"{slug} may work on the student's computer. Here, {why}"
+            for name in sorted(name for name, at in read_at if at == position):
+                slug, placed = self.plan.slug_of[name], self.script.given_in.get(name)
+                used = {link.giver for link in provenance.links(name)}
+                causes = [n for n in hindrances if n <= position]
+                near = [n for n in causes if steps[n].slug == slug or steps[n].fingerprint in used]
+                # A line such as `%run` sets variables without naming them, so an answer that ends
+                # in an error may owe that to any earlier failure.
+                failed = placed and errors_in(self.values.result_of(placed))
+                for n in (near or (causes if failed else []))[:1]:
+                    yield f"{slug} may work on the student's computer. Here, {hindrances[n]}"
 
     def _hindrance(self, position: int) -> str | None:
         """What went wrong in a step that might have gone right elsewhere, with the line."""

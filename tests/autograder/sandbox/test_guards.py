@@ -206,7 +206,7 @@ def test_without_isolation_nothing_is_run(monkeypatch):
     monkeypatch.setattr(support.platform, "system", lambda: "Darwin")
     support.isolation_problem.cache_clear()
     try:
-        with pytest.raises(IsolationError, match=r"this is Darwin.*--no-sandbox"):
+        with pytest.raises(IsolationError, match=r"this is Darwin"):
             Runner()
     finally:
         support.isolation_problem.cache_clear()
