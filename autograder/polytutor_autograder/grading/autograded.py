@@ -75,7 +75,7 @@ def autograded_notebook(
         if role == "test":
             verdicts = (verdict_html(*each) for each in answers[slug].verdicts.items())
             html = "".join(verdicts) or escape(answers[slug].not_run_because)
-            cell["outputs"] = [_display({"text/html": _inert(html)})]
+            cell["outputs"] = [_display({"text/html": inert_html(html)})]
         elif placed.runs:
             result = values.result_of(placed)
             cell["outputs"] = list(_outputs(result.outputs, shown, kept))
@@ -99,11 +99,11 @@ def _cell(cell_id: str, placed: PlacedCell, markup: _Allowance) -> Json:
     if cell.kind == "code":
         return cells.code(cell_id, cell.source)
     if placed.own and not markup.covers(cell.source):
-        return cells.markdown(cell_id, _inert(preformatted(cell.source)))
-    return cells.markdown(cell_id, _inert(markdown_html(cell.source, cell.attachments)))
+        return cells.markdown(cell_id, inert_html(preformatted(cell.source)))
+    return cells.markdown(cell_id, inert_html(markdown_html(cell.source, cell.attachments)))
 
 
-def _inert(html: str) -> str:
+def inert_html(html: str) -> str:
     """Clean HTML in a form that Formgrader's Markdown and MathJax both leave alone."""
     one_line = html.replace("\n", "&#10;").replace("\r", "").replace("$", "&#36;")
     return '<div class="tex2jax_ignore">' + one_line.replace("\\", "&#92;") + "</div>"
@@ -146,12 +146,12 @@ def _richest(data: Json, markup: _Allowance) -> Json:
         if mime in data and (address := picture(mime, data[mime])):
             return {mime: address.partition(",")[2]}
     if (html := joined_text(data.get("text/html"))) and markup.covers(html):
-        return {"text/html": _inert(clean(html))}
+        return {"text/html": inert_html(clean(html))}
     if svg := joined_text(data.get("image/svg+xml")):
         address = picture("image/svg+xml", base64.b64encode(svg.encode()).decode())
         return {"text/html": f'<img alt="Figure" src="{address}">'}
     text = joined_text(data.get("text/markdown") or data.get("text/latex"))
-    return {"text/html": _inert(markdown_html(text))} if text and markup.covers(text) else {}
+    return {"text/html": inert_html(markdown_html(text))} if text and markup.covers(text) else {}
 
 
 def _stream(name: str, text: str) -> Json:

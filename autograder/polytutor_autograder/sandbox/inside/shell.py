@@ -34,6 +34,7 @@ _WRAPPERS = {"time", "timeit", "prun", "capture"}
 _WRAPPER_OPTIONS = re.compile(r"^(\s*(-[nrp]\s*\d+|-[qotc]\b|--no-raise-error))*\s*")
 # Magics that only set how things look in a live notebook.
 _IGNORED = {"matplotlib", "config", "load_ext", "reload_ext", "autoreload", "xmode", "pdb"}
+_IGNORED.add("colors")  # Before 9.17, IPython runs this one itself as it starts.
 _HELP = {"pinfo", "pinfo2", "psearch"}
 _LEFT_TO_IPYTHON = {"writefile", "html", "markdown", "latex", "precision", "who", "whos", "pwd"}
 # Jupyter takes these for magics even without their percent sign.
