@@ -214,7 +214,9 @@ class Exercise(Task):
     def work(self, givens: Givens) -> tuple[Question, list[Worked]]:
         """The question for these givens, and the answers that each part was made from."""
         if "_variant" in givens:
-            return self.variants[givens["_variant"]].work(givens)
+            if (name := givens["_variant"]) not in self.variants:
+                raise InputError(f"{self.slug} has no variant that asks for `{name}`.")
+            return self.variants[name].work(givens)
         givens = {**self.givens, **givens}
         visible = {name: value for name, value in givens.items() if not name.startswith("_")}
         setup = f"{assignments(visible)}\n{inspect.cleandoc(self.setup)}".strip()

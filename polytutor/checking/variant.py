@@ -76,6 +76,8 @@ class Variant(Task):
 
     def work(self, givens: Givens) -> tuple[Question, list[Worked]]:
         """The question for these givens, and the answers that each part was made from."""
+        if givens["_setting"] not in self.settings:
+            raise InputError(f"`{self.names[0]}` has no setting {givens['_setting']!r}.")
         known = {**givens, "s": self.settings[givens["_setting"]]}
         setup = fill(self.setup, known)
         bound = run_source(setup)

@@ -256,6 +256,42 @@ def tricube_weights(x: np.ndarray, at: float, reach: float) -> np.ndarray:
     return np.maximum(1 - share**3, 0) ** 3
 
 
+from_a_weight = Variant(
+    "weigh-the-neighbors",
+    "From a weight to the reach",
+    """
+    <<s.story>> LOESS is estimating the mean at $x = <<at>>$, and gives one <<s.thing>> at
+    $x = <<x>>$ the weight <<weight>>. Set `implied_reach` to the reach, to 1 decimal.
+    """,
+    [
+        r"The weight is $(1 - \text{share}^3)^3$. Undo each cube in turn.",
+        "The share is the distance divided by the reach.",
+    ],
+    lambda rng, s: {
+        "at": (at := s.center(rng)),
+        "x": at + rng.choice([-3, -2, 2, 3]),
+        "weight": rng.randint(2, 17) / 20,
+    },
+    SETTINGS,
+)
+
+
+@from_a_weight.part(
+    Number,
+    Misconception(
+        "outer-cube-left-out",
+        lambda x, at, weight: abs(x - at) / (1 - weight) ** (1 / 3),
+        "There are two cubes to undo: one of the whole bracket, and one of the share.",
+    ),
+    decimals=1,
+)
+def implied_reach(x: float, at: float, weight: float) -> float:
+    """Undoing both cubes gives the share <<((x - at) | abs / implied_reach) | round(3)>>. The
+    distance is <<(x - at) | abs>>, so the reach is <<implied_reach | round(1)>>."""
+    share = (1 - weight ** (1 / 3)) ** (1 / 3)
+    return abs(x - at) / share
+
+
 a_local_fit = Variant(
     "one-local-fit",
     "Make one local fit",

@@ -256,6 +256,51 @@ def centered_mean(g: list[float], c: float, x: float) -> float:
     return g[0] + g[1] * z + g[2] * z**2 + g[3] * z**3
 
 
+from_a_prediction = Variant(
+    "predict-from-centered",
+    "From a prediction to the center's mean",
+    r"""
+    <<s.story>> The mean of $y$ is $\gamma_0 <<signed(g[1])>>z <<signed(g[2])>>z^2$, where
+    $z = x - <<c>>$. At $x = <<x>>$ it is <<mean>>. Set `mean_at_center` to the mean at $x = <<c>>$.
+    """,
+    [
+        r"At the center $z$ is 0, so the mean there is $\gamma_0$.",
+        "Take from <<mean>> what the other terms contribute at $z = <<x - c>>$.",
+    ],
+    lambda rng, s: (
+        (model := centered(rng, s, degree=2))
+        | {
+            "x": model["c"] + (z := nonzero(rng, 3)),
+            "mean": polyval(z, model["g"]),
+            "g1": model["g"][1],
+            "g2": model["g"][2],
+        }
+    ),
+    SETTINGS,
+)
+
+
+@from_a_prediction.part(
+    Number,
+    Misconception(
+        "x-into-centered-model",
+        lambda g, x, mean: mean - g[1] * x - g[2] * x**2,
+        "You put $x$ itself into a model written in $z$. Subtract the center first.",
+    ),
+    Misconception(
+        "c-minus-x",
+        lambda g, c, x: g[0] + 2 * g[1] * (x - c),
+        "You used $z = c - x$. It is positive above the center, and negative below.",
+    ),
+    unit=y_unit,
+)
+def mean_at_center(g1: float, g2: float, c: float, x: float, mean: float) -> float:
+    """At $z = <<x - c>>$ the terms in $z$ give $<<mean - g[0]>>$, which leaves
+    <<mean_at_center>>."""
+    z = x - c
+    return mean - g1 * z - g2 * z**2
+
+
 as_a_function = Variant(
     "centered-function",
     "From any x to a prediction",

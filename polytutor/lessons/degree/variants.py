@@ -373,6 +373,47 @@ def errors_plot(x: np.ndarray, y: np.ndarray, degrees: list[int], power: float) 
 
 the_errors = Variant("read-the-validation")
 
+a_missing_fold = Variant(
+    "read-the-validation",
+    "The missing fold",
+    """
+    <<s.story>> A quadratic is validated on five folds of equal size. Its cross-validated **root**
+    mean squared error is <<rmse>>, and four of the folds have the held-out MSEs <<known>>. Set
+    `fifth_fold_mse` to the fifth fold's MSE.
+    """,
+    [
+        "Square the root, to get the cross-validated MSE.",
+        "That is the mean of the five folds' MSEs.",
+    ],
+    lambda rng, s: {
+        "rmse": s.tick * (root := rng.randint(4, 7)),
+        "known": [s.tick**2 * (root**2 + nonzero(rng, 3)) for _ in range(4)],
+    },
+    SETTINGS,
+)
+
+
+@a_missing_fold.part(
+    Number,
+    Misconception(
+        "rmse-for-mse",
+        lambda rmse, known: 5 * rmse - sum(known),
+        "The folds' MSEs average to the MSE, and not to its root.",
+    ),
+    Misconception(
+        "sum-for-mean",
+        lambda rmse, known: rmse**2 - sum(known),
+        "The cross-validated MSE is the folds' mean, and not their total.",
+    ),
+    points=2,
+)
+def fifth_fold_mse(rmse: float, known: list[float]) -> float:
+    """The five average <<rmse**2>>, so they add up to <<5 * rmse**2>>. The four known ones leave
+    <<fifth_fold_mse>>."""
+    total = 5 * rmse**2
+    return total - sum(known)
+
+
 the_steps = Variant(
     "audit-the-validation",
     "Audit the validation",
@@ -515,6 +556,45 @@ def aic_change(n: int, low: int, high: int, rss_low: float, rss_high: float) -> 
     = <<aic_change | round(2)>>$, so it prefers the <<"higher" if aic_change < 0 else "lower">>
     degree."""
     return n * np.log(rss_high / rss_low) + 2 * (high - low)
+
+
+from_the_f = Variant(
+    "test-one-more-power",
+    "How much must the fit improve?",
+    """
+    <<s.story>> On <<n>> <<s.things>>, degree <<low>> leaves a residual sum of squares of
+    <<rss_low>>. One more power will be kept if its F statistic is at least 4. Set `rss_needed` to
+    the largest RSS with which degree <<low + 1>> would be kept, to 2 decimals.
+    """,
+    [
+        "Call that RSS $R$. The larger model has <<low + 2>> coefficients.",
+        "Solve $(<<rss_low>> - R) / (R / <<n - low - 2>>) = 4$.",
+    ],
+    nested_fits,
+    SETTINGS,
+)
+
+
+@from_the_f.part(
+    Number,
+    Misconception(
+        "variance-from-smaller-model",
+        lambda n, low, rss_low: rss_low * (1 - 4 / (n - low - 2)),
+        "The denominator of F estimates the noise from the *higher* degree.",
+    ),
+    Misconception(
+        "intercept-not-counted",
+        lambda n, low, rss_low: rss_low / (1 + 4 / (n - low - 1)),
+        "Degree <<low + 1>> has more than <<low + 1>> coefficients: count the intercept.",
+    ),
+    decimals=2,
+    points=2,
+)
+def rss_needed(n: int, low: int, rss_low: float) -> float:
+    """$(<<rss_low>> - R) / (R / <<n - low - 2>>) = 4$ gives $R = <<rss_low>> / (1 + 4 /
+    <<n - low - 2>>) = <<rss_needed | round(2)>>$."""
+    df = n - (low + 2)
+    return rss_low / (1 + 4 / df)
 
 
 both_ways = Variant("forward-and-backward")

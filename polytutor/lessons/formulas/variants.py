@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from polytutor.checking import Formula, Function, Number, Range
+from polytutor.checking import Formula, Function, Number, Numbers, Range
 from polytutor.checking.exercise import Misconception
 from polytutor.checking.variant import Claim, Variant
 from polytutor.lessons.settings import (
@@ -356,6 +356,42 @@ from_polyfit = Variant(
 def numpy_mean(b0: float, b1: float, b2: float, x: float) -> float:
     """The model is $<<poly([b0, b1, b2])>>$, which is <<numpy_mean>> at $x = <<x>>$."""
     return b0 + b1 * x + b2 * x**2
+
+
+to_polyfit = Variant(
+    "polyfit-order",
+    "What will numpy return?",
+    """
+    <<s.story>> The least-squares quadratic is $<<height>> <<signed(b2)>>(x - <<c>>)^2$. Set
+    `numpy_returns` to the list that `np.polyfit(x, y, deg=2)` returns for the same data.
+    """,
+    ["Multiply out the square.", "`polyfit` lists $x^2$, $x$, constant."],
+    lambda rng, s: {
+        "height": round(s.level(rng)),
+        "b2": s.bend * rng.randint(1, 2),
+        "c": s.center(rng),
+    },
+    SETTINGS,
+)
+
+
+@to_polyfit.part(
+    Numbers,
+    Misconception(
+        "polyfit-order",
+        lambda height, b2, c: [height + b2 * c**2, -2 * b2 * c, b2],
+        "You put the constant first. `polyfit` starts from the highest power.",
+    ),
+    Misconception(
+        "rename-only",
+        lambda height, b2: [b2, 0, height],
+        "Those belong to the powers of $x - <<c>>$. `polyfit` is given $x$ itself.",
+    ),
+)
+def numpy_returns(height: float, b2: float, c: float) -> list[float]:
+    """Multiplied out, the curve is $<<poly(numpy_returns[::-1])>>$. `polyfit` lists those
+    coefficients from the highest power down."""
+    return [b2, -2 * b2 * c, height + b2 * c**2]
 
 
 a_colleagues_model = Variant(

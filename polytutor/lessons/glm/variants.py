@@ -88,7 +88,10 @@ from_the_chance = Variant(
         "The log odds are the natural log of $p / (1 - p)$.",
         "Take away what the terms in $z$ contribute at $z = <<x - c>>$.",
     ],
-    lambda rng, s: on_the_link_scale(rng, s) | {"p": rng.randint(4, 40) / 100},
+    lambda rng, s: (
+        (model := on_the_link_scale(rng, s))
+        | {"p": rng.randint(4, 40) / 100, "g1": model["g"][1], "g2": model["g"][2]}
+    ),
     SETTINGS,
 )
 
@@ -124,11 +127,11 @@ def eta_from_p(p: float) -> float:
     ),
     decimals=3,
 )
-def gamma_0(eta_from_p: float, g: list[float], c: float, x: float) -> float:
+def gamma_0(eta_from_p: float, g1: float, g2: float, c: float, x: float) -> float:
     """The terms in $z$ give $<<evaluate(g, x - c) - g[0]>>$, which leaves
     $<<gamma_0 | round(3)>>$."""
     z = x - c
-    return eta_from_p - g[1] * z - g[2] * z**2
+    return eta_from_p - g1 * z - g2 * z**2
 
 
 to_the_limits = Variant(

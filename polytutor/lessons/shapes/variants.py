@@ -79,14 +79,14 @@ def intercept_in_x(g: list[float], c: float) -> float:
 def a_move(rng: Random, s: Setting) -> Drawn:
     """A quadratic, and the `rise` in its linear coefficient that makes its vertex `move`."""
     b, move = quadratic(rng, s, turns_inside=True), nonzero(rng, 5) / 2
-    return b | {"move": move, "rise": -2 * b["b2"] * move}
+    return b | {"move": move, "rise": (rise := -2 * b["b2"] * move), "revised": b["b1"] + rise}
 
 
 to_the_move = Variant(
     "move-the-vertex",
     "Move the vertex",
     f"""{QUADRATIC}
-    The coefficient of $x$ is revised to $<<b1 + rise>>$. Set `vertex_move` to the change in the $x$
+    The coefficient of $x$ is revised to $<<revised>>$. Set `vertex_move` to the change in the $x$
     of the vertex: positive if it moves right, negative if left.
     """,
     [r"Find $-\beta_1 / (2\beta_2)$ before and after, and subtract."],
@@ -108,11 +108,11 @@ DIRECTION = r"Right size, wrong sign. The vertex is at $-\beta_1 / (2\beta_2)$: 
         "That is where the vertex ends up. Subtract where it began.",
     ),
 )
-def vertex_move(b1: float, b2: float, rise: float) -> float:
+def vertex_move(b1: float, b2: float, revised: float) -> float:
     """The vertex goes from <<-b1 / (2 * b2)>> to <<-(b1 + rise) / (2 * b2)>>, a change of
     $<<vertex_move>>$."""
     before = -b1 / (2 * b2)
-    after = -(b1 + rise) / (2 * b2)
+    after = -revised / (2 * b2)
     return after - before
 
 

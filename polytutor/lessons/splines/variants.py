@@ -448,6 +448,49 @@ def spline_size(basis: str, knots: list[int]) -> int:
     return 4 + len(knots) - saved
 
 
+from_the_size = Variant(
+    "specify-a-spline",
+    "From the degrees of freedom to the knots",
+    """
+    <<s.story>> A **<<"natural cubic spline" if natural else "cubic spline with free ends">>**, with
+    an intercept, is fitted to <<n>> <<s.things>>, and leaves <<df>> residual degrees of freedom.
+    Set `interior_knots` to the number of its interior knots.
+    """,
+    [
+        "Find the number of coefficients first.",
+        "A cubic has 4, each knot adds 1, and each straight end saves 1.",
+    ],
+    lambda rng, s: {
+        "n": (n := rng.randint(60, 200)),
+        "df": n - rng.randint(6, 13),
+        "natural": rng.random() < 0.5,
+    },
+    SETTINGS,
+)
+
+
+@from_the_size.part(
+    Number,
+    Misconception(
+        "natural-and-cubic-confused",
+        lambda n, df, natural: n - df - (4 if natural else 2),
+        OTHER_KIND,
+    ),
+    Misconception(
+        "intercept-not-counted",
+        lambda n, df, natural: n - df - (1 if natural else 3),
+        "One of the coefficients is the intercept.",
+    ),
+    unit="knots",
+    points=2,
+)
+def interior_knots(n: int, df: int, natural: bool) -> int:
+    """There are <<n - df>> coefficients. With no interior knot there would be
+    <<2 if natural else 4>>, and each knot adds 1, so there are <<interior_knots>>."""
+    without_knots = 2 if natural else 4
+    return n - df - without_knots
+
+
 claims_on_a_spline = Variant(
     "audit-the-spline",
     "Check the claims about a spline",
