@@ -1,5 +1,6 @@
 """The settings that the lessons' variants share, and models of a believable size in each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor
 from random import Random
@@ -43,6 +44,8 @@ class Setting:
     counted: str
     watched: str
     """The exposure over which events are counted."""
+    risk_trend: int = 1
+    """Whether chances and rates mostly rise (1) or fall (-1) with x."""
 
     @property
     def story(self) -> str:
@@ -113,6 +116,7 @@ SETTINGS = {
         span=(1, 20), sizes=(4, 30), bend=0.01,
         response="loss", predictor="experience", factor="area", levels=("rural", "urban"),
         event="a driver has an accident within a year", counted="accidents", watched="years",
+        risk_trend=-1,
     ),
     "shops": Setting(
         "a chain's shops",
@@ -123,12 +127,12 @@ SETTINGS = {
         event="a shop runs out of stock within a week", counted="complaints", watched="weeks",
     ),
     "energy": Setting(
-        "a firm's paper mills",
-        x_is="the outdoor temperature in °C", y_is="the day's energy use",
-        thing="mill", unit="megawatt-hours", small_unit="kilowatt-hours", scale=1000,
+        "a paper mill's days",
+        x_is="the outdoor temperature in °C", y_is="the energy used",
+        thing="day", unit="megawatt-hours", small_unit="kilowatt-hours", scale=1000,
         step="degree", span=(4, 24), sizes=(20, 90), bend=0.02,
-        response="energy", predictor="temperature", factor="walls", levels=("brick", "steel"),
-        event="a mill exceeds its daily energy budget", counted="outages", watched="months",
+        response="energy", predictor="temperature", factor="kind", levels=("weekday", "weekend"),
+        event="a mill overheats during the day", counted="stoppages", watched="hours",
     ),
 }  # fmt: skip
 
@@ -137,6 +141,11 @@ CUBIC = "<<s.story>> The mean of $y$ is $f(x) = <<poly([b0, b1, b2, b3])>>$."
 CENTERED = "<<s.story>> The mean of $y$ is $<<poly(g, 'z')>>$, where $z = x - <<c>>$."
 COLUMNS = "<<s.story>> In R, $x$ is the column `<<s.predictor>>` and $y$ is `<<s.response>>`."
 ON_AXES = "Begin with `fig, ax = plt.subplots()`, and finish with"
+
+
+def settings_but(left_out: str) -> dict[str, Setting]:
+    """The settings, without one in which a question would make no sense."""
+    return {name: setting for name, setting in SETTINGS.items() if name != left_out}
 
 
 def y_unit(s: Any) -> str:
@@ -156,7 +165,7 @@ def with_constant(rng: Random, s: Setting, rest: list[float], c: int = 0) -> lis
     return [rng.randint(least, most), *rest] if least <= most else None
 
 
-def named(coefficients: list[float]) -> Drawn:
+def named(coefficients: Sequence[float]) -> Drawn:
     """The coefficients as the givens b0, b1 and so on."""
     return {f"b{power}": b for power, b in enumerate(coefficients)}
 

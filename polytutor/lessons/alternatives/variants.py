@@ -28,16 +28,16 @@ ROOT = "The VIF multiplies a variance, and a standard error is a variance's squa
 
 def collinear(rng: Random, s: Setting) -> Drawn:
     """A column of a cubic, and the `factor` by which collinearity widens its standard error."""
-    factor = rng.choice([2.5, 4, 5, 8, 10, 12.5, 20, 25, 40, 50])
+    factor = rng.choice([8, 10, 12.5, 20, 25, 40, 50, 100])
     return {"power": rng.randint(2, 3), "factor": factor, "r_squared": 1 - 1 / factor**2}
 
 
 to_the_vif = Variant(
     "inflated-variance",
     prompt=f"""{A_CUBIC}
-    Regressing the column $x^<<power>>$ on the other powers gives $R^2 = <<r_squared>>$. Set
+    Regressing the column $x^2$ on the other powers gives $R^2 = <<r_squared>>$. Set
     `square_vif` to that column's variance inflation factor. Set `se_inflation` to the factor by
-    which collinearity multiplies its coefficient's **standard error**.
+    which collinearity multiplies its coefficient's **standard error**. Do not round.
     """,
     draw=collinear,
     settings=SETTINGS,
@@ -76,7 +76,7 @@ def implied_r_squared(implied_vif: float) -> float:
     return 1 - 1 / implied_vif
 
 
-def collinear_pair(rng: Random, s: Setting) -> Drawn:
+def collinear_pair(rng: Random, s: None) -> Drawn:
     """The normal equations of two strongly correlated columns, and a penalty."""
     n, first = 10 * rng.randint(2, 6), rng.randint(50, 90)
     shared = n - rng.randint(1, 3)
@@ -90,20 +90,20 @@ def collinear_pair(rng: Random, s: Setting) -> Drawn:
 to_the_coefficients = Variant(
     "ridge-by-hand",
     prompt=r"""
-    <<s.story>> The two standardized columns of a quadratic have
+    Two standardized columns are strongly collinear, with
 
     $$Z^\top Z = \begin{pmatrix} <<ZtZ[0][0]>> & <<ZtZ[0][1]>> \\ <<ZtZ[1][0]>> & <<ZtZ[1][1]>>
     \end{pmatrix}, \quad Z^\top y = \begin{pmatrix} <<Zty[0]>> \\ <<Zty[1]>> \end{pmatrix}.$$
 
     Set `unshrunk_b` to their two least-squares coefficients, and `shrunk_b` to their ridge
-    coefficients for $\lambda = <<penalty>>$. Give both to 2 decimals.
+    coefficients, which minimize the RSS plus $\lambda = <<penalty>>$ times the sum of their
+    squares. Give both to 2 decimals.
     """,
     hints=[
         "`np.linalg.solve(A, v)` solves $Ab = v$. Least squares is ridge with no penalty.",
         r"The penalty goes on the diagonal of $Z^\top Z$ only.",
     ],
     draw=collinear_pair,
-    settings=SETTINGS,
 )
 
 to_the_penalty = Variant(
@@ -218,8 +218,9 @@ the_weights = Variant(
     "weigh-the-neighbors",
     "Weigh the neighbors",
     """
-    <<s.story>> LOESS is estimating the mean at $x = <<at>>$, with a reach of <<reach>>. Set
-    `tricube_weights` to the weights of the <<s.things>> at $x$ = <<x>>, to 3 decimals.
+    <<s.story>> LOESS is estimating the mean at $x = <<at>>$, with tricube weights that reach 0 at a
+    distance of <<reach>>. Set `tricube_weights` to the weights of the <<s.things>> at $x$ = <<x>>,
+    to 3 decimals.
     """,
     [
         "First find each distance from <<at>>, as a share of the reach.",
@@ -260,8 +261,9 @@ from_a_weight = Variant(
     "weigh-the-neighbors",
     "From a weight to the reach",
     """
-    <<s.story>> LOESS is estimating the mean at $x = <<at>>$, and gives one <<s.thing>> at
-    $x = <<x>>$ the weight <<weight>>. Set `implied_reach` to the reach, to 1 decimal.
+    <<s.story>> LOESS is estimating the mean at $x = <<at>>$, and gives one <<s.thing>> at $x =
+    <<x>>$ the tricube weight <<weight>>. Set `implied_reach` to the reach, the distance at which
+    the weights fall to 0, to 1 decimal.
     """,
     [
         r"The weight is $(1 - \text{share}^3)^3$. Undo each cube in turn.",
@@ -296,8 +298,9 @@ a_local_fit = Variant(
     "one-local-fit",
     "Make one local fit",
     f"""{SAMPLED}
-    Using a local **<<"line" if degree == 1 else "quadratic">>** and a reach of <<reach>>, set
-    `loess_estimate` to the LOESS estimate at $x = <<at>>$, to 2 decimals.
+    Using a local **<<"line" if degree == 1 else "quadratic">>** and tricube weights that reach 0 at
+    a distance of <<reach>> in `x`, set `loess_estimate` to the LOESS estimate at $x = <<at>>$, to 2
+    decimals.
     """,
     [
         "Give every row its tricube weight. The reach is given, so you need no span.",

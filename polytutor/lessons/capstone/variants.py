@@ -24,6 +24,7 @@ from polytutor.lessons.settings import (
     Setting,
     centered,
     columns,
+    settings_but,
     y_unit,
 )
 
@@ -192,7 +193,7 @@ to_the_output = Variant(
     and $<<poly(other, "z")>>$ for `<<s.levels[1]>>`. R fits both at once, as
     `y ~ (z + I(z^2)) * <<s.factor>>`, with `<<s.levels[baseline]>>` as the baseline. Set
     `group_rows` to a list of its last three coefficients: the indicator's, and then its
-    interactions with $z$ and with $z^2$.
+    interactions with $z$ and with $z^2$. Do not round.
     """,
     ["The baseline's curve takes the first three rows. What must be added to it to get the other?"],
     lambda rng, s: two_curves(rng, s) | {"baseline": rng.randint(0, 1)},
@@ -358,7 +359,8 @@ claims_on_groups.pool(
 # Real data with two groups that overlap widely in x.
 GROUPED = {
     "jobs": {
-        "story": "men: `x` is the age, `y` the wage, and `group` the kind of job",
+        "story": "men: `x` is the age, `y` is the wage in thousands of dollars, and `group` is "
+        "the kind of job",
         "unit": "thousands of dollars",
         "data": "wage",
         "columns": '"x": rows["age"], "y": rows["wage"], "group": rows["jobclass"]',
@@ -366,7 +368,8 @@ GROUPED = {
         "span": [26, 58],
     },
     "years": {
-        "story": "cars: `x` is the horsepower, `y` the fuel economy, and `group` when it was made",
+        "story": "cars: `x` is the horsepower, `y` is the fuel economy in mpg, and `group` is "
+        "the period in which it was made",
         "unit": "mpg",
         "data": "auto_mpg",
         "columns": '"x": rows["horsepower"], "y": rows["mpg"], '
@@ -377,7 +380,7 @@ GROUPED = {
 }
 TWO_GROUPS = """
     The table `groups` has a row for each of 150 <<s.story>> (`"<<s.levels[0]>>"` or
-    `"<<s.levels[1]>>"`). `y` is in <<s.unit>>."""
+    `"<<s.levels[1]>>"`)."""
 LOAD_GROUPS = """
     rows = pt.datasets.sample("<<s.data>>", 150, <<number>>)
     groups = pd.DataFrame({<<s.columns>>})
@@ -386,7 +389,7 @@ LOAD_GROUPS = """
 
 def two_groups(rng: Random, s: dict[str, Any]) -> Drawn:
     """A sample of the groups, a degree, and an x at which both have data."""
-    at = rng.randrange(*s["span"], 2)
+    at = rng.randint(*s["span"])
     return {
         "number": rng.randint(2, 9999),
         "degree": rng.randint(2, 3),
@@ -399,10 +402,10 @@ def two_groups(rng: Random, s: dict[str, Any]) -> Drawn:
 an_analysis = Variant(
     "analyze-the-trial",
     "Compare two groups",
-    f"""{TWO_GROUPS} Give each group its own curve of degree <<degree>>, using one formula for both.
+    f"""{TWO_GROUPS} Fit two models of `y` with curves of degree <<degree>> in `x`: one with
+    parallel curves for the groups, and one with separate curves.
 
-    - Set `rival_errors` to a list of two leave-one-out MSEs: that of parallel curves of this
-      degree, and then that of the separate curves.
+    - Set `rival_errors` to a list of their leave-one-out MSEs, the parallel model's first.
     - From the separate curves, set `fitted_gap` to the mean for `<<levels[1]>>` minus that for
       `<<levels[0]>>` at $x = <<at>>$, and `fitted_gap_se` to its standard error.
 
@@ -539,9 +542,9 @@ a_joint_test = Variant(
     "test-the-groups",
     "Test the groups together",
     """
-    <<s.story>> There are <<n>> <<s.things>> in <<groups>> groups, and every curve has degree
-    <<degree>>. Separate curves for the groups leave an RSS of <<rss_separate>>, while
-    **<<"parallel curves leave" if parallel else "one curve for all leaves">>** <<rss_smaller>>. Set
+    <<s.story>> The <<n>> <<s.things>> fall into <<groups>> groups, and every curve has degree
+    <<degree>>. Separate curves for the groups leave an RSS of <<rss_separate>>, while with
+    **<<"parallel curves" if parallel else "a single shared curve">>** it is <<rss_smaller>>. Set
     `extra_count` to the number of coefficients that the test between these two models is about, and
     `groups_f` to its F statistic, to 2 decimals.
     """,
@@ -625,7 +628,7 @@ per_subject = Variant(
         "Each group's average has that variance over 4, and the two variances add.",
     ],
     subjects,
-    SETTINGS,
+    settings_but("energy"),
 )
 
 

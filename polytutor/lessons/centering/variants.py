@@ -180,7 +180,7 @@ to_centered = Variant(
     "center-a-quadratic",
     prompt=f"""{QUADRATIC}
     Rewrite $f$ in powers of $z = x - <<c>>$. Set `centered_coefficients` to a list of its three
-    coefficients, the constant first.
+    coefficients, the constant first. Do not round.
     """,
     draw=lambda rng, s: quadratic(rng, s) | {"c": s.center(rng)},
     settings=SETTINGS,
@@ -191,7 +191,7 @@ from_centered = Variant(
     "Back to raw powers",
     f"""{CENTERED}
     Rewrite it in powers of $x$. Set `raw_coefficients` to a list of its three coefficients, the
-    constant first.
+    constant first. Do not round.
     """,
     [
         "Replace $z$ by $x - <<c>>$, and $z^2$ by $<<poly([c**2, -2 * c, 1])>>$.",

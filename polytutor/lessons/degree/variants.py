@@ -48,7 +48,7 @@ as_high_as_it_goes = Variant(
     <<table({"$x$": x, "$y$": y})>>
 
     Set `top_degree` to the highest degree whose coefficients these data determine, and `top_rss` to
-    that fit's residual sum of squares.
+    that fit's residual sum of squares. Do not round.
     """,
     [
         "Count the different values of $x$. Each can pin down one coefficient.",
@@ -205,7 +205,7 @@ from_the_error = Variant(
     predictions there have variance <<variance>> from sample to sample, and single <<s.things>>
     scatter about the true mean with standard deviation <<noise_sd>>. Set `error_floor` to the least
     expected squared error that any model could have there, and `bias_size` to the size of this
-    model's bias.
+    model's bias. Do not round.
     """,
     ["The error is bias squared, plus the model's variance, plus the variance of the noise."],
     an_error_in_parts,
@@ -241,15 +241,17 @@ a_loop = Variant(
     "Write the loop",
     f"""{SAMPLED}
     `fold` holds their fold labels. Complete `held_out_error` with your own loop, for any arrays and
-    any number of folds. In each fold it finds the **mean
-    <<"absolute" if power == 1 else "squared">> error** of a polynomial fitted to the other folds,
-    and it returns the **<<{{"mean": "mean", "max": "largest", "median": "median"}}[summary]>>** of
-    those errors. Set `held_out_result` to its value here at degree <<degree>>, to 2 decimals.
+    any number of folds. For each fold it fits a polynomial of the given `degree` to the other
+    folds, and finds its mean **<<"absolute" if power == 1 else "squared">>** error on the fold that
+    was held out. It returns the
+    **<<{{"mean": "mean", "max": "largest", "median": "median"}}[summary]>>** of the folds' errors.
+    Set `held_out_result` to its value here at degree <<degree>>, to 2 decimals.
     """,
     [
         "Inside `for label in np.unique(fold):`, set `held = fold == label`, and fit to `x[~held]` "
         "and `y[~held]`.",
-        "Predict at `x[held]`, and add the fold's error to a list. Sum the list up after the loop.",
+        "Predict at `x[held]`, and add the fold's error to a list. Summarize the list after the "
+        "loop.",
     ],
     lambda rng, s: (
         sample(rng, s)
@@ -371,7 +373,23 @@ def errors_plot(x: np.ndarray, y: np.ndarray, degrees: list[int], power: float) 
     return ax
 
 
-the_errors = Variant("read-the-validation")
+def validation_table(rng: Random, s: None) -> Drawn:
+    """Errors that fall to a winning degree, stay near it for a while, and then grow erratic."""
+    best, least, se = rng.randint(3, 6), rng.uniform(12, 60), rng.uniform(1.2, 2.5)
+    simplest = rng.randint(2, best - 1)
+    # Each degree's error above the least, in standard errors.
+    excess = [rng.uniform(1.4, 2) * (simplest - d) for d in range(1, simplest)]
+    excess += [rng.uniform(0.2, 0.85) for _ in range(simplest, best)]
+    excess += [rng.uniform(0.4, 0.7) * (d - best) ** 1.5 for d in range(best, 10)]
+    validation = least + se * np.array(excess)
+    training = np.minimum.accumulate(validation) - np.cumsum(
+        [rng.uniform(0.2, 0.6) for _ in excess]
+    )
+    errors = se * (1 + np.array(excess) * rng.uniform(0.15, 0.3))
+    return {"training": training.round(1), "validation": validation.round(1), "se": errors.round(1)}
+
+
+the_errors = Variant("read-the-validation", draw=validation_table)
 
 a_missing_fold = Variant(
     "read-the-validation",
@@ -379,7 +397,7 @@ a_missing_fold = Variant(
     """
     <<s.story>> A quadratic is validated on five folds of equal size. Its cross-validated **root**
     mean squared error is <<rmse>>, and four of the folds have the held-out MSEs <<known>>. Set
-    `fifth_fold_mse` to the fifth fold's MSE.
+    `fifth_fold_mse` to the fifth fold's MSE. Do not round.
     """,
     [
         "Square the root, to get the cross-validated MSE.",

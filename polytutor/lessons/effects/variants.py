@@ -42,7 +42,7 @@ to_the_change = Variant(
     "One more unit",
     f"""{QUADRATIC}
     Set `unit_change` to the change in the mean when $x$ goes from <<start>> to <<end>>, in
-    <<s.unit>>. A fall is negative.
+    <<s.unit>>. A fall is negative. Do not round.
     """,
     [
         "Compute the fitted mean at each end.",
@@ -87,7 +87,8 @@ FROM_A_CHANGE = r"""
 from_the_change = Variant(
     "one-unit-change",
     "From the change to the model",
-    rf"{FROM_A_CHANGE} <<change | abs>>. Set `b1_from_step` to $\beta_1$.",
+    rf"""{FROM_A_CHANGE} <<change | abs>>. Set `b1_from_step` to $\beta_1$. Do not round.
+    """,
     [
         "Over this step $x$ rises by 1. How far does $x^2$ rise?",
         r"Solve $\beta_1 <<signed(b2)>>(<<end**2 - start**2>>) = <<change>>$.",
@@ -177,7 +178,7 @@ from_other_units = Variant(
     "change-in-dollars",
     "From a longer step to the model",
     rf"""{FROM_A_CHANGE} **<<converted | abs>> <<s.small_unit>>**. Set `b1_from_stretch` to
-    $\beta_1$.
+    $\beta_1$. Do not round.
     """,
     [
         "Put the change into the model's unit first.",
@@ -262,7 +263,7 @@ from_the_formula = Variant(
     r"""
     <<s.story>> The mean of $y$ is $f(x) = \beta_0 + \beta_1 x + \beta_2 x^2$, and for every $x$,
     $f(x + 1) - f(x) = <<poly([constant, rate])>>$. Set `b1_and_b2` to the list $[\beta_1,
-    \beta_2]$.
+    \beta_2]$. Do not round.
     """,
     [
         r"In general the change is $\beta_1 + \beta_2(2x + 1)$.",
@@ -304,7 +305,7 @@ to_the_slope = Variant(
     "slope-at-a-score",
     "The slope at a point",
     f"""{QUADRATIC}
-    Set `slope_at_x` to the slope of $f$ at $x = <<x>>$, in <<s.unit>> per <<s.step>>.
+    Set `slope_at_x` to the slope of $f$ at $x = <<x>>$, in <<s.unit>> per <<s.step>>. Do not round.
     """,
     [
         "Differentiate term by term, and only then put in $x$.",
@@ -453,7 +454,7 @@ def cubic_from_slope(b0: float, slope: list[float], x: sp.Symbol) -> sp.Expr:
 
 tangent_and_chord = Variant(
     "matching-slope",
-    "Where tangent and chord agree",
+    "Where the slope matches the change",
     f"""{QUADRATIC}
     Set `matching_x` to the $x$ at which the slope of $f$ equals its average change per <<s.step>>
     from <<start>> to <<end>>.
@@ -616,7 +617,7 @@ from_the_turn = Variant(
     r"""
     <<s.story>> The mean of $y$ is $\beta_0 + \beta_1 x <<signed(b2)>>x^2$. It is
     <<"least" if b2 > 0 else "greatest">> at $x = <<turn>>$, where it is <<height>>. Set
-    `b1_from_turn` to $\beta_1$, and `b0_from_turn` to $\beta_0$.
+    `b1_from_turn` to $\beta_1$, and `b0_from_turn` to $\beta_0$. Do not round.
     """,
     [
         r"The slope $\beta_1 + 2\beta_2 x$ is zero at the turn.",

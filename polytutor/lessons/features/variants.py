@@ -97,7 +97,7 @@ from_the_mean = Variant(
     "The missing coefficient",
     r"""
     <<s.story>> The mean of $y$ is $<<poly([b0, b1])>> + \beta_2 x^2$, and at $x = <<x>>$ it comes
-    to <<mean>>. Set `missing_coefficient` to $\beta_2$.
+    to <<mean>>. Set `missing_coefficient` to $\beta_2$. Do not round.
     """,
     [
         "Put in $x = <<x>>$, and see how much of the mean is left for the last term.",

@@ -160,6 +160,7 @@ from_a_residual = Variant(
     "From a residual to the observation",
     f"""{QUADRATIC}
     One <<s.thing>>, with $x = <<x>>$, has the residual $<<residual>>$. Set `observed_y` to its $y$.
+    Do not round.
     """,
     ["Find the fitted mean. A residual is observed minus fitted."],
     lambda rng, s: quadratic(rng, s) | {"x": s.x(rng), "residual": s.tick * nonzero(rng, 8)},
@@ -590,7 +591,7 @@ two_p_values.pool(
     [
         Claim(
             "There is evidence that the mean is not a straight line.",
-            "With a p-value of <<p1>>, there is little evidence of a bend.",
+            "The p-value for $x$ shows that there is little evidence of a bend.",
             "linear-term-tests-bend",
             "The square's coefficient is the one that a straight line would make zero.",
         ),
@@ -601,8 +602,8 @@ two_p_values.pool(
             "Without $x$, the curve is forced to be flat at 0, an arbitrary place.",
         ),
         Claim(
-            r"<<p1>> is worked out by assuming that $\beta_1 = 0$.",
-            r"The probability that $\beta_1 = 0$ is <<p1>>.",
+            "<<p1>> is worked out by assuming that the coefficient of $x$ is zero.",
+            "<<p1>> is the probability that the coefficient of $x$ is zero.",
             "p-as-probability-of-null",
             "A p-value is the chance of such data *if* the coefficient is zero.",
         ),

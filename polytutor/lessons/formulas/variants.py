@@ -192,8 +192,8 @@ centered_in_r = Variant(
     "centered-formula",
     "Center inside the formula",
     f"""{COLUMNS}
-    There is no other column. Set `inline_formula` to the R formula whose coefficients are those of
-    $1$, $z$ and $z^2$, where $z = x - <<c>>$.
+    There is no column for $z$. Set `inline_formula` to the R formula whose coefficients are those
+    of $1$, $z$ and $z^2$, where $z = x - <<c>>$.
     """,
     [
         "In a formula a minus sign removes a term, so the subtraction needs `I()` too.",
@@ -363,7 +363,8 @@ to_polyfit = Variant(
     "What will numpy return?",
     """
     <<s.story>> The least-squares quadratic is $<<height>> <<signed(b2)>>(x - <<c>>)^2$. Set
-    `numpy_returns` to the list that `np.polyfit(x, y, deg=2)` returns for the same data.
+    `numpy_returns` to the list that `np.polyfit(x, y, deg=2)` returns for the same data. Do not
+    round.
     """,
     ["Multiply out the square.", "`polyfit` lists $x^2$, $x$, constant."],
     lambda rng, s: {

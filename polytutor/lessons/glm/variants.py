@@ -32,7 +32,7 @@ def chance(eta: Any) -> Any:
 
 def on_the_link_scale(rng: Random, s: Setting) -> Drawn:
     """A quadratic in z for log odds or a log rate, and an x near its center."""
-    g = [-rng.randint(4, 22) / 10, nonzero(rng, 6) / 20, nonzero(rng, 4) / 200]
+    g = [-rng.randint(14, 28) / 10, s.risk_trend * rng.randint(2, 6) / 20, nonzero(rng, 3) / 500]
     return {"g": g, "c": (c := s.center(rng)), "x": c + rng.choice([-3, -2, 2, 3])}
 
 
@@ -351,7 +351,7 @@ to_the_count = Variant(
     | `I(z^2)` | <<g[2]>> |
     | `<<s.factor>><<s.levels[1]>>` | <<shift>> |
 
-    Some <<s.things>> in the group `<<s.levels[1]>>`, all with $x = <<x>>$, are watched for
+    Some <<s.things>>, all with $x = <<x>>$ and the level `<<s.levels[1]>>`, are watched for
     <<exposure>> <<s.watched>> in all. Set `expected_count` to the <<s.counted>> expected. Set
     `group_percent` to the percentage by which their rate differs from the baseline's at the same
     $x$, negative if it is lower. Round only at the end, to 1 decimal.
@@ -362,7 +362,7 @@ to_the_count = Variant(
     ],
     lambda rng, s: (
         on_the_link_scale(rng, s)
-        | {"shift": nonzero(rng, 7) / 10, "exposure": 10 * rng.randint(4, 15)}
+        | {"shift": nonzero(rng, 5) / 10, "exposure": 50 * rng.randint(3, 8)}
     ),
     SETTINGS,
 )
@@ -428,11 +428,12 @@ from_the_counts = Variant(
     "read-the-poisson",
     "From the counts to the coefficient",
     """
-    A Poisson model of <<s.things>>' <<s.counted>> has a log link, an offset for the exposure, and
-    one shift for the factor `<<s.factor>>`. At the same $x$, it expects <<counts[0]>> in
-    <<exposures[0]>> <<s.watched>> for the baseline `<<s.levels[0]>>`, and <<counts[1]>> in
-    <<exposures[1]>> <<s.watched>> for `<<s.levels[1]>>`. Set `shift_coefficient` to the coefficient
-    of `<<s.factor>><<s.levels[1]>>`, rounding only at the end, to 2 decimals.
+    A Poisson model of <<s.things>>' <<s.counted>> has a log link and an offset for the exposure.
+    Its terms are a quadratic in `<<s.predictor>>` and the factor `<<s.factor>>`, with no
+    interaction. At one value of `<<s.predictor>>`, it expects <<counts[0]>> <<s.counted>> in
+    <<exposures[0]>> <<s.watched>> of exposure for the baseline level `<<s.levels[0]>>`, and
+    <<counts[1]>> in <<exposures[1]>> for `<<s.levels[1]>>`. Set `shift_coefficient` to the
+    coefficient of `<<s.factor>><<s.levels[1]>>`, rounding only at the end, to 2 decimals.
     """,
     [
         "Compare the rates, and not the counts.",
@@ -487,8 +488,8 @@ a_ratio = Variant(
     ],
     lambda rng, s: {
         "b0": -rng.randint(8, 25) / 10,
-        "b2": (b2 := nonzero(rng, 5) / 1000),
-        "b1": -b2 * 10 * rng.randint(1, 4),
+        "b2": (b2 := -s.risk_trend * rng.randint(1, 5) / 1000),
+        "b1": -b2 * 10 * rng.randint(4, 6),
         "step": rng.randint(1, 5),
     },
     SETTINGS,

@@ -398,8 +398,8 @@ inside_or_out = Variant(
     "inside-the-data",
     "Inside the data, or beyond?",
     """
-    <<s.story>> A quadratic in $z = x - <<low + 2>>$ was fitted to <<s.things>> whose $x$ was always
-    <<low>>, <<low + 2>>, <<low + 4>> or <<low + 7>>.
+    <<s.story>> A quadratic in $z = x - <<low + 2>>$ was fitted to <<s.things>> with $x$ = <<low>>,
+    <<low + 2>>, <<low + 4>> and <<low + 7>>.
     """,
     ["Only the least and the greatest $x$ matter.", "Turn each $z$ into $x$, and compare that."],
     lambda rng, s: {"low": rng.randint(s.span[0] + 1, s.span[1] - 7)},
@@ -433,10 +433,10 @@ inside_or_out.pool(
             "Even a small step past the last observation is outside the data.",
         ),
         predicting(
-            "z = -3",
+            "z = -2.5",
             False,
             "range-checked-on-square",
-            "$z = -3$ is $x = <<low - 1>>$, and the data start at <<low>>.",
+            "$z = -2.5$ is $x = <<low - 0.5>>$, and the data start at <<low>>.",
         ),
         predicting(
             "z = -1",
@@ -445,10 +445,10 @@ inside_or_out.pool(
             "A negative $z$ only means an $x$ below the center, here <<low + 1>>.",
         ),
         predicting(
-            "z = 6",
+            "z = 7",
             False,
             "range-not-shifted",
-            "$z = 6$ is $x = <<low + 8>>$, and the data end at <<low + 7>>.",
+            "$z = 7$ is $x = <<low + 9>>$, and the data end at <<low + 7>>.",
         ),
     ],
 )

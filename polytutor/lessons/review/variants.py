@@ -33,7 +33,8 @@ two_changes = Variant(
     "review-change",
     prompt=f"""{QUADRATIC}
     Set `both_means` to $f(<<x[0]>>)$ and $f(<<x[1]>>)$, and `first_change` to the change in $f$
-    from <<x[0]>> to <<x[1]>>. Then set `second_change` to the change from <<x[1]>> to <<last>>.
+    from <<x[0]>> to <<x[1]>>. Then set `second_change` to the change from <<x[1]>> to <<last>>. Do
+    not round.
     """,
     draw=lambda rng, s: quadratic(rng, s) | {"x": (xs := s.xs(rng, 3))[:2], "last": xs[2]},
     settings=SETTINGS,
@@ -126,7 +127,7 @@ a_centered_model = Variant(
     prompt=f"""{CENTERED}
     Suppose that $x$ takes every value from <<low>> to <<high>>. Set `shifted_range` to the range of
     $z$ and `shifted_square_range` to that of $z^2$. Then set `end_means` to the means at
-    $x = <<x[0]>>$ and at $x = <<x[1]>>$, in that order.
+    $x = <<x[0]>>$ and at $x = <<x[1]>>$, in that order. Do not round.
     """,
     draw=over_an_interval,
     settings=SETTINGS,
@@ -186,7 +187,7 @@ on_effects.pool(
 on_a_prediction = Variant(
     "trap-mixed-powers",
     "The report on a prediction",
-    f"{CENTERED} A report predicts at $x = <<c + z>>$.",
+    f"{CENTERED} A report works out the mean at $x = <<c + z>>$, step by step.",
     ["Do each step yourself. What exactly is being squared?"],
     lambda rng, s: centered(rng, s, degree=2) | {"z": rng.choice([-3, 3])},
     SETTINGS,
@@ -195,26 +196,26 @@ on_a_prediction.pool(
     "prediction_pick",
     [
         Claim(
-            "The first feature is $<<z>>$.",
-            "The first feature is $<<-z>>$.",
+            "The feature $z$ is $<<z>>$.",
+            "The feature $z$ is $<<-z>>$.",
             "c-minus-x",
             "$z$ is $x$ minus the center.",
         ),
         Claim(
-            "The second feature is <<z**2>>.",
-            "The second feature is <<(c + z)**2>>.",
+            "The feature $z^2$ is <<z**2>>.",
+            "The feature $z^2$ is <<(c + z)**2>>.",
             "raw-square-as-centered",
             "The model squares $z$, and not $x$.",
         ),
         Claim(
-            "The second feature is $(<<c + z>> - <<c>>)^2$.",
-            "The second feature is $<<c + z>>^2 - <<c>>^2$.",
+            "The feature $z^2$ is $(<<c + z>> - <<c>>)^2$.",
+            "The feature $z^2$ is $<<c + z>>^2 - <<c>>^2$.",
             "difference-of-squares",
             "Subtract first, and square the result.",
         ),
         Claim(
-            "The linear term adds $<<g[1] * z>>$.",
-            "The linear term adds $<<g[1] * (c + z)>>$.",
+            "The linear term contributes $<<g[1] * z>>$.",
+            "The linear term contributes $<<g[1] * (c + z)>>$.",
             "x-into-centered-model",
             "Its coefficient belongs to $z$, and not to $x$.",
         ),
@@ -225,8 +226,8 @@ on_a_prediction.pool(
             "The constant is the mean where $z$ is zero.",
         ),
         Claim(
-            "The squared term adds $<<g[2] * z**2>>$.",
-            "The squared term adds $<<(g[2] * z)**2>>$.",
+            "The squared term contributes $<<g[2] * z**2>>$.",
+            "The squared term contributes $<<(g[2] * z)**2>>$.",
             "coefficient-squared-too",
             "Square $z$ first, and then multiply by the coefficient.",
         ),
@@ -269,8 +270,8 @@ on_a_range.pool(
             "A cube keeps its sign, and never turns.",
         ),
         Claim(
-            "The two ends settle the range of $z^3$.",
-            "The two ends' squares are the extremes of $z^2$.",
+            "Cubing the two ends gives the range of $z^3$.",
+            "Squaring the two ends gives the range of $z^2$.",
             "endpoints-only",
             "The ends give the extremes only of a curve that never turns between them.",
         ),
@@ -364,10 +365,10 @@ on_r_code.pool(
             "In a formula `*` crosses terms, and a term crossed with itself is unchanged.",
         ),
         fitting(
-            "{x} + {x}:{x}",
+            "({x} + 1)^2",
             False,
-            "self-interaction",
-            "R drops a repeated column from an interaction.",
+            "formula-caret",
+            "Brackets group terms, and 1 is the intercept. Only `I()` makes arithmetic.",
         ),
         fitting(
             "{x} + {x}^2", False, "formula-caret", "Outside `I()`, the caret is a formula operator."

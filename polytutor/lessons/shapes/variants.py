@@ -24,11 +24,13 @@ from polytutor.lessons.settings import (
     centered,
     named,
     quadratic,
+    settings_but,
     slope_unit,
     with_constant,
     y_unit,
 )
 
+WAVY = settings_but("doses")  # no painkiller's effect turns twice
 FACTORS = "The factors 2 and 3, which come down from the powers, belong in the slope."
 
 
@@ -39,7 +41,7 @@ def two_turns(rng: Random, s: Setting) -> Drawn:
         b3 = rng.choice([-1, 1]) * rng.choice([0.002, 0.004, 0.01, 0.02, 0.04, 0.1])
         betas = with_constant(rng, s, [3 * b3 * first * second, -1.5 * b3 * (first + second), b3])
         depth = abs(b3) * (second - first) ** 3 / 2
-        if betas and depth > 2 * s.tick and s.span[0] < first and second < s.span[1]:
+        if betas and depth > 4 * s.tick and s.span[0] < first and second < s.span[1]:
             return named(betas) | {"turns": [first, second]}
 
 
@@ -121,7 +123,7 @@ from_the_move = Variant(
     "Put the vertex in its place",
     f"""{QUADRATIC}
     New data move the vertex <<move | abs>> to the <<"right" if move > 0 else "left">>, and leave
-    the coefficient of $x^2$ as it is. Set `revised_b1` to the new coefficient of $x$.
+    the coefficient of $x^2$ as it is. Set `revised_b1` to the new coefficient of $x$. Do not round.
     """,
     ["Find the vertex, and move it.", r"The slope $\beta_1 + 2\beta_2 x$ must be zero there."],
     a_move,
@@ -217,7 +219,7 @@ to_the_turns = Variant(
         "At a peak the slope changes from positive to negative.",
     ],
     two_turns,
-    SETTINGS,
+    WAVY,
 )
 
 
@@ -230,7 +232,7 @@ to_the_turns = Variant(
     ),
     Misconception(
         "vertex-height-for-location",
-        lambda turns, b0, b1, b2, b3: sorted(polyval(turns, [b0, b1, b2, b3]), reverse=True),
+        lambda turns, b0, b1, b2, b3: np.sort(polyval(turns, [b0, b1, b2, b3]))[::-1],
         "Those are the heights of the peak and the dip. The question asks where they are.",
     ),
     points=2,
@@ -249,7 +251,7 @@ from_the_turns = Variant(
     r"""
     <<s.story>> The mean of $y$ is $<<b0>> + \beta_1 x + \beta_2 x^2 <<signed(b3)>>x^3$, and it
     turns at $x = <<turns[0]>>$ and $x = <<turns[1]>>$. Set `middle_terms` to the list $[\beta_1,
-    \beta_2]$.
+    \beta_2]$. Do not round.
     """,
     [
         "The slope is zero at both turns, so it is "
@@ -257,7 +259,7 @@ from_the_turns = Variant(
         r"Multiply that out, and compare it with $\beta_1 + 2\beta_2 x + 3\beta_3 x^2$.",
     ],
     two_turns,
-    SETTINGS,
+    WAVY,
 )
 
 
@@ -336,7 +338,7 @@ the_steepest = Variant(
     """,
     ["The slope is $<<poly([b1, 2 * b2, 3 * b3])>>$, a quadratic. Where is its vertex?"],
     two_turns,
-    SETTINGS,
+    WAVY,
 )
 
 
@@ -511,7 +513,7 @@ describe_it = Variant(
     lambda rng, s: (
         (b := two_turns(rng, s)) | {"means": polyval(b["turns"], [b[f"b{k}"] for k in range(4)])}
     ),
-    SETTINGS,
+    WAVY,
 )
 describe_it.written(
     "reply_on_the_shape",

@@ -115,7 +115,7 @@ from_the_steps = Variant(
     """
     <<s.story>> R fits `y ~ cut(x, c(<<edges>>))`, and prints the coefficients $<<b>>$. Set
     `edge_mean` to the fitted mean at $x = <<edges[2]>>$, and `edge_jump` to the change in the
-    fitted mean as $x$ passes that value.
+    fitted mean as $x$ passes that value. Do not round.
     """,
     ["R's bins include their upper edge, and not their lower.", FIRST_BIN],
     lambda rng, s: (
@@ -329,9 +329,9 @@ a_drawn_spline = Variant(
     "draw-a-spline",
     "Draw a spline",
     f"""{SAMPLED}
-    Fit a **<<"natural cubic spline" if basis == "ns" else "cubic spline with free ends">>**, with
-    interior knots at <<knots[0]>> and <<knots[1]>>, and draw it as a line over `grid`. {ON_AXES}
-    `curve_plot = ax`.
+    Fit a **<<"natural cubic spline" if basis == "ns" else "plain (not natural) cubic spline">>**,
+    with interior knots at <<knots[0]>> and <<knots[1]>>, and draw it as a line over `grid`.
+    {ON_AXES} `curve_plot = ax`.
     """,
     [
         '`pt.fit_formula("y ~ <<basis>>(x, knots = c(...))", {"x": x, "y": y})` fits it.',
@@ -388,9 +388,9 @@ in_r = Variant(
     "Specify a spline",
     f"""{COLUMNS}
     Set `spline_formula` to the R formula for $y$ as a
-    **<<"natural cubic spline" if basis == "ns" else "cubic spline with free ends">>** in $x$, using
-    `ns` or `bs`, with interior knots at <<knots>>. Set `spline_size` to its number of coefficients,
-    counting the intercept.
+    **<<"natural cubic spline" if basis == "ns" else "plain (not natural) cubic spline">>** in $x$,
+    using `ns` or `bs`, with interior knots at <<knots>>. Set `spline_size` to its number of
+    coefficients, counting the intercept.
     """,
     [
         "R writes a list of numbers as `c(1, 2, 3)`. Pass it as `knots =`.",
@@ -452,9 +452,9 @@ from_the_size = Variant(
     "specify-a-spline",
     "From the degrees of freedom to the knots",
     """
-    <<s.story>> A **<<"natural cubic spline" if natural else "cubic spline with free ends">>**, with
-    an intercept, is fitted to <<n>> <<s.things>>, and leaves <<df>> residual degrees of freedom.
-    Set `interior_knots` to the number of its interior knots.
+    <<s.story>> A **<<"natural cubic spline" if natural else "plain (not natural) cubic spline">>**,
+    with an intercept, is fitted to <<n>> <<s.things>>, and leaves <<df>> residual degrees of
+    freedom. Set `interior_knots` to the number of its interior knots.
     """,
     [
         "Find the number of coefficients first.",

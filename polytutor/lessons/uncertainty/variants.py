@@ -179,8 +179,8 @@ a_band = Variant(
     "draw-the-band",
     "Draw the band",
     f"""{SAMPLED}
-    Fit degree <<degree>>. Over `grid`, draw two **lines** (not shading), exactly <<reach>> standard
-    errors below and above the fitted curve. Use the standard error for
+    Fit a polynomial of degree <<degree>>. Over `grid`, draw two **lines** (not shading), exactly
+    <<reach>> standard errors below and above the fitted curve. Use the standard error for
     **<<"predicting one new " + s.thing if single else "the mean">>**. {ON_AXES} `limits_plot = ax`.
     """,
     [
@@ -463,11 +463,8 @@ which_band.pool(
 
 def one_points_pull(rng: Random, s: Setting) -> Drawn:
     """A fit's scatter, its standard error at one point, and a slip in that point's y."""
-    sigma, share, typo = (
-        s.tick * rng.randint(2, 8),
-        rng.randint(3, 9) / 10,
-        s.tick * 5 * rng.randint(2, 6),
-    )
+    sigma, share = s.tick * rng.randint(2, 8), rng.randint(3, 8) / 10
+    typo = sigma * rng.randint(2, 4)
     return {"sigma": sigma, "se": sigma * share, "typo": typo, "shift": typo * share**2}
 
 
@@ -477,8 +474,8 @@ to_the_pull = Variant(
     """
     <<s.story>> A fitted curve has the residual standard error $s = <<sigma>>$, and at one
     <<s.thing>>'s $x$ its fitted mean has a standard error of <<se>>. Set `point_leverage` to that
-    point's leverage. Its $y$ was entered <<typo>> too high. Set `point_pull` to how far that raised
-    the curve there. Do not round.
+    point's leverage. Set `point_pull` to how far the curve would rise there if that point's $y$
+    were <<typo>> higher. Do not round.
     """,
     [
         r"Solve $\text{SE} = s\sqrt{h}$ for $h$.",
@@ -519,7 +516,7 @@ def point_leverage(se: float, sigma: float) -> float:
     unit=y_unit,
 )
 def point_pull(point_leverage: float, typo: float) -> float:
-    r"""The curve rose by $<<point_leverage>> \times <<typo>> = <<point_pull>>$."""
+    r"""The curve would rise by $<<point_leverage>> \times <<typo>> = <<point_pull>>$."""
     return point_leverage * typo
 
 
@@ -529,7 +526,7 @@ from_the_pull = Variant(
     """
     <<s.story>> When one <<s.thing>>'s $y$ is corrected downward by <<typo>>, its fitted value falls
     by <<shift>>. Set `implied_leverage` to its leverage. The corrected fit has $s = <<sigma>>$. Set
-    `se_at_point` to the fitted mean's standard error at that <<s.thing>>'s $x$.
+    `se_at_point` to the fitted mean's standard error at that <<s.thing>>'s $x$. Do not round.
     """,
     [
         "Leverage is the share of a change in $y$ that its own fitted value follows.",
@@ -569,11 +566,12 @@ def se_at_point(sigma: float, implied_leverage: float) -> float:
 
 a_backtest = Variant(
     "backtest-a-forecast",
-    "Test a curve beyond its data",
+    "Test a fit beyond its data",
     f"""{SAMPLED}
-    Fit degree <<degree>> to the rows with $x$ at most <<cut>>. Set `beyond_forecast` to its
-    forecast at $x = <<at>>$. Set `beyond_miss` to the fitted mean there when that degree is fitted
-    to **all** the rows, minus your forecast. Round only at the end, to 1 decimal.
+    Fit a <<"straight line" if degree == 1 else "quadratic">> to the rows with $x$ at most <<cut>>.
+    Set `beyond_forecast` to its forecast at $x = <<at>>$. Then fit the same model to **all** the
+    rows. Set `beyond_miss` to its mean at $x = <<at>>$, minus your forecast. Round only at the end,
+    to 1 decimal.
     """,
     ["`x[x <= <<cut>>]` and `y[x <= <<cut>>]` are the rows to fit. Use the fit's `predict`."],
     lambda rng, s: (
