@@ -135,9 +135,10 @@ def marking_task(
         parts.append(_marks_for(f"points_in_answer_{number}", points, earned))
     prompt = [
         f"Here you are the marker. The task was: *{prose(ask)}*",
-        f"A full answer:\n\n{checklist}",
+        f"Give a point only for what is true and specific. A full answer:\n\n{checklist}",
         *answers,
-        "For each answer, list the letters of the points that it earns.",
+        "For each answer, list the letters of the points that it earns. Each list that is"
+        " wholly right is worth a mark.",
     ]
     question = Question(slug, "Mark two answers", "\n\n".join(prompt), "", (), tuple(parts))
     return Task(question, exhibit, taught_by)

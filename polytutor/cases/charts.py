@@ -8,29 +8,38 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from polytutor.plots.style import GREY, describe, dot_style, labelled_axes, line_style
+from polytutor.plots.style import COLORS, GREY, describe, dot_style, labelled_axes, line_style
 
 SIZE = (6.4, 3.2)
+MARKERS = "o^"
 
 
 def curves(
-    points: tuple[Any, Any],
+    points: tuple[Any, Any] | Mapping[str, tuple[Any, Any]],
     labels: tuple[str, str],
     lines: Mapping[str, Callable[[Any], ArrayLike]],
     alt: str,
     top: float | None = None,
+    right: float | None = None,
 ) -> Axes:
-    """Data, with each fitted curve across them; `top` cuts off the axis."""
-    x, y = points
+    """Data, or a group of data for each curve, with the curves drawn across them or up to `right`.
+
+    `top` cuts off the vertical axis.
+    """
+    groups = points if isinstance(points, Mapping) else {"": points}
     ax = labelled_axes(Figure(SIZE, layout="constrained").subplots(), *labels)
     ax.spines[["top", "right"]].set_visible(False)
-    ax.scatter(x, y, color=GREY, linewidth=0, **dot_style(len(x)))
-    grid = np.linspace(min(x), max(x), 600)
+    for index, (name, (x, y)) in enumerate(groups.items()):
+        look = {"color": COLORS[index], "label": f"{name}, observed"} if name else {"color": GREY}
+        ax.scatter(x, y, marker=MARKERS[index], linewidth=0, **(dot_style(len(x)) | look))
+    xs = np.concatenate([x for x, _ in groups.values()])
+    grid = np.linspace(xs.min(), right or xs.max(), 600)
     for index, (name, line) in enumerate(lines.items()):
         ax.plot(grid, line(grid), label=name, **line_style(index))
     if top is not None:
         ax.set_ylim(0, top)
-    ax.legend()
+    if len(lines) > 1:
+        ax.legend()
     return describe(ax, alt)
 
 

@@ -26,6 +26,7 @@ from polytutor.regression.formula import fit_formula
 from polytutor.regression.selection import compare_degrees
 
 HIGHEST_DEGREE = 7
+MOST_POWER = 260  # that the buyer is likely to meet
 AXES = ("Horsepower", "Miles per gallon")
 QUADRATIC = "mpg ~ horsepower + I(horsepower^2)"
 
@@ -59,6 +60,7 @@ def _choose_a_degree(train: pd.DataFrame, test: pd.DataFrame) -> Task:
     best = int(unseen.argmin()) + 1
     least = unseen[best - 1]
     require(best in (2, 3), (unseen == least).sum() == 1, 1.2 * least < unseen[-1] < 20)
+    require(unseen[-2] > 1.05 * least)
     require(abs(seen[best - 1] - least) > 0.2, seen[-1] < seen[best - 1])
     return written_task(
         "choose-a-degree",
@@ -81,6 +83,7 @@ def _choose_a_degree(train: pd.DataFrame, test: pd.DataFrame) -> Task:
                 {"degree 2": fits[1], f"degree {HIGHEST_DEGREE}": fits[-1]},
                 "The training cars, with a smooth quadratic and a wavy curve of high degree.",
                 top=55,
+                right=max(train.horsepower.max(), test.horsepower.max()),
             ),
         ),
         f"""Your assistant recommends degree {HIGHEST_DEGREE}, for its small error on `train`.
@@ -89,13 +92,14 @@ def _choose_a_degree(train: pd.DataFrame, test: pd.DataFrame) -> Task:
         [
             Point(
                 "says that training error cannot rise with the degree, so it cannot choose one",
-                """Another power can never raise the error on the cars used for fitting, so that
-                column cannot choose a degree.""",
+                """A higher degree can never raise the error on the cars used for fitting, so that
+                column cannot choose one.""",
             ),
             Point(
-                "explains the rise in test error as overfitting, or as variance",
-                f"""High degrees bend to follow chance features of these few cars, and degree
-                {HIGHEST_DEGREE} is out by {unseen[-1]:g} on new ones: it is overfitted.""",
+                "explains the rise in test error: overfitting, or wild swings where data are few",
+                f"""The test error first falls, as the model learns the bend, and later rises to
+                {unseen[-1]:g}: high degrees follow chance features of these few cars, and swing
+                most at the ends, where there are few or none.""",
             ),
             Point(
                 "recommends the degree with the least test error, or a simpler one close to it",
@@ -103,7 +107,7 @@ def _choose_a_degree(train: pd.DataFrame, test: pd.DataFrame) -> Task:
             ),
             Point(
                 "quotes that degree's test error, in miles per gallon",
-                f"Expect it to miss a new car by about {least:g} miles per gallon.",
+                f"Its typical error on a new car is about {least:.1f} miles per gallon.",
             ),
         ],
         [
@@ -124,9 +128,9 @@ def _choose_a_degree(train: pd.DataFrame, test: pd.DataFrame) -> Task:
 
 
 def _log_log(train: pd.DataFrame, percent: int) -> Task:
-    power = fit_formula("log(mpg) ~ log(horsepower)", train)
+    logs = fit_formula("log(mpg) ~ log(horsepower)", train)
     curve = fit_formula(QUADRATIC, train)
-    b, rise = power.coefficients[1], percent / 100
+    b, rise = logs.coefficients[1], percent / 100
     ratio = (1 + rise) ** b
     _, b1, b2 = curve.coefficients
     require(b2 > 0, -b1 / (2 * b2) < train.horsepower.max() - 15)
@@ -135,17 +139,19 @@ def _log_log(train: pd.DataFrame, percent: int) -> Task:
         "A transformation in place of a polynomial",
         Exhibit(
             "A colleague prefers to take the logarithm of both variables.",
-            r.session(r.lm("power", power, "train"), r.summary("power", power)),
+            r.session(r.lm("logs", logs, "train"), r.summary("logs", logs)),
             lambda: curves(
                 (train.horsepower, train.mpg),
                 AXES,
-                {"quadratic": curve, "log-log": lambda hp: np.exp(power(hp))},
+                {"quadratic": curve, "log-log": lambda hp: np.exp(logs(hp))},
                 "The training cars. The quadratic turns upward at high power, and the log-log "
                 "curve goes on falling.",
+                right=MOST_POWER,
             ),
         ),
         f"""Tell the buyer what this model expects of a car with {percent}% more power than
-        another. Compare the two curves among powerful cars, and recommend one.""",
+        another, and whether that depends on the car. Compare the two curves up to {MOST_POWER}
+        horsepower, and recommend one for a fleet that includes powerful cars.""",
         [
             Point(
                 "turns the coefficient into a percentage change in miles per gallon",
@@ -163,7 +169,8 @@ def _log_log(train: pd.DataFrame, percent: int) -> Task:
             ),
             Point(
                 "recommends one, with a reason that matters to the buyer",
-                "I recommend the log-log model, which always falls and is easy to explain.",
+                """I recommend the log-log model, which always falls and is easy to explain,
+                provided that its error on `test` proves close to the quadratic's.""",
             ),
         ],
         [
@@ -206,9 +213,9 @@ def _beyond_the_data(train: pd.DataFrame, horsepower: int) -> Task:
                 ),
             ),
         ),
-        """The buyer is pleased with the prediction, and says that the interval allows for any
-        error in it. Explain how the model came to this figure, giving the power at which the
-        curve turns, and advise the buyer.""",
+        """The buyer proposes to budget on this prediction or, to be safe, on its lower limit.
+        Explain how the model came to the figure, giving the horsepower at which the curve turns.
+        Assess the interval, and advise the buyer.""",
         [
             Point(
                 "says that the car lies far outside the range of the data",
@@ -216,13 +223,13 @@ def _beyond_the_data(train: pd.DataFrame, horsepower: int) -> Task:
                 extrapolation.""",
             ),
             Point(
-                "finds the turning point, and says that the curve rises ever faster after it",
+                "finds the turning point, and says that the curve rises after it",
                 f"""The parabola is lowest at about {about(turn)} horsepower and then climbs ever
                 faster, which is the only reason for {about(limits.estimate)} miles per gallon.""",
             ),
             Point(
-                "says that the interval assumes the quadratic is right out there",
-                "The interval takes that shape for granted, so it leaves out the largest error.",
+                "says that the interval assumes the quadratic out there, or is too wide to use",
+                "Wide as it is, the interval takes that shape for granted, so it is no safeguard.",
             ),
             Point(
                 "advises against using the figure, and says what to do instead",

@@ -67,8 +67,9 @@ def _growth_in_a_decade(census: pd.DataFrame, origin: int, start: int) -> Task:
             "Your assistant has fitted a quadratic in time.",
             r.session(r.lm("curve", curve, "census"), r.summary("curve", curve)),
         ),
-        f"""Interpret each of the three coefficients for the planner, in people. Then give the
-        fitted growth {span}.""",
+        f"""Interpret the intercept and the coefficient of `t` for the planner, with their
+        units. Say by how much each decade's fitted growth exceeds the last, and give the growth
+        {span}.""",
         [
             Point(
                 f"reads the intercept as the fitted population in {origin}",
@@ -105,6 +106,7 @@ def _choose_a_forecast(census: pd.DataFrame, later: pd.Series) -> Task:
     fits = [fit(census.t, census.millions, degree) for degree in degrees]
     forecasts = np.round([float(each(later.t)) for each in fits])
     misses = abs(forecasts - round(later.millions, 1))
+    side = "low" if forecasts[1] < later.millions else "high"
     require(misses.argmin() == 1, 3 < misses[1] < 30, misses[-1] > 150)
     return written_task(
         "choose-a-forecast",
@@ -139,13 +141,13 @@ def _choose_a_forecast(census: pd.DataFrame, later: pd.Series) -> Task:
                 degree {HIGHEST_DEGREE} misses by about {about(misses[-1])} million.""",
             ),
             Point(
-                "recommends a low degree, quoting its error in the trial",
-                f"I recommend the quadratic, which misses by about {about(misses[1])} million.",
+                "recommends the quadratic, quoting its error in the trial",
+                f"I recommend the quadratic, which is about {about(misses[1])} million too {side}.",
             ),
             Point(
                 "warns that one trial may be luck, or that growth may change",
-                """One success may be luck, so I would repeat the trial from other dates, and check
-                it against a forecast built from births, deaths and migration.""",
+                """That flatters it, since it was chosen by this one trial, so I would repeat the
+                trial from other dates, and compare a forecast from births and deaths.""",
             ),
         ],
         [Expected("the error of the best forecast", [MILLION * misses[1]], scale=MILLION)],
@@ -184,11 +186,11 @@ def _constant_growth(census: pd.DataFrame, later: pd.Series) -> Task:
                 f"That gives about {about(forecast)} million in {later.year:g}, far too many.",
             ),
             Point(
-                "reads the arch in the residuals as a growth rate that has been falling",
+                "reads the arch in the residuals as a systematic misfit, or as slowing growth",
                 "The residuals form an arch, which shows that the growth rate has been falling.",
             ),
             Point(
-                "rejects the model in spite of its high R-squared",
+                "rejects the model, because it will overshoot",
                 "For all its high R-squared, a constant rate overshoots, so I would not adopt it.",
             ),
         ],
@@ -239,11 +241,11 @@ def _mark_a_missed_interval(census: pd.DataFrame, later: pd.Series, rng: Random)
                 "Census counts that curve upward, around a straight line.",
             ),
         ),
-        "The true count lies outside this 95% interval. Explain why, and advise the planner.",
+        "The true count lies outside this 95% interval. Say how far, explain why, and advise.",
         {
             Point(
                 "says how large the miss is",
-                f"The interval ends {about(later.millions - limits.upper, 2)} million too low.",
+                f"The count exceeds the limit by {about(later.millions - limits.upper)} million.",
             ): NearMiss(
                 "The count is somewhat different from what the interval suggested.",
                 "claim-without-evidence",
@@ -255,7 +257,7 @@ def _mark_a_missed_interval(census: pd.DataFrame, later: pd.Series, rng: Random)
             ): NearMiss(
                 "The interval allows for every source of error in the forecast.",
                 "extrapolation-trusted",
-                "It makes no allowance for the model's having the wrong shape.",
+                "The interval makes no allowance for the model's having the wrong shape.",
             ),
             Point(
                 "finds the cause in the plot",

@@ -67,8 +67,9 @@ def _effect_of_age(curve: Any, young: int, old: int) -> Task:
             r.session(r.lm("curve", curve, "men"), r.summary("curve", curve)),
         ),
         f"""The recruiter plans to announce that "a man gains {about(b1)} dollars with each
-        birthday". Explain what is wrong with that. Support your answer with the change in fitted
-        pay from age {young} to {young + 1} and from age {old} to {old + 1}, in dollars.""",
+        birthday". Explain two things that are wrong with that. Support your answer with the change
+        in fitted pay from age {young} to {young + 1} and from age {old} to {old + 1}, in
+        dollars.""",
         [
             Point(
                 "says that age is in two terms, so its effect depends on the age",
@@ -141,7 +142,7 @@ def _bands_or_curve(men: pd.DataFrame, curve: Any, rng: Random) -> Task:
             ),
             Point(
                 "adds the intercept to get the band's fitted pay",
-                f"Adding the intercept, their fitted pay is about {about(base + gap)} dollars.",
+                f"Adding the intercept, their fitted pay is {about(base + gap, 4)} dollars.",
             ),
             Point(
                 "compares the AICs, and says that lower is better",
@@ -196,17 +197,17 @@ def _logged_wage(men: pd.DataFrame) -> Task:
                     "Residual of log(wage)": logged.residuals,
                 },
                 "Two histograms of residuals. That of wage has a long right tail; that of "
-                "log(wage) is nearly symmetric.",
+                "log(wage) is more nearly symmetric.",
             ),
         ),
         """Use the plots to justify the transformation. Interpret the coefficient of `jobclass`
-        for the recruiter, as a percentage. Your assistant adds that the higher R-squared proves
-        the logged model better: respond.""",
+        for the recruiter, as a percentage, saying who is compared with whom. Your assistant adds
+        that the higher R-squared proves the logged model better: respond.""",
         [
             Point(
                 "says that the residuals are skewed to the right, and nearer symmetric after logs",
                 """The residuals of wage have a long right tail, from a few very high earners,
-                and those of its logarithm are much nearer to symmetric.""",
+                and those of its logarithm are more nearly symmetric, if still long-tailed.""",
             ),
             Point(
                 "exponentiates the coefficient to get a percentage",
@@ -249,7 +250,8 @@ def _mark_dropping_a_term(men: pd.DataFrame, center: int, rng: Random) -> Task:
                 r.summary("centered", centered),
             ),
         ),
-        "Your assistant wants to drop `z`, because it is no longer significant. Advise them.",
+        """Your assistant wants to drop `z`, because it is no longer significant. Explain what
+        centering has changed, and advise them.""",
         {
             Point(
                 "says what centering does to the fitted curve",

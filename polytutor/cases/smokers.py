@@ -1,5 +1,6 @@
 """Coronary deaths by age and smoking: the coefficients of a Poisson model with exposure."""
 
+from functools import partial
 from math import exp
 from random import Random
 from typing import Any
@@ -25,6 +26,7 @@ from polytutor.checking.quoted import Expected, Misreading
 from polytutor.regression.formula import fit_formula
 
 FORMULA = "deaths ~ z + I(z^2) + smoker + offset(log(person_years))"
+GROUPS = {"smokers": 1, "non-smokers": 0}
 DECADE = 10
 
 
@@ -65,8 +67,9 @@ def _effect_of_smoking(rates: Any) -> Task:
                 f"> rates <- glm({FORMULA}, poisson, doctors)", r.glm_summary("rates", rates)
             ),
         ),
-        """Interpret the coefficient of `smoker` for the manager, with a 95% interval (use 1.96
-        standard errors). Give one reason for caution in applying it to today's customers.""",
+        """Interpret the coefficient of `smoker` for the manager, saying who is compared with whom,
+        with a 95% interval (use 1.96 standard errors). Give one reason for caution in applying it
+        to today's customers.""",
         [
             Point(
                 "exponentiates the coefficient, and reads it as a ratio of death rates",
@@ -75,16 +78,16 @@ def _effect_of_smoking(rates: Any) -> Task:
             ),
             Point(
                 "says that this compares people of the same age",
-                "That compares men of the same age, and the model assumes it of every age.",
+                "That compares men of the same age, and the model assumes one ratio at all ages.",
             ),
             Point(
                 "makes the limits on the log scale, and then exponentiates them",
-                f"The true ratio could plausibly be anywhere from {about(low)} to {about(high)}.",
+                f"On that assumption, the ratio could be from {about(low)} to {about(high)}.",
             ),
             Point(
-                "gives a way in which the data differ from the customers",
-                """These were male doctors long ago, dying of one cause, so the ratio may differ
-                for our customers and for deaths from all causes.""",
+                "gives a sound caution, about whom the data describe or how well one ratio fits",
+                """These were male doctors long ago, dying of one cause, and the ratio may well
+                fall with age, so I would test an interaction before pricing on it.""",
             ),
         ],
         [
@@ -115,10 +118,10 @@ def _effect_of_a_decade(rates: Any, center: int, young: int, old: int) -> Task:
             "The manager has worked out a factor from the same model.",
             r.vector('round(exp(coef(rates)[["z"]]), 2)', [round(exp(b1), 2)]),
         ),
-        f"""The manager wants to multiply premiums by {exp(b1):.2f} for every ten years of age.
-        Explain why the model does not support that. Give the factors by which the death rate
-        changes from age {young} to {young + DECADE} and from {old} to {old + DECADE}, and say who
-        would be overcharged if premiums were right at age {center}.""",
+        f"""Premiums should be proportional to this death rate, and are right at age {center}. The
+        manager wants to multiply them by {exp(b1):.2f} for every ten years of age. Explain why the
+        model does not support that. Give its factors from age {young} to {young + DECADE} and from
+        {old} to {old + DECADE}. Would younger customers be overcharged, or older ones, or both?""",
         [
             Point(
                 "says that the squared term changes too, so no one factor serves all ages",
@@ -135,8 +138,8 @@ def _effect_of_a_decade(rates: Any, center: int, young: int, old: int) -> Task:
             ),
             Point(
                 f"says that ages on both sides of {center} would be overcharged",
-                f"""One factor follows the tangent at {center}, which lies above the curve on both
-                sides, so younger and older customers would both pay too much.""",
+                f"""Above {center} the rate rises more slowly than the manager assumes, and below
+                it falls away faster, so older and younger customers would both pay too much.""",
             ),
         ],
         [
@@ -177,7 +180,7 @@ def _expected_deaths(rates: Any, group: pd.Series) -> Task:
             ),
             Point(
                 "exponentiates the linear predictor, and multiplies by the person-years",
-                f"""The fitted rate is {about(expected / years)} a year, which gives about
+                f"""The fitted rate is {about(expected / years)} per person-year, which gives about
                 {about(expected)} deaths.""",
             ),
             Point(
@@ -200,10 +203,14 @@ def _mark_the_oldest_ages(rates: Any, doctors: pd.DataFrame, center: int, rng: R
         z = (age - center) / DECADE
         return 1000 * np.exp(b0 + b1 * z + b2 * z**2 + smoking * smoker)
 
+    def observed(group: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        return group.age, 1000 * group.deaths / group.person_years
+
     return marking_task(
         "mark-the-oldest-ages",
         Exhibit(
-            "The insurer also sells to the very old. These are smokers' deaths per 1,000.",
+            """The insurer also sells to the very old. These are the fitted coronary deaths in
+            1,000 person-years of smokers.""",
             r.session(
                 "> age <- c(80, 90, 100)",
                 f"> old <- data.frame(z = (age - {center}) / 10, smoker = 1, person_years = 1000)",
@@ -213,13 +220,14 @@ def _mark_the_oldest_ages(rates: Any, doctors: pd.DataFrame, center: int, rng: R
                 ),
             ),
             lambda: curves(
-                (doctors.age, 1000 * doctors.deaths / doctors.person_years),
+                {name: observed(doctors[doctors.smoker == code]) for name, code in GROUPS.items()},
                 ("Age (years)", "Deaths per 1,000 person-years"),
-                {"smokers": per_thousand, "non-smokers": lambda age: per_thousand(age, 0)},
-                "Observed death rates from age 40 to 80, with two rising fitted curves.",
+                {name: partial(per_thousand, smoker=code) for name, code in GROUPS.items()},
+                "Death rates from age 40 to 80, with fitted curves that fall again before 100.",
+                right=100,
             ),
         ),
-        "The manager proposes lower premiums at age 100 than at 80. Respond.",
+        "The manager proposes lower premiums at 100 than at 80. Explain the fall, and respond.",
         {
             Point(
                 "says where the data end, and what follows from that",
@@ -235,11 +243,11 @@ def _mark_the_oldest_ages(rates: Any, doctors: pd.DataFrame, center: int, rng: R
             ): NearMiss(
                 "The fitted rate falls because only the healthiest men live so long.",
                 "fit-proves-shape",
-                "The data hold no such men. The fall comes from the negative squared term.",
+                "Nobody in the data is over 85. The fall comes from the negative squared term.",
             ),
             Point(
                 "says what the small p-value of the squared term does and does not show",
-                "The square is significant, which shows only that the rise slows before 80.",
+                "The square's significance shows only that the percentage rise slows before 80.",
             ): NearMiss(
                 "The squared term has a very small p-value, which confirms the fall.",
                 "turn-outside-data",

@@ -7,6 +7,7 @@ from polytutor.checking.key import Form, Key
 from polytutor.checking.quoted import Expected, Misreading, figures_in, remarks
 from polytutor.checking.snapshot import JSON, refusal, snapshot
 from polytutor.checking.verdict import Verdict
+from polytutor.errors import InputError
 from polytutor.notation.limits import MAX_TEXT
 
 FEWEST_WORDS_A_POINT = 4
@@ -26,9 +27,9 @@ class Written(Key):
 
     def __post_init__(self) -> None:
         if not isinstance(self.model_answer, str) or not self.model_answer.strip():
-            raise ValueError(f"A model answer must be some text, not {self.model_answer!r}.")
+            raise InputError(f"A model answer must be some text, not {self.model_answer!r}.")
         if isinstance(self.checklist, str):
-            raise ValueError(f"A checklist is a list of points, not one text: {self.checklist!r}.")
+            raise InputError(f"A checklist is a list of points, not one text: {self.checklist!r}.")
         figures = tuple(
             Expected(
                 meaning,
