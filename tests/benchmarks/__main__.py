@@ -8,13 +8,17 @@ ALL = [
     "commands",
     "feedback",
     "diagnosis",
+    "tutor",
+    "diagnosis",
     "explorers",
     "algebra",
     "formulas",
     "accuracy",
     "fits",
+    "models",
     "sandbox",
     "grading",
+    "term",
 ]
 
 for package in ("polytutor", "autograder"):
