@@ -196,7 +196,7 @@ def _write_tab(tab: Worksheet, rows: Sequence[AnswerRow]) -> None:
             if cell.row == 1 or 0 <= at - len(to_read) < len(to_fill):
                 cell.fill = PatternFill("solid", fgColor="E8ECF2" if cell.row == 1 else "FFF9E0")
             elif at > 1:
-                cell.font = Font(color="566070")
+                cell.font = Font("Calibri", 11, color="566070")
         cells[len(to_read) + len(to_fill) - 1].number_format = "@"  # a comment may start with "-"
     tab.freeze_panes, tab.auto_filter.ref = "B2", tab.dimensions
 
@@ -211,7 +211,8 @@ def _append(tab: Worksheet, texts: Sequence[str], bold: bool = False) -> None:
     lines = 1
     for column, text in enumerate(texts, start=1):
         cell = tab.cell(tab._current_row, column)
-        cell.alignment, cell.font = Alignment(wrap_text=True, vertical="top"), Font(bold=bold)
+        cell.alignment = Alignment(wrap_text=True, vertical="top")
+        cell.font = Font("Calibri", 11, bold=bold)
         if text:
             cell.data_type, cell.quotePrefix = "s", True
         width = tab.column_dimensions[cell.column_letter].width * (0.8 if bold else 1)
