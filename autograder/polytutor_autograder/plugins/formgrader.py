@@ -8,7 +8,7 @@ from typing import Any
 
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
-from nbformat.v4 import new_raw_cell
+from nbformat.v4 import new_markdown_cell, new_output
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.utils import temp_attrs
 
@@ -17,6 +17,7 @@ from polytutor.markup import markdown_html, preformatted
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.submission import RECEIPTS
 from polytutor_autograder.gradebook import ExerciseResult, Result, open_gradebook
+from polytutor_autograder.grading.autograded import inert_html, verdict_html
 from polytutor_autograder.output.report import inline_html
 from polytutor_autograder.output.workbook import own_question, written_key
 
@@ -34,20 +35,22 @@ class MarkersNotes(Preprocessor):
             return nb, resources
         with open_gradebook(assignment) as book:
             result = book.results([resources["student"]])[resources["student"]]
-        notes = {
-            work.item.grade_id: _key_html(work) for work in result.exercises.values() if work.item
-        }
+        by_cell = {work.item.grade_id: work for work in result.exercises.values() if work.item}
         cells = _panel(_about(result), "warning" if result.flags else "info")
         for cell in nb.cells:
-            grade_id = cell.metadata.get("nbgrader", {}).get("grade_id")
-            cells += [cell, *_panel(notes.get(grade_id, ""), "info")]
+            cells.append(cell)
+            if work := by_cell.get(cell.metadata.get("nbgrader", {}).get("grade_id")):
+                if work.amended and work.verdicts:  # the notebook has the verdicts of the old key
+                    html = "".join(verdict_html(*each) for each in work.verdicts.items())
+                    cell.outputs = [new_output("display_data", {"text/html": inert_html(html)})]
+                cells += _panel(_key_html(work), "info")
         nb.cells = cells
         return nb, resources
 
 
 def _panel(html: str, kind: str) -> list[NotebookNode]:
-    panel = f'<div class="alert alert-{kind} markers-note tex2jax_ignore">{html}</div>'
-    return [new_raw_cell(panel, metadata={"raw_mimetype": "text/html"})] if html else []
+    panel = inert_html(f'<div class="alert alert-{kind} markers-note">{html}</div>')
+    return [new_markdown_cell(panel)] if html else []
 
 
 def _about(result: Result) -> str:

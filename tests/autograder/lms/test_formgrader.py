@@ -15,15 +15,17 @@ def test_a_marker_sees_the_students_own_key_and_why_they_are_flagged(
     hand_in(own, "ana", worked(own, student_id="bo", answers=answers))
     hand_in(own, "bo", worked(own, student_id="bo"))
     command("grade", "own", "--jobs", "1")
+    command("amend", "own", "t-range", "--full-marks")
     with personal_course.gradebook() as book:
         submission = book.find_submission_notebook("own", "own", "ana").id
     with formgrader(personal_course, tmp_path) as address:
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
         page.request.get(f"{address}/lab?token=test")
         page.goto(f"{address}/formgrader/submissions/{submission}/")
-        flags, number, words = page.locator(".markers-note").all_text_contents()
+        flags, number, span, words = page.locator(".markers-note").all_text_contents()
         assert page.locator(".tex2jax_ignore", has_text="420").inner_text().strip() == DOLLARS
-    assert "Flagged: Worked under the id 'bo'" in flags
+    assert "Flagged: Worked under the id 'bo'" in flags and "<" not in flags + words
+    assert "Everyone gets full marks" in span
     question = own.items[0].question_for("bo")
     assert question.parts[0].key.text in number and question.setup in number
     key = own.items[-1].question_for("bo").parts[0].key
