@@ -101,6 +101,14 @@ def trusted_keys(listing: Listing, ledger: Ledger) -> dict[str, str]:
     return {} if by_groups else filed_keys(ledger)
 
 
+def is_for_other_work(listing: Listing, keys: Iterable[str]) -> bool:
+    """Whether the sheet is for one assignment of the system behind these keys, and has none."""
+    system = listing.rows[0].key.partition(" ")[0]
+    theirs = {key for key in keys if key.partition(" ")[0] == system}
+    listed = {row.key for row in listing.rows}
+    return listing.one_assignment and bool(theirs) and theirs.isdisjoint(listed)
+
+
 def groups_named(labels: Mapping[str, str], groups: Groups) -> dict[str, str]:
     """Of the ids that work is filed under, those whose label names a group, and which group."""
     spelled = defaultdict(list)

@@ -36,6 +36,7 @@ from polytutor_autograder.importing.class_list import (
     Groups,
     groups_named,
     groups_of,
+    is_for_other_work,
     join_split_students,
     name_members,
     trusted_keys,
@@ -219,8 +220,7 @@ def _rows_by_key(roster: Listing, hand_ins: Mapping[str, HandIn]) -> dict[str, l
     own = {row.key: [row] for row in roster.rows if row.key in hand_ins}
     if any(by_group):  # a number in the download may then be a group's
         own = {k: r for k, r in own.items() if names_alike(r[0].person, hand_ins[k].person)}
-    same_system = min(hand_ins).partition(" ")[0] == roster.rows[0].key.partition(" ")[0]
-    if roster.one_assignment and not (rows or own) and same_system:
+    if not rows and is_for_other_work(roster, hand_ins):
         raise InputError(
             f"Nobody in the download has their number or group in {roster.table.path.name}. "
             "Moodle numbers students anew for each assignment: download the sheet for this one."

@@ -25,7 +25,7 @@ def zip_feedback(
     """Zip the feedback; return how many files that made, and who was left out and why."""
     course, name = assignment.course, assignment.name
     update_feedback(course, name)
-    by_holder = {result.filed_under or result.student: result for result in results}
+    by_holder = {result.filed_under: result for result in results}
     pages = {holder: course.feedback(holder, name) / f"{name}.html" for holder in by_holder}
     pages = {holder: page for holder, page in pages.items() if page.is_file()}
     if not pages:

@@ -1,13 +1,18 @@
 """Filling the marks into a sheet downloaded from an LMS, and changing nothing else in it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from polytutor.errors import InputError
 from polytutor_autograder.course.people import Person, match, share_an_id, squash
 from polytutor_autograder.gradebook import Result
-from polytutor_autograder.importing.class_list import groups_named, groups_of, trusted_keys
+from polytutor_autograder.importing.class_list import (
+    groups_named,
+    groups_of,
+    is_for_other_work,
+    trusted_keys,
+)
 from polytutor_autograder.importing.lms.base import Listing, MarkColumn, Row, is_number
 from polytutor_autograder.output.marks import points_text
 
@@ -72,45 +77,56 @@ def fill_sheet(
 
 def _pairs(listing: Listing, results: Sequence[Result], filled: Filled) -> list[tuple[Row, Result]]:
     """Each row with the result that it gets; those without a partner are added to `filled`."""
-    # A student can be listed twice, once for each of their sections.
-    people = list({_identity(row): row.person for row in listing.rows if row.person.ids}.values())
-    people += [row.person for row in listing.rows if not row.person.ids]
-    by_student = {result.student: result for result in results}
-    ledger = {r.student: list(r.attempts) for r in results if r.attempts}
-    filed = trusted_keys(listing, {s: at for s, at in ledger.items() if not at[-1].members})
-    matches = match(people, [result.person for result in results], filed)
-    own = {
-        (people[at].student, people[at].name): by_student[p.student] for at, p in matches.items()
-    }
     by_group = _group_results(listing, results)
+    own = _own_results(listing, results, {result.filed_under for result in by_group.values()})
     pairs = []
     for row in listing.rows:
-        result, shared = own.get(_identity(row)), by_group.get(row.person.group or "")
-        if result and listing.one_assignment and row.person.group and _is_shared(result):
-            result = result if shared else None  # the sheet knows best who is in which group
-        if shared and not (result and result.score is not None and not _is_shared(result)):
-            result = shared
-        elif result and result.score is not None and not share_an_id(row.person, result.person):
-            filled.by_name.append((result, row.person))
+        result = own.get(_identity(row.person))
+        if result and result.score is not None and not _is_shared(result):
+            filled.by_name += (
+                [] if share_an_id(row.person, result.person) else [(result, row.person)]
+            )
+        elif row.person.group in by_group:
+            result = by_group[row.person.group]
+        elif result and _is_shared(result) and listing.one_assignment and row.person.group:
+            result = None  # they have moved to a group that handed in nothing
         if result:
             pairs.append((row, result))
         else:
             filled.not_in_course.append(row.person)
-    placed = {result.filed_under or result.student for _, result in pairs}
+    placed = {result.student for result in own.values()}
+    placed |= {result.filed_under for _, result in pairs}
     handed_in = [result for result in results if result.status != "missing"]
-    placed |= {result.student for result in own.values()}
     filled.not_in_sheet = [result for result in handed_in if result.student not in placed]
-    if len(filled.not_in_sheet) == len(handed_in) or _is_for_other_work(listing, filed):
+    if len(filled.not_in_sheet) == len(handed_in):
         raise InputError(
             f"Nobody who handed in is in {listing.table.path.name}: it lists "
-            f"{people[0].label} and others, and the work is from {handed_in[0].person.label} "
-            "and others. Check that it is the sheet for this class and this assignment."
+            f"{listing.rows[0].person.label} and others, and the work is from "
+            f"{handed_in[0].person.label} and others. Check that it is the sheet for this class "
+            "and this assignment."
         )
     return pairs
 
 
-def _identity(row: Row) -> tuple[str, str]:
-    return row.person.student, row.person.name
+def _own_results(
+    listing: Listing, results: Sequence[Result], groups: Collection[str]
+) -> dict[tuple[str, str], Result]:
+    """The result of each student in the sheet, by `_identity`; `groups` are ids of no student."""
+    # A student can be listed twice, once for each of their sections.
+    listed = [row.person for row in listing.rows]
+    people = [*{_identity(one): one for one in listed if one.ids}.values()]
+    people += [one for one in listed if not one.ids]
+    students = {r.student: r for r in results if r.student not in groups or r.person.ids}
+    single = {s: [*r.attempts] for s, r in students.items() if not _is_shared(r)}
+    filed = trusted_keys(listing, single)
+    if is_for_other_work(listing, filed):
+        return {}
+    matches = match(people, [result.person for result in students.values()], filed)
+    return {_identity(people[at]): students[known.student] for at, known in matches.items()}
+
+
+def _identity(person: Person) -> tuple[str, str]:
+    return person.student, person.name
 
 
 def _is_shared(result: Result) -> bool:
@@ -121,7 +137,7 @@ def _is_shared(result: Result) -> bool:
 def _group_results(listing: Listing, results: Sequence[Result]) -> dict[str, Result]:
     """The result of each group that the sheet names, unless the course knows its members better."""
     work = {
-        result.filed_under or result.student: result
+        result.filed_under: result
         for result in results
         if result.attempts
         and (not result.attempts[-1].members or (listing.one_assignment and _is_shared(result)))
@@ -129,13 +145,6 @@ def _group_results(listing: Listing, results: Sequence[Result]) -> dict[str, Res
     labels = {holder: result.attempts[-1].label for holder, result in work.items()}
     groups = groups_of(row.person for row in listing.rows)
     return {group: work[holder] for holder, group in groups_named(labels, groups).items()}
-
-
-def _is_for_other_work(listing: Listing, filed: Mapping[str, str]) -> bool:
-    """Whether this is another assignment's worksheet, which the same students are in."""
-    system = listing.rows[0].key.partition(" ")[0]
-    keys = {key for key in filed if key.partition(" ")[0] == system}
-    return listing.one_assignment and bool(keys) and keys.isdisjoint(r.key for r in listing.rows)
 
 
 def choose_column(listing: Listing, name: str, wanted: str | None = None) -> MarkColumn:

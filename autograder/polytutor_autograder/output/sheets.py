@@ -156,7 +156,7 @@ def read_sheets(assignment: Assignment, paths: Sequence[Path], force: bool = Fal
 
 
 def _written_answers(assignment: Assignment, results: Iterable[Result]) -> Iterator[WrittenAnswer]:
-    graded = {r.filed_under or r.student: r for r in results if r.exercises and not r.entered_total}
+    graded = {r.filed_under: r for r in results if r.exercises and not r.entered_total}
     for item in assignment.items:
         for holder, result in graded.items() if item.written else ():
             yield WrittenAnswer(holder, item.slug, result.exercises[item.slug])

@@ -207,14 +207,15 @@ def _numbered(points: Sequence[str]) -> list[str]:
 
 def _append(tab: Worksheet, texts: Sequence[str], bold: bool = False) -> None:
     """Add a row of text that no spreadsheet takes for a formula, tall enough to read."""
-    tab.append([ILLEGAL_CHARACTERS_RE.sub("\ufffd", text)[:LONGEST_CELL] or None for text in texts])
-    lines = 1
+    row, lines = len(tab.row_dimensions) + 1, 1
     for column, text in enumerate(texts, start=1):
-        cell = tab.cell(tab._current_row, column)
+        cell = tab.cell(
+            row, column, ILLEGAL_CHARACTERS_RE.sub("\ufffd", text)[:LONGEST_CELL] or None
+        )
         cell.alignment = Alignment(wrap_text=True, vertical="top")
         cell.font = Font("Calibri", 11, bold=bold)
         if text:
             cell.data_type, cell.quotePrefix = "s", True
         width = tab.column_dimensions[cell.column_letter].width * (0.8 if bold else 1)
         lines = max(lines, sum(math.ceil(len(line) / width) or 1 for line in text.split("\n")))
-    tab.row_dimensions[cell.row].height = min(15 * lines + 6, TALLEST_ROW)
+    tab.row_dimensions[row].height = min(15 * lines + 6, TALLEST_ROW)

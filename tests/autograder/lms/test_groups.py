@@ -1,9 +1,14 @@
 """Work handed in by groups: marked once, and credited to the members and to nobody else."""
 
+import re
+
+import nbformat
+import openpyxl
 import pytest
 
+from polytutor_autograder.gradebook import class_results
 from polytutor_autograder.importing.class_list import groups_named
-from tests.autograder.helpers import command
+from tests.autograder.helpers import command, worked
 from tests.autograder.lms.downloads import (
     CANVAS_SHEET,
     NEW_YORK,
@@ -73,6 +78,31 @@ def test_moodle_groups(work, steps):
         assert scores == {"al": "1", "bo": "3", "cy": "3", "di": "1", "ed": "2", "fa": ""}
     assert set(feedback_files(work)) == {
         name.replace("/hw1.ipynb", "_hw1-feedback.html") for name in moodle_files(work)
+    }
+
+
+@pytest.mark.parametrize("steps", ["both", "roster import", "import"])
+def test_moodle_groups_under_anonymous_marking(work, steps):
+    nameless = re.sub(r"(?m)^([^,]*),[^,]*,[^,]*", r"\1", WORKSHEET)
+    run_steps(work, steps, moodle_files(work), nameless)
+    assert marks_in(filled(work, nameless)[1], nameless, 3) == ["1", "3", "3", "1", "2", ""]
+
+
+def test_a_groups_paper_is_marked_once_and_may_be_under_any_members_id(personal_course, tmp_path):
+    paper = nbformat.writes(worked(personal_course.assignment("own"), student_id="c")).encode()
+    download = write_zip(tmp_path / "z.zip", {"RD Red_7_assignsubmission_file/x.ipynb": paper})
+    (tmp_path / "sheet.csv").write_text(WORKSHEET, encoding="utf-8")
+    command("import", "own", download, "--roster", tmp_path / "sheet.csv")
+    command("grade", "own", "--jobs", "1")
+    assert "with 1 answer" in command("sheets", "own")
+    book = openpyxl.load_workbook("marking/own/marker.xlsx")
+    book.worksheets[1]["D2"] = 1
+    book.save("marking/own/marker.xlsx")
+    command("sheets", "own", "--read")
+    results = class_results(personal_course.assignment("own"))
+    assert {r.student: r.score for r in results if r.status == "graded"} == {
+        "bo-ek-8": 14,
+        "cy-ek-9": 14,
     }
 
 

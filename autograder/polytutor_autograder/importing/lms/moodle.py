@@ -104,7 +104,10 @@ def listing(table: Table) -> Listing | None:
         )
         person = _person(table.cell(index, name), participant, ids)
         if group is not None:
-            person = replace(person, group=table.cell(index, group))
+            team = table.cell(index, group)
+            # With no name to check it by, their number could pass for a group's.
+            keys = person.keys if person.name or not team else frozenset()
+            person = replace(person, group=team, keys=keys)
         state = table.cell(index, status)
         extension = _EXTENSION.search(state)
         own_due = extension[1] if extension else table.cell(index, due).strip("-")
