@@ -24,18 +24,22 @@ COMMANDS = [
     "assign hw2 features effects",
     "assign hw3 features effects --personal",
     "amend hw1 {number} --rekey",
-    "amend hw1 {number} --undo",
     "amend hw1 {algebra} --rekey",
     "amend hw1 {number} --accept {name}=12345",
     "amend hw1 {number} --full-marks",
     "amend hw1 {number} --drop --dry-run",
     "amend hw1 {number} --drop",
+    "amend hw1 {number} --undo",
+    "amend hw1 {algebra} --undo  # back to a wrong key, so that everyone's slip is looked for",
     "export hw1",
 ]
 
 
 def timed(line, folder):
-    command = [Path(sysconfig.get_path("scripts")) / "polytutor-course", *shlex.split(line)]
+    command = [
+        Path(sysconfig.get_path("scripts")) / "polytutor-course",
+        *shlex.split(line, comments=True),
+    ]
     before = sum(os.times()[2:4])
     wall = once(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))
     return duration(wall), duration(sum(os.times()[2:4]) - before)

@@ -132,7 +132,10 @@ def _key_for(part: Part, answer: str) -> Key:
     if verdict.status == "correct":
         raise InputError(f"{answer} is accepted already.")
     if (value := key.value_of(captured)) is None:
-        raise InputError(f"{answer!r} cannot be read as `{part.name}`. {verdict.message}".strip())
+        raise InputError(
+            f"{answer!r} cannot be read as a value of `{part.name}`, and is none of the mistakes "
+            f"that the lesson names. {verdict.message}"
+        )
     if isinstance(key, Choice):
         return Choice(value, key.options)
     if isinstance(key, Formula):

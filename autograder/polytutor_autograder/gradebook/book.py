@@ -20,7 +20,12 @@ from polytutor_autograder.course.people import Person
 from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.gradebook.handing_in import import_remarks, own_deadline, penalty
 from polytutor_autograder.gradebook.judging import Rejudge
-from polytutor_autograder.gradebook.result import Result, dropped_cells, exercise_results
+from polytutor_autograder.gradebook.result import (
+    ExerciseResult,
+    Result,
+    dropped_cells,
+    exercise_results,
+)
 from polytutor_autograder.gradebook.roster import enrolled
 from polytutor_autograder.gradebook.stored import Findings
 from polytutor_autograder.gradebook.tables import (
@@ -232,10 +237,10 @@ class Gradebook:
         elif _holds_only_an_extension(rows):  # as `extend` left it in format 1
             self.tables.remove_submission(student)
 
-        self._update_automatic(student, rows, findings)
         exercises, extras = exercise_results(
             assignment, student, findings, self._points, rows.grades, rows.comments
         )
+        exercises |= self._with_current_rows(rows, exercises)
         earned = sum(cell.score for cell in (*exercises.values(), *extras.values()))
         late = max(0, (rows.timestamp - due).total_seconds()) if rows.timestamp and due else 0
         taken = penalty(assignment, student, earned, self.max_score, late)
@@ -259,21 +264,21 @@ class Gradebook:
             filed_under=student,
         )
 
-    def _update_automatic(self, student: str, rows: StudentRows, findings: Findings | None) -> None:
-        """Correct the automatic marks that a change of points or an amendment has left behind."""
-        exercises, _ = exercise_results(
-            self.assignment, student, findings, self._points, rows.grades, rows.comments
-        )
+    def _with_current_rows(
+        self, rows: StudentRows, exercises: Mapping[str, ExerciseResult]
+    ) -> dict[str, ExerciseResult]:
+        """Correct, and return, those whose row a change of points or an amendment left behind."""
         corrected = {}
-        for exercise in exercises.values():
+        for slug, exercise in exercises.items():
             grade, auto = exercise.grade, exercise.automatic
-            if exercise.item and exercise.answer and auto != grade.auto:
+            if rows.notebook_id and exercise.item and exercise.answer and auto != grade.auto:
                 unmarked = grade.manual is None and None in (auto, grade.auto)
-                pending = auto is None if unmarked else grade.pending
-                corrected[exercise.item.grade_id] = grade._replace(auto=auto, pending=pending)
-        if corrected and rows.notebook_id:
-            rows.grades |= corrected
-            self.tables.set_automatic(rows.notebook_id, corrected)
+                grade = grade._replace(
+                    auto=auto, pending=auto is None if unmarked else grade.pending
+                )
+                self.tables.set_automatic(rows.notebook_id, {exercise.item.grade_id: grade})
+                corrected[slug] = replace(exercise, grade=grade)
+        return corrected
 
     def _save(self, student: str, rows: StudentRows, old: Findings | None, new: Findings) -> None:
         """Store findings, and raise or lower Formgrader's flag if its reasons have changed.

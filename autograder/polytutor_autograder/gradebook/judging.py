@@ -1,6 +1,5 @@
 """Judging stored answers again once their key has been amended, with no student code run."""
 
-import json
 from collections.abc import Iterator
 from contextlib import chdir
 from dataclasses import replace
@@ -30,12 +29,17 @@ class Rejudge:
             version = self.assignment.key_versions[item.slug]
             if answer and answer.captured_json and answer.key_version != version:
                 question = item.question_for(findings.entered_id or student)
-                judged = self._judge(question, answer)
-                fresh[item.slug] = replace(judged, digest=answer.digest, key_version=version)
+                judged = self._judge(question, answer, diagnose=False)
+                if any(v.status in ("wrong", "wrong-form") for v in judged.verdicts.values()):
+                    judged = self._judge(question, answer, diagnose=True)
+                fresh[item.slug] = replace(
+                    judged, digest=answer.digest, source=answer.source, key_version=version
+                )
         return replace(findings, answers={**findings.answers, **fresh}) if fresh else findings
 
-    def _judge(self, question: Question, answer: Answer) -> Answer:
-        work = (id(question), answer.captured_json, answer.source, json.dumps(answer.failures))
+    def _judge(self, question: Question, answer: Answer, diagnose: bool) -> Answer:
+        source = answer.source if diagnose else None
+        work = (id(question), answer.captured_json, source, *answer.failures.items())
         if work not in self._judged:
             course, name = self.assignment.course, self.assignment.name
             # Following an error through runs the exercise's set-up, which may read a data file.
@@ -46,6 +50,7 @@ class Rejudge:
                     digest="",
                     source=answer.source,
                     failures=answer.failures,
+                    diagnose=diagnose,
                 )
             history = self.assignment.amendments.get(question.slug, ())
             self._judged[work] = _with_accepted(question, marked, history)

@@ -47,9 +47,11 @@ class Answer:
         digest: str,
         source: str = "",
         failures: Mapping[str, str] | None = None,
+        diagnose: bool = True,
     ) -> Self:
-        """Judge the values that a student's variables held."""
-        marks, failures = question.mark(captured, source), failures or {}
+        """Judge the values that a student's variables held; naming their slips is the slow part."""
+        marks = question.mark(captured, source) if diagnose else question.judge(captured)
+        failures = failures or {}
         verdicts = {
             name: Verdict("unreadable", failures[name])
             if verdict.status == "blank" and name in failures
