@@ -3,6 +3,7 @@
 import csv
 import shutil
 from pathlib import Path
+from random import Random
 
 import nbformat
 import pytest
@@ -71,12 +72,16 @@ def exported():
 
 
 def set_points(course, **points):
-    path = course.source("hw1") / "hw1.ipynb"
+    edit_points(course.source("hw1"), **points)
+    release(course, "hw1")
+
+
+def edit_points(folder, **points):
+    path = folder / "hw1.ipynb"
     notebook = nbformat.read(path, 4)
     for cell_id, worth in points.items():
         cell(notebook, cell_id.replace("_", "-")).metadata.nbgrader.points = worth
     nbformat.write(notebook, path)
-    release(course, "hw1")
 
 
 @pytest.mark.parametrize(
@@ -120,6 +125,13 @@ def test_amendments_are_undone_latest_first(course):
         totals.append(exported()["bo"][1:])
     expected = [(6.5, 9), (6.5, 7), (8.5, 9), (6.5, 7), (6.5, 9), (8.5, 9)]
     assert totals == [(f"{score}", f"{top}") for score, top in expected]
+
+
+@pytest.mark.parametrize("how", [["--drop"], ["--full-marks"], ["--accept", "7"]])
+def test_the_same_amendment_is_not_made_twice(course, how):
+    command("amend", "hw1", "t-number", *how)
+    with pytest.raises(InputError, match="already"):
+        command("amend", "hw1", "t-number", *how)
 
 
 def test_full_marks_for_a_written_answer_hide_the_hand_marks_until_undone(course):
@@ -179,6 +191,7 @@ def test_personal_draws_are_each_rekeyed(empty_course):
         (["t-number"], None, "Give one of"),
         (["t-number", "--drop", "--rekey"], None, "Give one of"),
         (["t-numbr", "--drop"], None, "Did you mean t-number"),
+        (["t-number", "--accept", "wrong-operation"], None, "none of the mistakes"),
         (["t-number", "--undo"], None, "no amendment"),
         (["t-number", "--accept", "many"], None, "cannot be read"),
         (["t-follow", "--accept", "3"], None, "t_shift=3"),
@@ -215,6 +228,26 @@ def test_new_points_scale_automatic_and_manual_marks_even_by_way_of_zero(course)
     set_points(course, t_number_test=1, t_written_answer=8)
     assert exported()["bo"] == ("graded", "12", "14")
     assert nbgraders_view(course) == ({"ada": 13, "bo": 12, "cy": 0}, 14)
+
+
+def test_any_run_of_amendments_points_and_hand_marks_leaves_the_marks_they_imply(course):
+    rng, waivers, points, share = Random(1), [], 2, 0.75
+    for _ in range(60):
+        step = rng.choice(["--drop", "--full-marks", "--undo", "--undo", "points", "hand"])
+        if step == "points":
+            points = rng.choice([0.5, 1, 3, 10])
+            edit_points(course.release("hw1"), t_written_answer=points)
+            with course.gradebook() as gradebook:  # as generating does, in a tenth of the time
+                gradebook.find_grade_cell("t-written-answer", "hw1", "hw1").max_score = points
+                gradebook.db.commit()
+        elif step == "hand" and waivers[-1:] != ["--drop"]:
+            with open_gradebook(course.assignment("hw1")) as book:
+                book.mark_by_hand("bo", "t-written", points * (share := rng.randint(0, 4) / 4))
+        elif step != "hand" and waivers[-1:] != [step] and (waivers or step != "--undo"):
+            command("amend", "hw1", "t-written", step)
+            waivers = waivers[:-1] if step == "--undo" else [*waivers, step]
+        counted = {"--drop": 0, "--full-marks": 1}[waivers[-1]] if waivers else share
+        assert marks(course)["bo"] == pytest.approx(7 + counted * points)
 
 
 def test_a_mark_given_after_the_points_changed_is_not_scaled(course):

@@ -202,7 +202,7 @@ def replacing(cell_id, pattern, new):
         (replacing("t-range-prompt", "from -", "from "), "numbers in the cell t-range-prompt"),
         (replacing("t-number-givens", r"\d+", "7"), "code in the cell t-number-givens"),
         (replacing("t-number-test", "paper.check", "print"), "code in the cell t-number-test"),
-        (lambda notebook: notebook.cells.pop(), "t-written-answer is gone"),
+        (lambda notebook: notebook.cells.pop(-2), "t-written-answer is gone"),
     ],
 )
 @pytest.mark.parametrize("folder", ["source", "release"])

@@ -140,6 +140,13 @@ def test_a_data_file_is_vetted_released_and_there_at_grading(empty_course, braki
     assert marks(empty_course) == {"ada": 2, "bo": 1}
 
 
+def test_keys_are_not_taken_from_data_that_students_never_had(braking):
+    command("assign", "hw1", "braking")
+    (braking / "cars.csv").write_text("distance\n1\n2\n6\n")
+    with pytest.raises(InputError, match=r"cars\.csv differs"):
+        command("amend", "hw1", "stop", "--rekey")
+
+
 @pytest.mark.parametrize(
     ("path", "cause"),
     [
@@ -181,6 +188,7 @@ def test_a_new_term_gets_new_numbers(course, tmp_path, monkeypatch, how):
     else:
         hand_in(old, "ada", worked(old))
         command("init", new, "--from", ".")
+        assert Course(new).course_id != course.course_id
     again = Course(new).assignment("hw2")
     assert [(i.slug, i.points) for i in again.items] == [(i.slug, i.points) for i in old.items]
     assert [i.bank[0].setup for i in again.items] != [i.bank[0].setup for i in old.items]

@@ -13,9 +13,11 @@ from polytutor.editions.graded import Item
 from polytutor.errors import InputError
 from polytutor_autograder.assigning.own_lessons import (
     authors_error,
+    data_files,
     exercises_of,
     find_lesson,
     is_own,
+    shown,
 )
 from polytutor_autograder.course.amendments import (
     Amendment,
@@ -26,6 +28,7 @@ from polytutor_autograder.course.amendments import (
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.edits import numbers_in
 from polytutor_autograder.gradebook import Gradebook, Result, turn_at
+from polytutor_autograder.gradebook.result import dropped_cells
 from polytutor_autograder.gradebook.tables import open_tables
 
 
@@ -49,38 +52,30 @@ def amend(
         with tables.transaction(keep=not dry_run):
             book = Gradebook(replace(assignment, amendments=amendments), tables)
             before = book.results()
-            if (drop := waiver(history)) and drop.kind == "drop":
-                tables.set_points(item.grade_id, drop.points)  # until the new history drops it
             if amendment:
-                amendment = _checked(book, item, amendment)
+                _check(book, item, amendment)
                 history = (*history, amendment)
             elif history:
                 *history, amendment = history
             else:
                 raise InputError(f"{item.slug} has no amendment to undo.")
+            if item.grade_id in dropped_cells(book.assignment):
+                # The new gradebook takes these away again if the exercise stays dropped.
+                tables.set_points(item.grade_id, assignment.released_points[item.grade_id])
             amendments = amendments | {item.slug: history}
             after = Gradebook(replace(assignment, amendments=amendments), tables).results()
-            # The gradebook is mended from the file if a kill comes between the two. Only the
-            # points of a dropped exercise could be lost, so those reach the file first.
-            if not dry_run and amendment.kind == "drop" and waiver(history) is amendment:
+            # Inside the transaction, so that marks never change unless the file has.
+            if not dry_run:
                 write_amendments(path, amendments)
-        if not dry_run:
-            write_amendments(path, amendments)
     return Effect(amendment, before, after)
 
 
-def _checked(book: Gradebook, item: Item, amendment: Amendment) -> Amendment:
+def _check(book: Gradebook, item: Item, amendment: Amendment) -> None:
     history = book.assignment.amendments.get(item.slug, ())
-    latest, points = waiver(history), book.points[item.slug]
-    if (latest and latest.kind == amendment.kind) or (
-        amendment.kind == "accept" and amendment in history
-    ):
+    if amendment == waiver(history) or (amendment.kind == "accept" and amendment in history):
         raise InputError(f"{item.slug} has that amendment already. --undo takes the latest back.")
-    if amendment.kind != "drop":
-        return amendment
-    if points == book.max_score:
+    if amendment.kind == "drop" and book.points[item.slug] == book.max_score:
         raise InputError(f"Dropping {item.slug} would leave no points. Try --full-marks.")
-    return replace(amendment, points=points)
 
 
 def find_item(assignment: Assignment, text: str) -> Item:
@@ -168,9 +163,8 @@ def has_new_answers(assignment: Assignment, item: Item) -> bool:
         (corrected,) = corrected_bank(assignment, replace(item, bank=item.bank[:1]))
     except InputError:
         return False
-    return [p.key.to_data() for p in corrected.parts] != [
-        p.key.to_data() for p in item.bank[0].parts
-    ]
+    pairs = zip(corrected.parts, item.bank[0].parts, strict=True)
+    return not item.written and any(new.key.text != old.key.text for new, old in pairs)
 
 
 def corrected_bank(assignment: Assignment, item: Item) -> tuple[Question, ...]:
@@ -180,6 +174,10 @@ def corrected_bank(assignment: Assignment, item: Item) -> tuple[Question, ...]:
     exercise = next((each for each in exercises_of(lesson) if each.slug == item.slug), None)
     if exercise is None:
         raise InputError(f"The lesson {lesson.slug} no longer has the exercise {item.slug}.")
+    for name, path in data_files(lesson, shown(item.bank)).items():
+        released = course.release(assignment.name) / name
+        if not released.is_file() or released.read_bytes() != path.read_bytes():
+            raise InputError(f"Students worked with {released}, and {path} differs. Put it back.")
     bank = []
     with chdir(lesson.folder):
         for place, asked in enumerate(item.bank):

@@ -112,6 +112,10 @@ def _check_free(course: Course, name: str, again: bool) -> None:
             f"  To move its deadline: polytutor-course assign {name} --due WHEN\n"
             "  To set it again in a new term: polytutor-course init NEW-FOLDER --from ."
         )
+    if others := [
+        path for path in notebooks if path.stem != name and path.is_relative_to(course.source(name))
+    ]:
+        raise InputError(f"{others[0]} would be released too. Move it out of that folder.")
     if ours and not again:
         raise InputError(
             f"{name} exists already, and this could change it. Choose another name, "

@@ -58,20 +58,24 @@ def new_term(old: Course, root: Path, colab: str | None = None) -> list[Assignme
     if root.exists() and any(root.iterdir()):
         raise InputError(f"{root} is in use. Give a new folder, so that two terms are not mixed.")
     root.mkdir(parents=True, exist_ok=True)
-    for name in (SETTINGS_FILE, CONFIG_FILE):
-        shutil.copyfile(old.root / name, root / name)
-    course = Course(root)
-    if not all(p.is_relative_to(course.root) for p in (course.db_path, course.source("any"))):
-        for name in (SETTINGS_FILE, CONFIG_FILE):
-            (root / name).unlink()
-        raise InputError(
-            f"{old.root / CONFIG_FILE} names folders outside the course, which two terms would "
-            "share. Make the new course with plain `init`, and copy lessons/ into it."
-        )
-    if old.lessons.is_dir():
-        shutil.copytree(old.lessons, course.lessons)
-    course = _with_colab(init_course(root), colab) if colab else init_course(root)
-    return [_assigned_again(old.assignment(name), course) for name in old.assigned]
+    try:
+        shutil.copyfile(old.root / SETTINGS_FILE, root / SETTINGS_FILE)
+        # Under the old id, nbgrader's exchange would collect the old term's work again.
+        config = (old.root / CONFIG_FILE).read_bytes() + b"\n" + _id_line(root).encode()
+        (root / CONFIG_FILE).write_bytes(config)
+        course = Course(root)
+        if not all(p.is_relative_to(course.root) for p in (course.db_path, course.source("any"))):
+            raise InputError(
+                f"{old.root / CONFIG_FILE} names folders outside the course, which two terms would "
+                "share. Make the new course with plain `init`, and copy lessons/ into it."
+            )
+        if old.lessons.is_dir():
+            shutil.copytree(old.lessons, course.lessons)
+        course = _with_colab(init_course(root), colab) if colab else init_course(root)
+        return [_assigned_again(old.assignment(name), course) for name in old.assigned]
+    except BaseException:
+        shutil.rmtree(root, ignore_errors=True)
+        raise
 
 
 def _assigned_again(old: Assignment, course: Course) -> Assignment:
@@ -137,8 +141,12 @@ def _write_config(path: Path) -> None:
     existing = path.read_bytes() if path.exists() else b""
     if b"polytutor_autograder.plugins" in existing:
         return
-    course_id = re.sub(r"[^\w-]+", "-", path.parent.name).strip("-") or "course"
-    start = f'c = get_config()\n\nc.CourseDirectory.course_id = "{course_id}"\n'
+    start = f"c = get_config()\n\n{_id_line(path.parent)}"
     has_stub = re.search(rb"(?m)^\s*c\.ClearSolutions\.code_stub", existing)
     with path.open("a", encoding="utf-8") as file:
         file.write(("\n" if existing else start) + ("" if has_stub else _STUB) + _PLUG_IN)
+
+
+def _id_line(root: Path) -> str:
+    course_id = re.sub(r"[^\w-]+", "-", root.resolve().name).strip("-") or "course"
+    return f'c.CourseDirectory.course_id = "{course_id}"\n'

@@ -79,7 +79,7 @@ def _may_hold_solutions(path: Path, name: str) -> bool:
     if path.suffix.lower() in _UNREADABLE:
         # An export or archive has the notebook's name, with at most a word such as "copy" added.
         words = re.findall(r"[^\W\d_]+", path.name.lower().replace(name.lower(), " ", 1))[:-1]
-        telling = re.search(r"solution|answer|key", path.stem, re.IGNORECASE)
+        telling = {"solution", "solutions", "answers", "key"} & {*words}
         plain = name.lower() in path.name.lower() and {*words} <= {"copy", "of", "ipynb", "tar"}
         return bool(telling or plain)
     if zipfile.is_zipfile(path):
@@ -97,7 +97,7 @@ def _default_release(course: Course, name: str, source: Notebook) -> Notebook | 
     settings = (f"{section}.{key}" for section, keys in config.items() for key in keys)
     if not all(each.startswith(_UNRELATED) or _FOLLOWED.fullmatch(each) for each in settings):
         return None
-    if not _code_stub(course) or len([*course.source(name).glob("*.ipynb")]) > 1:
+    if not _code_stub(course):
         return None
     cells = []
     for cell in source["cells"]:

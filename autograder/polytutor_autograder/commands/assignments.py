@@ -115,7 +115,10 @@ def _print_what_would_change_it(assignment: Assignment) -> None:
             )
     for warning in warnings_about_edits(assignment):
         print(warning)
-    print("For a new term's numbers, run: polytutor-course init NEW-FOLDER --from .")
+    print(
+        "For a new term's numbers, add --replace if no student has it yet, or start a course: "
+        "polytutor-course init NEW-FOLDER --from ."
+    )
 
 
 def _print_exercises(assignment: Assignment) -> None:

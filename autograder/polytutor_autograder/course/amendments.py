@@ -16,7 +16,7 @@ class Amendment:
     """One use of `amend`; each kind fills only its own fields."""
 
     kind: Kind
-    bank: Sequence[dict[str, Any]] = field(default=(), repr=False)
+    bank: list[dict[str, Any]] = field(default_factory=list, repr=False)
     """rekey: the same draws with corrected keys, as `Question.to_data` writes them."""
     part: str = ""
     """accept: the variable that has another right answer."""
@@ -24,8 +24,6 @@ class Amendment:
     """accept: that answer's key, as `Key.to_data` writes it."""
     mistake: str = ""
     """accept: in place of a key, the mistake that is no longer one."""
-    points: float = 0
-    """drop: what the exercise was worth."""
 
 
 History = Sequence[Amendment]

@@ -85,6 +85,12 @@ class Assignment:
         """The released notebook, which holds no key; it refuses edits that make our keys wrong."""
         return checked_release(self)
 
+    @property
+    def released_points(self) -> dict[str, float]:
+        """What the released notebook makes each graded cell worth, by grade id."""
+        cells = (cell["metadata"].get("nbgrader", {}) for cell in self.master["cells"])
+        return {cell["grade_id"]: float(cell["points"]) for cell in cells if "points" in cell}
+
     @cached_property
     def release_version(self) -> str:
         """A digest of the released code and data files, on which students' answers depend."""

@@ -226,7 +226,12 @@ class Gradebook:
         assignment = self.assignment
         old, findings = regraded or (stored := _findings(rows), stored)
         attempts = self._ledger.get(student, []) if handed_in or findings else []
-        due = own_deadline(self.due, rows.extension, attempts)
+        # A group has as long as any of its members.
+        members = (
+            self.tables.read(attempts[-1].members) if attempts and attempts[-1].members else {}
+        )
+        extension = max(each.extension for each in (rows, *members.values()))
+        due = own_deadline(self.due, extension, attempts)
         flags, notes = import_remarks(assignment, student, attempts, due, rows.timestamp, findings)
         if findings:
             findings = self._rejudge(student, findings)

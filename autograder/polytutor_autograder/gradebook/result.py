@@ -110,7 +110,7 @@ class ExerciseResult:
         """What a marker's sheet last entered, unless Formgrader has changed the mark since."""
         entered, manual = self.grade.entered, self.grade.manual
         if entered is None or entered.share is None or manual is None:
-            return entered if manual is None else None
+            return entered if entered and (entered.share, manual) == (None, None) else None
         return entered if abs(entered.share * self.max_score - manual) < 1e-9 else None
 
     @property
@@ -158,9 +158,7 @@ class Result:
     def of(cls, assignment: Assignment, student: str, findings: Findings) -> Self:
         """The result of one submission by itself, where there is no gradebook."""
         findings = Rejudge(assignment)(student, findings)
-        cells = (cell["metadata"].get("nbgrader", {}) for cell in assignment.master["cells"])
-        points = {cell["grade_id"]: float(cell["points"]) for cell in cells if "points" in cell}
-        points |= dict.fromkeys(dropped_cells(assignment), 0.0)
+        points = assignment.released_points | dict.fromkeys(dropped_cells(assignment), 0.0)
         answers = {item.grade_id: findings.answers.get(item.slug) for item in assignment.items}
         waiting = {cell for cell in points if not (a := answers.get(cell)) or a.credit is None}
         grades = {cell: Grade(pending=cell in waiting) for cell in points if findings.answers}
