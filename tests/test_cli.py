@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -47,6 +48,9 @@ def test_start_twice_loses_no_work(tmp_path):
         (["check", "notes.pdf"], "not a Jupyter notebook"),
         (["check", "other.ipynb"], "not a polytutor lesson"),
         (["start", "notes.pdf"], "is a file"),
+        (["progress", "absent"], "no folder absent"),
+        (["case", "wages"], "no case paper 'wages'"),
+        (["print", "pay", "effects"], "whole and alone"),
     ],
 )
 def test_bad_input_gets_one_line(tmp_path, arguments, cause):
@@ -115,3 +119,41 @@ def test_an_exam_is_marked_on_its_own_numbers_and_names_topics(tmp_path):
     report = polytutor("check", "exam_1.ipynb", cwd=tmp_path).stdout
     assert "1 of 11 marks" in report
     assert "02_effects.ipynb: A formula for every step" in report
+
+
+def test_commands_run_beside_the_workbook_find_it(tmp_path):
+    polytutor("start", "--no-lab", cwd=tmp_path)
+    folder = tmp_path / "workbook"
+    script = 'import polytutor as pt; pt.workbook(2).check("2.1", 0.35)'
+    subprocess.run([sys.executable, "-c", script], cwd=folder, check=True, capture_output=True)
+    assert "Carry on with lesson 2" in polytutor("progress", cwd=tmp_path).stdout
+    standing = json.loads(polytutor("progress", folder, "--json", cwd=ROOT).stdout)
+    assert {"id": "one-unit-change", "attempts": 1, "unaided": True} in standing["exercises"]
+    [skill] = [skill for skill in standing["skills"] if skill["level"] != "new"]
+    assert (skill["id"], skill["level"], skill["due"]) == ("changes", "learning", False)
+
+    polytutor("case", cwd=tmp_path), polytutor("case", cwd=tmp_path)
+    cases = sorted(path.name for path in folder.glob("case*"))
+    assert cases == ["case_fleet_1.ipynb", "case_pay_1.ipynb"]
+    assert "0 of 2 marks (not started)" in polytutor("check", cases[0], cwd=tmp_path).stdout
+
+
+def test_check_totals_a_folder_and_leaves_out_a_cell_that_hangs(tmp_path):
+    for name, extra in [("a", "%matplotlib inline"), ("b", "while True: pass")]:
+        source = 'import polytutor as pt; wb = pt.workbook("effects")'
+        cells = [code("a", source), code("b", extra), code("c", 'wb.check("2.1", 0.35)')]
+        (tmp_path / f"{name}.ipynb").write_text(file_text(notebook(cells)), encoding="utf-8")
+    printed = polytutor("check", ".", "--timeout", 4, cwd=tmp_path).stdout
+    assert "2.1 One more point (1 of 1)\n  ✓ Correct. Read as `0.35`." in printed
+    assert "Code cell 2 ran over 4 s" in printed
+    assert printed.endswith("Total: 2 of 22 marks\n")
+
+
+def test_print_writes_versions_that_ask_the_same_with_other_numbers(tmp_path):
+    polytutor("print", 1, 2, "--versions", 2, "--seed", 1, cwd=tmp_path)
+    first, second = ((tmp_path / f"printed_1/paper-{v}.html").read_text("utf-8") for v in "AB")
+    headings = re.compile(r"<h2.*?</h2>")
+    assert len(headings.findall(first)) >= 12
+    assert headings.findall(first) == headings.findall(second)
+    assert "plt." not in first
+    assert (tmp_path / "printed_1/key-B.html").exists()

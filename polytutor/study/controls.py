@@ -15,7 +15,7 @@ from polytutor.editions.practice import needs_code
 from polytutor.study.feedback import card
 from polytutor.study.overview import standing_note, unsaved_note
 from polytutor.study.posed import Posed, checklist, checklist_text, model_answer, verdicts_text
-from polytutor.study.widgets import Column, Page, button, later, row, show_widget
+from polytutor.study.widgets import Page, Stack, button, later, row, show_widget
 
 _PLACEHOLDERS = {
     "number": "a number, or a sum such as 2.5 * 4 - 1",
@@ -57,9 +57,9 @@ class Help:
 
 def show_help(posed: Posed) -> None:
     """Show Hint, Solution and New numbers, under a verdict."""
-    help_, place = Help(posed), Column()
+    help_, place = Help(posed), Stack()
     again = button("New numbers", lambda: place.replace(Drill(more_like(posed))))
-    show_widget(Column(row(*help_.buttons, again), help_.page, place))
+    show_widget(Stack(row(*help_.buttons, again), help_.page, place))
 
 
 def show_checklist(posed: Posed) -> None:
@@ -71,7 +71,7 @@ def show_checklist(posed: Posed) -> None:
     replace_still = show_widget(checklist_to_tick(posed, lambda: replace_still(still())), still())
 
 
-def checklist_to_tick(posed: Posed, on_tick: Callable[[], object] = lambda: None) -> Column:
+def checklist_to_tick(posed: Posed, on_tick: Callable[[], object] = lambda: None) -> Stack:
     """A box for each point of a written question's checklist; the ticks are remembered."""
     points = checklist(posed.question)
     boxes = [ipywidgets.Checkbox(point in posed.ticked, indent=False) for point in points]
@@ -87,7 +87,7 @@ def checklist_to_tick(posed: Posed, on_tick: Callable[[], object] = lambda: None
     tally = Page(heading())
     for box in boxes:
         box.observe(tick, "value")
-    return Column(tally, *(row(box, Page(p)) for p, box in zip(points, boxes, strict=True)))
+    return Stack(tally, *(row(box, Page(p)) for p, box in zip(points, boxes, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def more_like(posed: Posed) -> Iterator[Turn]:
         yield Turn(Posed.fresh(posed.learner, posed.place), "New numbers")
 
 
-class Drill(Column):
+class Drill(Stack):
     """Questions one at a time, and `on_end` once they run out."""
 
     def __init__(self, turns: Iterator[Turn], on_end: Callable[[], object] | None = None) -> None:
@@ -125,7 +125,7 @@ class Drill(Column):
             self.replace(Page(card("That was the last of them.")))
 
 
-class QuestionView(Column):
+class QuestionView(Stack):
     """One question with boxes to type in or options to press, its diagnosis, help and Next."""
 
     def __init__(self, turn: Turn, on_next: Callable[[], object]) -> None:
@@ -134,7 +134,7 @@ class QuestionView(Column):
         self._readers: dict[str, Callable[[], Any]] = {}
         self._boxes: list[ipywidgets.Text] = []
         self._entered = False
-        self._verdict, self._marking = Page(), Column()
+        self._verdict, self._marking = Page(), Stack()
         self._next = button("I don't know" if turn.on_pass else "Next", self._leave)
 
         in_cell = needs_code(question)
@@ -208,7 +208,9 @@ class QuestionView(Column):
         posed, question = self._posed, self._posed.question
         answers = {name: read() for name, read in self._readers.items()}
         captured = question.capture(answers)
-        marks = question.mark(captured, "\n".join(box.value for box in self._boxes))
+        # In a box a caret is a power, and must not be diagnosed as Python's XOR.
+        source = "\n".join(f"{name} = {answer}" for name, answer in answers.items())
+        marks = question.mark(captured, source.replace("^", "**"))
         posed.remember(captured, marks)
         lines = [verdicts_text(marks.verdicts)]
         if marks.status == "unmarked":

@@ -86,11 +86,13 @@ class Entry:
 
     def is_checked_in(self, cell: RunningCell) -> bool:
         """Whether a cell's code calls for a check of this exercise."""
-        return bool(re.search(rf"""\.check\(["']{self.question.slug}["']""", cell.source))
+        names = re.findall(r"""\.check\(["']([^"']+)""", cell.source)
+        return self.question.slug in names or self.number in names
 
     def fail(self, error: BaseException, cell: RunningCell) -> None:
         """Note that a cell which was to check this exercise ended in an error before it could."""
-        if cell is not self.last_cell and (self.is_own(cell) or self.captured is None):
+        stands_in = self.captured is None and "seed=" not in cell.source
+        if cell is not self.last_cell and (self.is_own(cell) or stands_in):
             self.captured, self.marks = {}, self.question.judge({})
             self.error = type(error).__name__
 

@@ -17,7 +17,7 @@ from polytutor.study import overview
 from polytutor.study.feedback import Note, card, plain, print_safely, stylesheet
 from polytutor.study.new_papers import write_case, write_exam
 from polytutor.study.warming import warm_up
-from polytutor.study.widgets import Column, Page, button, later, row, show_widget
+from polytutor.study.widgets import Page, Stack, button, later, row, show_widget
 from polytutor.tutor import planning, record
 from polytutor.tutor.learner import Learner, learner_here
 from polytutor.tutor.skills import SKILLS, exercises_named, lesson_of
@@ -46,7 +46,7 @@ class Home:
 
     def __init__(self, learner: Learner) -> None:
         self._learner = learner
-        self._body = Column(*self._front())
+        self._body = Stack(*self._front())
         self._replace_still = show_widget(self._body, self._still())
         Home._newest = self
         self._watch()

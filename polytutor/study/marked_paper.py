@@ -8,7 +8,7 @@ from polytutor.study.entry import Entry
 from polytutor.study.feedback import card
 from polytutor.study.places import home_link
 from polytutor.study.posed import Posed
-from polytutor.study.widgets import Column, Page, button, row, show_widget
+from polytutor.study.widgets import Page, Stack, button, row, show_widget
 
 
 class MarkedPaper:
@@ -20,7 +20,7 @@ class MarkedPaper:
         self._entries, self._hand_in = entries, hand_in
         self._total = Page()
         advice = "Marking shows the answers, and only cells that you have run count."
-        self._body = Column(
+        self._body = Stack(
             Page(card(f"{summary} {advice}")), row(button("Mark my paper", self.mark, primary=True))
         )
         still = card(f"{summary} To mark the paper, choose *Run > Run All Cells*.")
@@ -29,7 +29,7 @@ class MarkedPaper:
     def mark(self) -> str:
         """Show the marks, and return them as Markdown."""
         self._hand_in()
-        self._total, retry = Page(), Column()
+        self._total, retry = Page(), Stack()
         parts = [self._total]
         for entry in self._entries:
             parts.append(Page(reports.marked_question(entry)))

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import secrets
+import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -17,7 +18,7 @@ from polytutor.study.places import Place
 from polytutor.tutor.learner import Learner, QuestionHistory
 from polytutor.tutor.record import Event
 
-MOST_DRAWS = 8  # in search of a question that suits
+MOST_DRAWS, SEARCH_SECONDS = 30, 0.03  # for a question that suits, while a click waits
 # How often a guess is taken to be right: at a small whole number, and at anything else typed.
 SMALL_NUMBER_CHANCE, TYPED_CHANCE = 0.1, 0.02
 
@@ -50,9 +51,10 @@ class Posed:
         prefix: str = "",
     ) -> Self:
         """A question that has not been asked before: one that `suits`, if a few draws find one."""
+        deadline = time.thread_time() + SEARCH_SECONDS
         for _ in range(MOST_DRAWS):
             posed = cls.draw(learner, place, prefix + secrets.token_hex(4))
-            if suits(posed.question):
+            if suits(posed.question) or time.thread_time() > deadline:
                 break
         return posed
 

@@ -60,7 +60,10 @@ def practice_turns(learner: Learner, among: Sequence[str] = ()) -> Iterator[Turn
 
 
 def _gives_room_for(mistakes: Collection[str], question: Question) -> bool:
-    """Whether one of the mistakes, if there are any, would give a wrong answer here."""
+    """Whether one of the mistakes, if there are any, is known to give a wrong answer here.
+
+    A slip such as a lost sign is never listed, and shows in whichever question the search ends on.
+    """
     possible = {mistake.name for part in question.parts for mistake in part.mistakes}
     return not mistakes or not possible.isdisjoint(mistakes)
 

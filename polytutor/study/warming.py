@@ -1,5 +1,6 @@
 """Loading the lessons and their libraries while the student reads, so that no click waits."""
 
+import gc
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -27,6 +28,9 @@ def _steps() -> Iterator[object]:
     yield from map(import_module, _MODULES)
     from polytutor.checking.vetting import draw
 
-    for lesson in map(lessons.load, lessons.SLUGS):
-        for exercise in lesson.exercises:
-            yield draw(exercise, "warm")
+    for seed in ("one", "two"):  # a draw compiles only the wording that it happens to use
+        for lesson in map(lessons.load, lessons.SLUGS):
+            for exercise in lesson.exercises:
+                yield draw(exercise, seed)
+        # All this lasts as long as the kernel, and a search of it for garbage would stall a click.
+        gc.freeze()

@@ -38,13 +38,13 @@ def row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
     return ipywidgets.HBox(children, _dom_classes=["pt-row"])
 
 
-class Column(ipywidgets.VBox):
+class Stack(ipywidgets.VBox):
     """Widgets one above another."""
 
     children: tuple[ipywidgets.Widget, ...]
 
     def __init__(self, *children: ipywidgets.Widget) -> None:
-        super().__init__(children, _dom_classes=["pt-column"])
+        super().__init__(children, _dom_classes=["pt-stack"])
 
     def replace(self, *children: ipywidgets.Widget) -> None:
         """Show these instead, and free those that were shown."""
@@ -63,7 +63,7 @@ def _close(widget: ipywidgets.Widget) -> None:
 def show_widget(widget: ipywidgets.Widget, still: str = "") -> Callable[[str], None]:
     """Show a widget, and Markdown for when it has no kernel; the result replaces that Markdown."""
     styles = "".join(map(stylesheet, ["cards", "controls"]))
-    styled = Column(widget, ipywidgets.HTML(styles, layout={"display": "none"}))
+    styled = Stack(widget, ipywidgets.HTML(styles, layout={"display": "none"}))
     replace_still = show_live(styled, bundle(still))
     return lambda text: replace_still(bundle(text))
 

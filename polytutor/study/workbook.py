@@ -158,9 +158,12 @@ class Workbook:
     ) -> Feedback:
         """Respond to a check typed after `again` that misses, and may be meant for the lesson."""
         captured, marks = _mark(entry.question, answers, named)
-        if marks.status == "correct":
+        if marks.status == "correct" and entry.marks.status != "correct":
             entry.keep(captured, marks, running_cell())
-            entry.own.remember(captured, marks)
+            return self._respond(
+                entry.own, captured, marks, "That is for the notebook's own numbers."
+            )
+        if marks.status == "correct":
             text = "✗ **Not yet.** That answers the notebook's own numbers, not the new ones."
             verdicts = dict.fromkeys(marks.verdicts, Verdict("wrong"))
             return Feedback(show(text, "wrong").text, "wrong", Fraction(0), verdicts)

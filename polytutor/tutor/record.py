@@ -6,7 +6,7 @@ or whose `format` is another, is passed over and left in place.
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
@@ -90,33 +90,39 @@ _VALID = {
 class Record:
     """The events of one workbook folder, which other kernels may be adding to.
 
-    With no folder, or when the file cannot be written, events last as long as the kernel.
+    With no folder, and for as long as the file cannot be written, events are held in memory.
     """
 
     def __init__(self, folder: Path | None) -> None:
         self._path = None if folder is None else folder / FILE
         self._bytes_read = 0
-        self._unsaved: list[Event] = []
+        self._unread: list[Event] = []
+        self._unsaved: list[bytes] = []
+        self._own_lines: set[bytes] = set()
         self.problem = ""
         """Why the last event could not be saved, if it could not."""
 
     def add(self, event: Event) -> None:
-        """Keep an event."""
-        if self._path and os.environ.get(SWITCH) != "off":
-            try:
-                _append(self._path, event.to_line())
-            except OSError as error:
-                self.problem = error.strerror or "another program is holding the file"
-            else:
-                self.problem = ""
-                return
-        self._unsaved.append(event)
+        """Keep an event, and save it with any that could not be saved before."""
+        self._unread.append(event)
+        if not self._path or os.environ.get(SWITCH) == "off":
+            return
+        self._unsaved.append(line := event.to_line())
+        self._own_lines.add(line)
+        try:
+            _append(self._path, b"\n".join(self._unsaved))
+        except OSError as error:
+            self.problem = error.strerror or "another program is holding the file"
+        else:
+            self._unsaved, self.problem = [], ""
 
-    def new_events(self) -> Iterator[Event]:
-        """The events added, here or by another kernel, since this was last called."""
-        yield from filter(None, map(Event.from_line, self._new_lines()))
-        while self._unsaved:
-            yield self._unsaved.pop(0)
+    def new_events(self) -> list[Event]:
+        """The events added, by another kernel or here, since this was last called."""
+        theirs = (
+            Event.from_line(line) for line in self._new_lines() if line not in self._own_lines
+        )
+        events, self._unread = [*filter(None, theirs), *self._unread], []
+        return events
 
     def _new_lines(self) -> list[bytes]:
         if not self._path:

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -37,21 +38,28 @@ def installed(tmp_path_factory):
 
 @pytest.fixture
 def lab(installed, tmp_path):
-    """The link that `polytutor start` prints, while it serves a new workbook folder."""
+    """A context in which `polytutor start` serves one workbook folder; it gives the printed link."""
     private = {name: str(tmp_path / name) for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")}
     environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"} | private
-    server = subprocess.Popen(
-        [installed / "polytutor", "start", "mes leçons"],
-        cwd=tmp_path,
-        env=environment | {"BROWSER": "true"},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    )
-    links = (re.search(r"http://127\.0\.0\.1:\d+/\S*token=\w{32,}", line) for line in server.stdout)
-    try:
-        yield next(filter(None, links))[0]
-    finally:
-        server.terminate()
-        server.communicate(timeout=60)
+    # As after `.venv/bin/polytutor start`, the command is not on PATH.
+    environment |= {"BROWSER": "true", "PATH": os.defpath, "SHELL": "/bin/sh"}
+
+    @contextmanager
+    def serving():
+        server = subprocess.Popen(
+            [installed / "polytutor", "start", "mes leçons"],
+            cwd=tmp_path,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        link = re.compile(r"http://127\.0\.0\.1:\d+/\S*token=\w{32,}")
+        try:
+            yield next(filter(None, map(link.search, server.stdout)))[0]
+        finally:
+            server.terminate()
+            server.communicate(timeout=60)
+
+    return serving

@@ -2,16 +2,14 @@
 
 import os
 import subprocess
-import sys
 
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
 
 class Kernel:
-    def __init__(self, folder, python=sys.executable):
+    def __init__(self, folder):
         self._manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-        self._manager.kernel_spec.argv[0] = python
         environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
         self._manager.start_kernel(cwd=str(folder), env=environment, stderr=subprocess.DEVNULL)
         self._client = self._manager.client()
@@ -81,6 +79,6 @@ class Kernel:
                 shown.append(content["data"]["text/plain"])
             elif kind in ("stream", "error"):
                 shown.append(content.get("text") or f"{content['ename']}: {content['evalue']}")
-            elif content.get("execution_state") == "idle":
-                if message["parent_header"].get("msg_id") == sent:
-                    return "\n".join(shown)
+            idle = content.get("execution_state") == "idle"
+            if idle and message["parent_header"].get("msg_id") == sent:
+                return "\n".join(shown)

@@ -1,4 +1,7 @@
-import re
+import os
+import shutil
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -8,7 +11,8 @@ import polytutor as pt
 from polytutor import lessons
 from polytutor.checking import Number
 from polytutor.checking.exercise import Exercise
-from polytutor.checking.question import run_source
+from polytutor.checking.vetting import draw
+from polytutor.editions.practice import practice
 
 
 @pytest.fixture
@@ -88,10 +92,10 @@ def test_hints_come_one_at_a_time_and_end_at_the_solution(wb):
 
 def test_again_checks_new_numbers_and_keeps_the_marks_already_won(wb):
     wb.check("one-unit-change", 0.35)
-    starter = re.search(r"```python\n(.*)\n\ngain", wb.again("one-unit-change").text, re.S)[1]
-    b1, b2, x = map(run_source(starter).get, ["b1", "b2", "x"])
+    wb.again("one-unit-change")
+    [part] = draw(lessons.load("effects").exercises[0], "round 1 0").parts
     assert "own numbers, not the new ones" in wb.check("one-unit-change", 0.35).text
-    assert wb.check("one-unit-change", b1 + b2 * (2 * x + 1)).status == "correct"
+    assert wb.check("one-unit-change", part.key.text).status == "correct"
     wb.check("one-unit-change", 99)
     assert "**1 of 11 marks.**" in wb.progress().text
     assert "solved with new numbers: 1" in wb.progress().text
@@ -143,3 +147,56 @@ def test_a_part_worked_from_an_answer_rounded_as_asked_earns_its_marks():
     question = exercise.pose()
     for answer, score in [(330, 2), (333.3, 2), (340, 1)]:
         assert question.mark({"third": 0.33, "scaled": answer}).score == score
+
+
+def test_an_exercise_may_be_named_by_its_printed_number(wb):
+    assert wb.check("2.1", 0.35).status == "correct"
+    assert wb.hint(2.4).text.startswith("**Hint 1 of 2.** Differentiate")
+    with pytest.raises(ValueError, match=r"It has: 2\.1 one-unit-change, 2\.2 "):
+        wb.solution("3.1")
+
+
+def test_text_that_gives_the_answer_away_waits_for_it(wb):
+    afterword = lessons.load("effects").afterword("one-unit-change")
+    assert afterword not in wb.check("2.1", 0.4).text
+    assert afterword in wb.check("2.1", 0.35).text
+    assert afterword in wb.solution("2.1").text
+    wb.again("2.1")
+    assert afterword not in wb.solution("2.1").text
+
+
+def test_a_released_notebook_keeps_its_total_though_the_lesson_has_grown():
+    slugs = lessons.load("glm").exercise_slugs
+    released, current = pt.workbook("glm"), pt.workbook("glm", exercises=len(slugs))
+    assert [row["id"] for row in released.results({})] == slugs[:7]
+    assert current.results({})[-1]["id"] == "allow-for-overdispersion"
+    released.check("allow-for-overdispersion", ...)
+    assert released.results({}) == current.results({})
+
+
+def test_an_instructors_own_lesson_can_be_worked(tmp_path, monkeypatch):
+    folder = shutil.copytree(lessons.load("effects").folder, tmp_path / "lessons/braking")
+    monkeypatch.chdir(tmp_path)
+    sources = "\n".join(cell["source"] for cell in practice(lessons.load_folder(folder))["cells"])
+    assert 'pt.workbook("lessons/braking")' in sources
+    assert "Exercise 1: " in sources
+    wb = pt.workbook("lessons/braking")
+    assert wb.check(1, 0.35).status == "correct"
+    assert "seed=" in wb.again(1).text
+    assert "braking.ipynb#A-formula-for-every-step" in wb.report()
+
+
+def test_outside_jupyter_everything_is_plain_text_that_a_windows_pipe_can_take(tmp_path):
+    script = """import polytutor as pt
+wb = pt.workbook(2)
+wb.check("2.1", 0.35); wb.check("2.4", 7); wb.hint("2.4"); wb.solution("2.3"); wb.progress()
+pt.home(); pt.practice("effects"); pt.case("pay", 1).mark()"""
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True
+    )
+    assert done.stderr == b""
+    printed = done.stdout.decode("cp1252")
+    assert printed.startswith("+ Correct. Read as `0.35`.")
+    assert [mark for mark in ("<div", "<span", "**H", "](", "\\beta") if mark in printed] == []
+    assert list(tmp_path.iterdir()) == []
