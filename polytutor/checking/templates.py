@@ -25,8 +25,12 @@ def fill(template: str, values: Mapping[str, Any]) -> str:
     'from 0.1 to 0.3, or $x^{10}$'
     >>> fill("at <<-c>>", {"c": 3})
     'at -3'
+    >>> fill("It starts at\\n<<n>>. Go on.", {"n": 1})
+    'It starts at 1. Go on.'
     """
     text = _compiled(template).render(values) if "<" in template else cleandoc(template)
+    # A sentence that ends in the value 1, at the start of a line, would begin a numbered list.
+    text = re.sub(r"(?<=[^\s:])\n(?=1\. )", " ", text)
     # Maths stays on one line, or the `>` that quotes the next line would be typeset as a sign.
     return _CODE_OR_MATHS.sub(lambda m: m[1] or m[0].replace("\n", " "), text)
 
