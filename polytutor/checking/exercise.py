@@ -1,11 +1,11 @@
 """An exercise as its author writes it: a prompt, givens, and functions of the givens."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from string import ascii_uppercase as LETTERS
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from polytutor.checking import Choice, Expression, Key, Mistake, Number, Numbers, Range, Written
 from polytutor.checking.listing import listing
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Solution = Callable[..., Any]
 Givens = Mapping[str, Any]
+Item = TypeVar("Item")
 
 _FOLLOWS_THROUGH = (Number, Numbers, Range, Expression)
 _LEADS = {True: "You have left one out. ", False: "One of your picks does not belong. "}
@@ -135,8 +136,7 @@ class Task:
             name, picked = solution.__name__, _call(solution, values)
             shown = list(zip(LETTERS, options, strict=False))
             if "_shuffle" in values:
-                rng = Random(f"{values['_shuffle']} {name}")
-                shown.sort(key=lambda _: rng.random())
+                shown = shuffled(shown, Random(f"{values['_shuffle']} {name}"))
             letters = [LETTERS[i] for i, (written, _) in enumerate(shown) if written in picked]
             right = letters[0] if isinstance(picked, str) else letters
             working = fill(solution.__doc__ or "", values)
@@ -221,6 +221,11 @@ class Exercise(Task):
         visible = {name: value for name, value in givens.items() if not name.startswith("_")}
         setup = f"{assignments(visible)}\n{inspect.cleandoc(self.setup)}".strip()
         return self._posed(setup, run_source(setup, givens))
+
+
+def shuffled(items: Iterable[Item], rng: Random) -> list[Item]:
+    """The items in a random order that, unlike `Random.shuffle`'s, no new Python may change."""
+    return sorted(items, key=lambda _: rng.random())
 
 
 def worked_choice(

@@ -6,7 +6,15 @@ from random import Random
 from string import ascii_uppercase as LETTERS
 from typing import Any, NamedTuple
 
-from polytutor.checking.exercise import Exercise, Givens, Option, Task, Worked, worked_choice
+from polytutor.checking.exercise import (
+    Exercise,
+    Givens,
+    Option,
+    Task,
+    Worked,
+    shuffled,
+    worked_choice,
+)
 from polytutor.checking.question import Question, run_source
 from polytutor.checking.templates import as_shown, assignments, fill
 from polytutor.errors import InputError
@@ -43,11 +51,10 @@ class Variant(Task):
 
         def work(values: Givens) -> Worked:
             rng = Random(f"{values['_shuffle']} {name}")
-            # Only `random()` is certain to deal the same in every version of Python.
-            dealt = sorted(claims, key=lambda _: rng.random())[: 5 if pick_all else 4]
-            sought = rng.random() < 0.5
+            dealt = shuffled(claims, rng)[: 5 if pick_all else 4]
+            sought = rng.random() < 0.5  # whether the true ones are asked for
             count = 1 + int(rng.random() * (len(dealt) - 1)) if pick_all else 1
-            right = sorted(sorted(LETTERS[: len(dealt)], key=lambda _: rng.random())[:count])
+            right = sorted(shuffled(LETTERS[: len(dealt)], rng)[:count])
             options, reasons, objections = [], [], []
             for letter, claim in zip(LETTERS, dealt, strict=False):
                 holds = (letter in right) == sought
