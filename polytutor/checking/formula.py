@@ -125,6 +125,8 @@ class Formula(Key):
         try:
             pairs = [(design(bare, rows), settled) for rows, settled in examples]
         except ValueError:
+            if slips := slips_in(reading, read_formula(self.formula)):
+                return told_of(slips)
             if reading.response != read_formula(self.formula).response:
                 return _wrong(_WRONG_RESPONSE, "wrong-response")
             return _wrong(

@@ -16,6 +16,7 @@ _MISWRITTEN = [
     ("cube-as-triple", r"\^3| \* 3|3 \* ", "One term is tripled where it should be cubed."),
     ("shift-wrong-way", " [-+] ", "Inside one term, an addition and a subtraction are mixed up."),
     ("bracket-lost", r"[()]", "Inside one term, a pair of brackets is missing or misplaced."),
+    ("bracket-lost", r"\bc\(|\)", "Several values for one argument go inside `c(...)`."),
     ("wrong-exponent", r"\^[0-9]+", "One term has the wrong power."),
     ("step-skipped", r"log\(|\)", "One term has a log where it should not, or lacks one."),
     ("wrong-given", rf"{_NUMBER}(, {_NUMBER})*", "The numbers in one term are not the question's."),

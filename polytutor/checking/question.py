@@ -3,7 +3,7 @@
 import ast
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import takewhile
@@ -33,7 +33,6 @@ class Part:
     working: str
     uses: tuple[str, ...]
     """The earlier parts that `code` computes with, and that a wrong answer may follow from."""
-    options: Mapping[str, Any] = field(default_factory=dict)
 
     def to_data(self) -> dict[str, Any]:
         """The part as JSON."""
@@ -45,7 +44,10 @@ class Part:
         """The part that `to_data` wrote."""
         mistakes = tuple(Mistake(n, why, Key.from_data(key)) for n, why, key in data["mistakes"])
         key, uses = Key.from_data(data["key"]), tuple(data["uses"])
-        return replace(cls(**data), key=key, mistakes=mistakes, uses=uses)
+        known = {
+            field.name: data[field.name] for field in fields(cls)
+        }  # released parts hold one more
+        return replace(cls(**known), key=key, mistakes=mistakes, uses=uses)
 
 
 @dataclass(frozen=True)
@@ -198,8 +200,8 @@ class Question:
     def from_data(cls, data: dict[str, Any]) -> Self:
         """The question that `to_data` wrote."""
         parts = tuple(map(Part.from_data, data["parts"]))
-        fields: dict[str, Any] = data | {"hints": tuple(data["hints"]), "parts": parts}
-        return cls(**fields)
+        stored: dict[str, Any] = data | {"hints": tuple(data["hints"]), "parts": parts}
+        return cls(**stored)
 
 
 def _follows_from(wrong: list[Part]) -> str:

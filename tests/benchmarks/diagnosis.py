@@ -3,7 +3,8 @@
     python -m tests.benchmarks.diagnosis [SLIPS.jsonl] [--show]
 
 Each line of the file has an `exercise`, a student's `code`, its number of `slips` and `what` they
-are. Whether a name is truthful takes a reader: `--show` prints every message beside its slip.
+are. Only the first wrong part counts. Whether a name is truthful takes a reader: `--show` prints
+every message beside its slip.
 """
 
 import gc

@@ -103,7 +103,7 @@ class Derivation:
     def singles(self) -> Table:
         """The answers that one slip leads to."""
         found: list[tuple[Cause, np.ndarray | None]] = []
-        for tree in self._routes:
+        for tree in self.routes:
             steps = [each for each in self.solution.variables.values() if isinstance(each, Node)]
             steps = [
                 step for step in dict.fromkeys(steps) if step.operands and step.operation != "list"
@@ -117,7 +117,7 @@ class Derivation:
     def doubles(self) -> Table:
         """The answers that two of the likelier slips lead to."""
         found = [*self._rescaled()]
-        for tree in self._routes:
+        for tree in self.routes:
             slips = [
                 c.slips[0]
                 for c, _ in self._distinct
@@ -184,7 +184,7 @@ class Derivation:
         return tree and node("answer", tree)
 
     @cached_property
-    def _routes(self) -> list[Node]:
+    def routes(self) -> list[Node]:
         """The trees that do give the right answer."""
         trees = (node("answer", tree) for tree in self.target.trees(self.solution) if tree)
         rows = ((tree, self.target.row(tree)) for tree in dict.fromkeys(trees))
@@ -202,7 +202,7 @@ class Derivation:
         calculations = self.target.calculations
         on_arrays = any(isinstance(value, np.ndarray) for value in calculations[0].known.values())
         steps = len(tree.below) + 10
-        return MAX_STEPS // (steps * len(calculations) * (len(self._routes) or 1) * (1 + on_arrays))
+        return MAX_STEPS // (steps * len(calculations) * (len(self.routes) or 1) * (1 + on_arrays))
 
     @cached_property
     def _distinct(self) -> list[tuple[Cause, np.ndarray]]:
@@ -224,6 +224,9 @@ class Derivation:
             changes.append((slip, lambda row, factor=factor: row * factor))
         if self.problem.key.kind == "numbers":
             changes.append((Slip("reversed-order", COMMON, "list the values backwards"), np.flip))
+        for cause, row in zip(self.authored.causes, self.authored.rows, strict=True):
+            for words, change in ("square the result", np.square), ("take its root", np.sqrt):
+                yield Cause((*cause.slips, Slip("extra-step", OCCASIONAL, words))), change(row)
         likely = [each for each in self._distinct if each[0].rarity <= OCCASIONAL]
         for cause, row in [*zip(self.authored.causes, self.authored.rows, strict=True), *likely]:
             for slip, change in changes:

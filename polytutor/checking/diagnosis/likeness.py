@@ -16,7 +16,8 @@ BY_REPAIR = 0.7  # and of a slip that was found by undoing it in the student's c
 class Likeness:
     """Compares workings by their steps, and by what they give when the givens are changed."""
 
-    def __init__(self, calculation: Calculation, code: Node | None) -> None:
+    def __init__(self, calculation: Calculation, code: Node | None, solutions: list[Node]) -> None:
+        self.solutions = [Cause((), tree) for tree in solutions]
         self.calculation, self.code = calculation, code
         changed = {
             label: _changed(value, place)
@@ -47,7 +48,9 @@ class Likeness:
         if cause.tree is None:
             return NO_EVIDENCE
         if not cause.edits:
-            return BY_REPAIR
+            mended = any(self.always_agree(cause, solution) for solution in self.solutions)
+            # Any miscopied number is mended by the right given, which says little of the cause.
+            return 1 if mended and cause.slips[-1].name != "wrong-given" else BY_REPAIR
         if self.always_agree(cause, Cause((), code)):
             return 1
         with suppress(Exception):

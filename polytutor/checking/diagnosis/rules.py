@@ -71,11 +71,11 @@ def fits(rule: Rule, branch: Node, givens: Any) -> Branches | None:
 @cache
 def rules_for(operation: str, backwards: bool) -> list[Rule]:
     """The rules that may fit a branch that does this, in their order of precedence."""
-    shapes = {"answer": ["w"], "name": ["u"], "number": ["u"]}.get(operation, [operation, "a"])
+    shapes = {"answer": "w", "name": "ua", "number": "ua"}.get(operation) or [operation, "a"]
     return [
         rule
         for rule in (_backwards() if backwards else listed())
-        if (rule.before.label or rule.before.operation) in shapes
+        if (rule.before.label or rule.before.operation) in [*shapes]
         and _letters(rule.after) <= _letters(rule.before)
         and (backwards or rule.before.label != "a")
     ]

@@ -104,10 +104,10 @@ class Site:
         return False
 
     def _in_each_place(self, slip: Slip) -> Iterator[Slip]:
-        """A slip in one given or number; equal numbers in two places need not be one quantity."""
+        """A slip in one given or number; a 2 in two places need not be one quantity."""
         [(old, new)] = slip.edits.items()
         parents = self.parents[old]
-        if old.operation != "number":
+        if old.operation != "number" or old.label not in range(4):
             yield slip
             if len(parents) == 1:
                 return
@@ -188,18 +188,20 @@ class Site:
                     yield Slip("wrong-given", OCCASIONAL, words, {step: other})
 
     def _rounded(self) -> Iterator[Slip]:
-        calculation = self.calculations[0]
-        for branch in self.branches[2:]:
-            value = calculation.known.get(branch, self.givens.get(branch.label))
-            if not isinstance(value, float | np.ndarray) or _shape(value) is None:
-                continue
-            if np.size(value) > MAX_GIVENS or _has_places(value, 2):
-                continue
-            for places in range(1, 5):
-                if not _has_places(value, places) and np.all(abs(value) >= 0.5 * 10**-places):
-                    words = f"round a value to {places} decimal place{'s' * (places > 1)} too early"
-                    edits = {branch: node("round", branch, number(places))}
-                    yield Slip("rounded-too-early", OCCASIONAL + ONE_PLACE, words, edits)
+        """One value rounded on the way, or all the long numbers that the working starts from."""
+        known = self.calculations[0].known
+        values = {b: known.get(b, self.givens.get(b.label)) for b in self.branches[2:]}
+        long = {b: v for b, v in values.items() if _is_long(v)}
+        for places in range(1, 5):
+            words = f"round to {places} decimal place{'s' * (places > 1)} before the last step"
+            edits = {
+                branch: node("round", branch, number(places))
+                for branch, value in long.items()
+                if not _has_places(value, places) and np.all(abs(value) >= 0.5 * 10**-places)
+            }
+            givens = {old: new for old, new in edits.items() if not old.operands}
+            for chosen in [givens] * bool(givens) + [{old: new} for old, new in edits.items()]:
+                yield Slip("rounded-too-early", OCCASIONAL + ONE_PLACE, words, chosen)
 
 
 def _in_one_place(slip: Slip) -> Slip:
@@ -219,6 +221,11 @@ def _shape(value: Any) -> tuple[int, ...] | None:
     if isinstance(value, np.ndarray):
         return value.shape if value.dtype.kind in "if" else None
     return () if isinstance(value, int | float) else None
+
+
+def _is_long(value: Any) -> bool:
+    """Whether this is a few numbers with more decimals than one would copy by hand."""
+    return _shape(value) is not None and np.size(value) <= MAX_GIVENS and not _has_places(value, 2)
 
 
 def _has_places(value: Any, places: int) -> bool:

@@ -24,7 +24,7 @@ from polytutor.checking.diagnosis.derived import (
     derivation_of,
 )
 from polytutor.checking.diagnosis.likeness import Likeness
-from polytutor.checking.diagnosis.rules import COMMON, OCCASIONAL
+from polytutor.checking.diagnosis.rules import COMMON, OCCASIONAL, RARE
 from polytutor.checking.diagnosis.slips import ONE_PLACE, Site, Slip
 from polytutor.checking.diagnosis.trees import Node, edited
 from polytutor.checking.mistake_names import TOGETHER, is_case_of
@@ -42,6 +42,18 @@ CARET = Slip(
     0,
     "Your code has a `^`, which in Python is not a power but a different operation (XOR). "
     "Write powers with `**`.",
+    explained=True,
+)
+SAME_FACTOR = Slip(
+    "wrong-factor",
+    RARE,
+    "All of it is off by one and the same factor. Check what you multiply or divide by.",
+    explained=True,
+)
+SAME_AMOUNT = Slip(
+    "wrong-constant",
+    RARE,
+    "All of it is off by one and the same amount. Check the constant that you add or subtract.",
     explained=True,
 )
 
@@ -85,7 +97,7 @@ class Inquiry:
         rows = self.target.rows_given(self.reading)
         self.given = [row for row in rows if row.size == self.target.right.size]
         self.code = self._students_working()
-        self.likeness = Likeness(self.target.calculations[0], self.code)
+        self.likeness = Likeness(self.target.calculations[0], self.code, self.derivation.routes)
 
     def likeliest(self) -> list[Cause]:
         """The causes to tell the student of, which are none if the answer shows none."""
@@ -94,7 +106,7 @@ class Inquiry:
         causes = self._stated()
         if not causes:
             causes = self._derived(self.derivation.singles)
-            if not any(self.likeness.of(cause) >= ALIKE for cause in causes):
+            if not any(self.likeness.of(cause) == 1 for cause in causes):
                 causes += self._repairs_to(self.target.right)
         elif not self.target.by_entry:
             causes = causes[:1]  # Two slips that agree on a whole curve are one slip.
@@ -102,7 +114,7 @@ class Inquiry:
             causes += (cause for _, cause in self._giving(self.derivation.singles, in_part=False))
         if self.source and "^" not in self.source:
             causes = [cause for cause in causes if cause.slips[0].name != CARET.name]
-        return self._narrowed(causes or self._doubles())
+        return self._narrowed(causes or self._doubles() or self._uniform_errors())
 
     def instead_of_rounding(self, verdict: Verdict) -> Verdict:
         """The verdict on a rounded answer, which a slip may give exactly."""
@@ -172,6 +184,21 @@ class Inquiry:
             causes += self._repairs_to_mistakes()
         return [cause for cause in causes if cause.tree] or causes  # Working that we can see wins.
 
+    def _uniform_errors(self) -> list[Cause]:
+        """The last resort: every number is off by one factor, or by one amount."""
+        right = self.target.right
+        for given in self.given if len({*right.round(9)} - {0}) > 1 else ():
+            ratios, gaps = (given / right)[right != 0], given - right
+            if (
+                np.allclose(ratios, ratios[0], 1e-6, 0)
+                and ratios[0]
+                and not given[right == 0].any()
+            ):
+                return [Cause((SAME_FACTOR,))]
+            if np.allclose(gaps, gaps[0], 1e-6, 0):
+                return [Cause((SAME_AMOUNT,))]
+        return []
+
     @cached_property
     def _spoiled(self) -> np.ndarray:
         """Which of the answer's numbers are off."""
@@ -200,8 +227,8 @@ class Inquiry:
         as_round = round(9 * decade * 10.0**places)
         if not is_common:
             return len(named) <= CHANCE * as_round
-        if as_round == 9 and given.size == 1:  # One figure, and a whole one is anybody's guess.
-            return len(named) <= (places > 0)
+        if as_round == 9 and given.size == 1:  # One figure: 7 or 40 is anybody's guess.
+            return len(named) <= (0 if places in (0, -1) else 1 if places > 0 else 2)
         return len(named) <= max(CHANCE * as_round, COMMON_ALLOWED)
 
     @cached_property
@@ -223,7 +250,8 @@ class Inquiry:
             Cause((*cause.slips, *repair.slips), repair.tree)
             for cause, row in zip(authored.causes, authored.rows, strict=True)
             for repair in self._repairs_to(row)
-            if repair.rarity <= COMMON or self._is_distinctive
+            if (repair.rarity <= COMMON or not self.target.by_entry)
+            and not repair.slips[0].name.startswith("extra-")  # Cutting out enough mends anything.
         ]
 
     def _repairs_to(self, answer: np.ndarray) -> list[Cause]:
