@@ -7,7 +7,6 @@ import sys
 ALL = [
     "commands",
     "feedback",
-    "diagnosis",
     "tutor",
     "diagnosis",
     "explorers",

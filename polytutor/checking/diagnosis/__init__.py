@@ -8,5 +8,5 @@
 | `targets` | Each kind of answer as a row of numbers, which a slip's result can be compared with |
 | `derived` | What every slip in one solution leads to, and which of them an answer shows |
 | `likeness`, `wording` | How like the student's code a slip is; words for a place in a tree |
-| `suspects` | Choosing among all the slips that give an answer, and wording the result |
+| `suspects`, `messages` | Choosing among the slips that give an answer; telling the student |
 """

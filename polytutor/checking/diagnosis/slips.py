@@ -191,7 +191,7 @@ class Site:
         """One value rounded on the way, or all the long numbers that the working starts from."""
         known = self.calculations[0].known
         values = {b: known.get(b, self.givens.get(b.label)) for b in self.branches[2:]}
-        long = {b: v for b, v in values.items() if _is_long(v)}
+        long: dict[Node, Any] = {b: v for b, v in values.items() if _is_long(v)}
         for places in range(1, 5):
             words = f"round to {places} decimal place{'s' * (places > 1)} before the last step"
             edits = {

@@ -1,4 +1,4 @@
-"""Choosing among all the slips that give an answer, and wording the result.
+"""Choosing among all the slips that give an answer.
 
 A slip is suspected if it gives the student's answer, or if undoing it in their code gives the
 right one. Their code then clears the suspects that it is unlike; any that remain are all offered.
@@ -24,6 +24,7 @@ from polytutor.checking.diagnosis.derived import (
     derivation_of,
 )
 from polytutor.checking.diagnosis.likeness import Likeness
+from polytutor.checking.diagnosis.messages import message_for, what_was_done
 from polytutor.checking.diagnosis.rules import COMMON, OCCASIONAL, RARE
 from polytutor.checking.diagnosis.slips import ONE_PLACE, Site, Slip
 from polytutor.checking.diagnosis.trees import Node, edited
@@ -36,7 +37,7 @@ MAX_SUSPECTS, MAX_OFFERED = 12, 3
 RIVAL = 1.0  # a slip that is rarer than the likeliest by more than this is not offered
 ALIKE, CLEARLY = 0.6, 0.12  # a likeness that counts as evidence, and a lead that decides
 CHANCE = 0.01  # the share of numbers like the student's that may be named by value alone
-COMMON_ALLOWED = 4  # but so many of them may be, for common slips, however few there are
+COMMON_ALLOWED = 4  # common slips may name this many of them, even if that is a larger share
 CARET = Slip(
     "caret-is-xor",
     0,
@@ -81,7 +82,9 @@ def explained(problem: Problem, captured: JSON, verdict: Verdict, source: str) -
     if not causes:
         return verdict
     name = TOGETHER.join(dict.fromkeys(slip.name for slip in causes[0].slips))
-    return problem.key.with_evidence(reading, replace(verdict, message=_told(causes), mistake=name))
+    return problem.key.with_evidence(
+        reading, replace(verdict, message=message_for(causes), mistake=name)
+    )
 
 
 @dataclass
@@ -128,11 +131,9 @@ class Inquiry:
         if not causes or (self.code and self.likeness.of(causes[0]) < ALIKE):
             return verdict
         if self.code:
-            message = f"That is near the answer, but only by luck. {_told(causes[:1])}"
+            message = f"That is near the answer, but only by luck. {message_for(causes[:1])}"
             return replace(verdict, message=message, mistake=causes[0].slips[0].name)
-        also = (
-            f"If you did not round, check this: it is also what you get if you {_done(causes[0])}."
-        )
+        also = f"You also get it if you {what_was_done(causes[0])}, so check for that."
         return replace(verdict, message=f"{verdict.message} {also}")
 
     def _students_working(self) -> Node | None:
@@ -304,7 +305,9 @@ class Inquiry:
         """Whether two causes are one slip described twice, and not a coincidence of numbers."""
         if len(cause.slips) == len(likelier.slips) == 1 and likelier.tree is None:
             return is_case_of(likelier.slips[0].name, cause.slips[0].name)
-        return _done(cause) == _done(likelier) or self.likeness.always_agree(cause, likelier)
+        return what_was_done(cause) == what_was_done(likelier) or self.likeness.always_agree(
+            cause, likelier
+        )
 
 
 def _in_entries(cause: Cause, spoiled: np.ndarray) -> Cause:
@@ -314,28 +317,3 @@ def _in_entries(cause: Cause, spoiled: np.ndarray) -> Cause:
     where = f"in entry {places[0]}" if places.size == 1 else "in some of the entries"
     words = last.words if last.explained else f"{last.words} {where}"
     return Cause((*others, replace(last, words=words, rarity=last.rarity + ONE_PLACE)), cause.tree)
-
-
-def _done(cause: Cause) -> str:
-    return ", and also ".join(slip.words for slip in cause.slips if not slip.explained)
-
-
-def _explanation(cause: Cause) -> str:
-    sentences = [slip.words for slip in cause.slips if slip.explained]
-    if not sentences:
-        return f"That is what you get if you {_done(cause)}."
-    if len(cause.slips) == 1:
-        return sentences[0]
-    second = f"You get your answer if you also {_done(cause)}." if _done(cause) else ""
-    return f"There seem to be two slips. {' '.join(sentences)} {second}".strip()
-
-
-def _told(causes: list[Cause]) -> str:
-    """The explanation of one cause, or an offer of several."""
-    first, *others = causes
-    if not others:
-        return _explanation(first)
-    if not any(slip.explained for cause in causes for slip in cause.slips):
-        return f"That is what you get if you {'; or if you '.join(map(_done, causes))}."
-    rest = " ".join(f"*Or:* {_explanation(cause)}" for cause in others)
-    return f"More than one slip gives this answer. *Either:* {_explanation(first)} {rest}"
