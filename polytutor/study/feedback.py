@@ -129,8 +129,3 @@ def show_picture(verdict: "Verdict") -> None:
         from polytutor.plots.comparison import comparison
 
         display(comparison(verdict.picture).figure)
-
-
-def quoted(text: str) -> str:
-    """Markdown set off as a quotation, unless it has a code block."""
-    return text if "```" in text else re.sub(r"(?m)^", "> ", text)

@@ -9,6 +9,7 @@ ALL = [
     "feedback",
     "tutor",
     "diagnosis",
+    "drawing",
     "explorers",
     "algebra",
     "formulas",

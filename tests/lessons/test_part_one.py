@@ -8,7 +8,6 @@ import polytutor as pt
 from polytutor import lessons
 from polytutor.checking import vetting
 from polytutor.checking.templates import fill
-from polytutor.study.feedback import quoted
 from tests.lessons.answering import outcome
 
 
@@ -73,10 +72,6 @@ def test_maths_is_kept_on_one_line_but_code_is_not():
     assert fill("$a\n- b$ and\n$c$", {}) == "$a - b$ and\n$c$"
     code = "```r\nd$x\nd$y\n```"
     assert fill(code, {}) == code
-
-
-def test_r_code_is_not_quoted_where_jupyterlab_would_garble_it():
-    assert "\nd$x2 <- d$x^2\n" in quoted(lessons.load("formulas").exercises[0].pose().prompt)
 
 
 def test_no_working_shows_float_residue_or_two_signs():
