@@ -29,6 +29,10 @@ The check under an answer tells you how it was read. It does not tell you whethe
 Before you hand in, choose **Run > Restart Kernel and Run All Cells**, read the list in the last \
 cell, and save. Leave the outputs in: they hold your answers as you saw them."""
 
+WRITTEN_LEAD_IN = """\
+In a written answer, Jupyter may show the text between two dollar signs as maths. Your marker \
+sees amounts of money as you typed them."""
+
 PERSONAL_LEAD_IN = """\
 **Your numbers are your own.** Type your login name or student number between the quotes in the \
 next cell, and do not change it afterwards. On JupyterHub you may leave it empty."""
@@ -104,6 +108,8 @@ def graded_notebook(name: str, items: Sequence[Item]) -> Notebook:
     """Return the source notebook, from which nbgrader removes the solutions and hidden tests."""
     personal = any(item.varies for item in items)
     lead_in = [f"# {name}", LEAD_IN, *([PERSONAL_LEAD_IN] if personal else [])]
+    if any(item.written for item in items):
+        lead_in.append(WRITTEN_LEAD_IN)
     body = [_locked(cells.markdown(LEAD_IN_CELL, "\n\n".join(lead_in)))]
     if personal:
         source = _with_solution(f'{ID_VARIABLE} = ""', f'{ID_VARIABLE} = "{EXAMPLE_ID}"')

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from polytutor.records.provenance import AGAIN, UNREPEATABLE, Link, Provenance, fingerprint
+from polytutor.records.provenance import UNREPEATABLE, Provenance, fingerprint
 from polytutor.records.statements import bound_in, read_in, statements, words_in
 
 # These tell of the student's computer or patience, and the same cell may well run for the grader.
@@ -73,9 +73,9 @@ class Session:
             perhaps_set=left_over | unseen,
         ).sets
 
-    def is_outdated(self, links: Iterable[Link]) -> bool:
-        """Whether a value came from a cell that has been edited since, or built on its own run."""
-        return any(giver in self._edited or AGAIN in giver for giver, _, _ in links)
+    def is_edited(self, cell: str) -> bool:
+        """Whether the cell with this fingerprint has since been run with other code in it."""
+        return cell in self._edited
 
     def _unchanged(self, name: str) -> bool:
         value = self.namespace.get(name, ...)

@@ -1,5 +1,6 @@
 """Keeping each exercise's givens in force for its answer, though exercises share their names."""
 
+from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -25,6 +26,8 @@ class Givens:
         self.in_force = ""
         self._aside: dict[str, dict[str, _Saved]] = {}
         self._before_answer: dict[tuple[str, frozenset[str]], dict[str, _Saved]] = {}
+        self._working: dict[str, dict[str, _Saved]] = {}
+        self._made_for: dict[Run, str] = {}
 
     def bind(self, setup: str) -> None:
         """Run a set-up afresh."""
@@ -51,6 +54,24 @@ class Givens:
             if fingerprint(setup) not in {link.giver for link in self._provenance.links(name)}:
                 self._restore(name, saved)
         self.in_force = setup
+
+    def keep_working(self, slug: str, answers: Iterable[str]) -> None:
+        """Keep the values that an exercise's answers were made from, such as numbers typed in."""
+        used = {link.name for name in answers for link in self._provenance.links(name)}
+        self._working[slug] = self._saved(used)
+        for saved in self._working[slug].values():
+            self._made_for.setdefault(saved.givers[-1], slug)
+
+    def bring_back_working(self, slug: str) -> None:
+        """Restore those of them whose names have since been used for another exercise."""
+        for name, saved in self._working.get(slug, {}).items():
+            now = self._provenance.givers.get(name, saved.givers)[-1]
+            # A function is more likely to be one helper, improved since, than a name reused.
+            still_good = not (
+                callable(saved.value) or self._session.is_edited(saved.givers[-1].cell)
+            )
+            if self._made_for.get(now, slug) != slug and still_good:
+                self._restore(name, saved)
 
     def undo_last_try(self, source: str, answers: frozenset[str]) -> None:
         """Before an answer cell runs again, take back what it did to the givens, as `x -= 3`."""

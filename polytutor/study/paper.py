@@ -6,39 +6,28 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from polytutor.checking import Form, Verdict
+from polytutor.checking import Form
 from polytutor.checking.question import Question
 from polytutor.editions.graded import NEEDS_SETUP, SETUP_CELL, earned
 from polytutor.editions.personal import ID_METADATA, ID_VARIABLE, normal_id, pick, unpack
 from polytutor.errors import InputError
 from polytutor.live import current_shell
-from polytutor.records.provenance import Link
 from polytutor.records.record import METADATA, Record, asked
 from polytutor.records.session import Session
-from polytutor.records.statements import bound_in, read_in, statements
+from polytutor.records.statements import bound_in, statements
 from polytutor.study import feedback
 from polytutor.study.errors import explain_errors
 from polytutor.study.givens import Givens
+from polytutor.study.readings import Reading, Readings
 
 NO_ID = (
     f"⚠ **Enter your id first.** Type it between the quotes in the `{ID_VARIABLE}` cell at the "
     "top, then choose **Run > Run All Cells** to get your numbers."
 )
-
-
-@dataclass(frozen=True)
-class _Reading:
-    """An answer as it was last recorded."""
-
-    verdict: Verdict
-    links: frozenset[Link]
-    student_id: str
-    checked: bool = False
-    changed_since_check: bool = False
 
 
 class Paper:
@@ -49,11 +38,11 @@ class Paper:
         self._session, self._givens = session, Givens(session)
         self._slug_of = {name: slug for slug, bank in banks.items() for name in bank[0]["forms"]}
         self._shown_for: dict[str, str] = {}
-        self._readings: dict[str, _Reading] = {}
+        self._readings = Readings(session)
         self._running: str | None = None
         """The source of the cell that is running, if the kernel tells us of its cells."""
-        self._cells_have_ids = self._reached_end = False
-        self._checks_above: dict[frozenset[str], int] = {}
+        self._answering: str | None = None
+        self._cells_have_ids = False
 
     @property
     def student_id(self) -> str:
@@ -89,14 +78,15 @@ class Paper:
         # Amid other code a value is not yet the cell's last word, and is recorded when that ends.
         alone = self._running is not None and not bound_in(self._running)
         if alone:
-            self._givens.bring_back(self._setup(slug))
+            self._return_to(slug)
         records, verdicts = [], {}
         for name in names:
             record, reading = self._read(name)
             records += [vars(record)] if alone else []
             verdicts[name] = reading.verdict
-            self._readings[name] = replace(reading, checked=True)
+            self._readings.latest[name] = replace(reading, checked=True)
         if alone:
+            self._givens.keep_working(slug, names)
             self._givens.put_aside()
         cards = (feedback.card(feedback.verdict_text(v, n), v.status) for n, v in verdicts.items())
         _display(feedback.bundle("\n\n".join(cards)), {METADATA: records})
@@ -109,14 +99,14 @@ class Paper:
             feedback.show(NO_ID)
             return
         self._givens.put_aside()
-        self._reached_end = True
+        self._readings.reached_end = True
         rows, ready = [], 0
         for number, slug in enumerate(self.banks, start=1):
             draw = self._draw(slug)
-            standings = [self._standing(name) for name in draw["forms"]]
+            standings = [self._readings.standing(name, self.student_id) for name in draw["forms"]]
             ready += sum(fine for fine, _ in standings)
             words = " ".join(text for _, text in standings) or "In words: check it yourself."
-            rows.append(f"{number}. {draw['title']}. {words}")
+            rows.append(f"{number}. *{draw['title']}* {words}")
         total = len(self._slug_of)
         heading = (
             "**Every answer below is ready to be marked.**"
@@ -148,7 +138,11 @@ class Paper:
         # Notebooks that version 0.1 made hold their set-ups here only if they are personal.
         return self._draw(slug).get("setup", "")
 
-    def _read(self, name: str) -> tuple[Record, _Reading]:
+    def _return_to(self, slug: str) -> None:
+        self._givens.bring_back(self._setup(slug))
+        self._givens.bring_back_working(slug)
+
+    def _read(self, name: str) -> tuple[Record, Reading]:
         slug = self._slug_of[name]
         form, student_id = Form.from_data(self._draw(slug)["forms"][name]), self._id_for(slug)
         with _quiet():
@@ -156,28 +150,15 @@ class Paper:
             verdict = form.read(captured)
         links = self._session.provenance.links(name)
         record = Record.of(name, captured, links, asked(student_id, form.kind, form.probes))
-        return record, _Reading(verdict, links, student_id)
-
-    def _standing(self, name: str) -> tuple[bool, str]:
-        """Whether an answer is ready to be marked, and what to say of it."""
-        reading, outdated = self._readings.get(name), f"⚠ `{name}`: **Out of date.**"
-        if reading is None:
-            return False, f"○ `{name}`: **Not run** since the set-up cell."
-        if reading.student_id not in ("", self.student_id):
-            return False, f"{outdated} It has another id's numbers. Run all cells."
-        if reading.changed_since_check:
-            return False, f"{outdated} It has changed since its check. Run its cell and the check."
-        if self._session.is_outdated(reading.links):
-            return False, f"{outdated} A cell that it uses has changed or run twice. Run all cells."
-        return reading.verdict.status == "unmarked", feedback.verdict_text(reading.verdict, name)
+        return record, Reading(verdict, links, student_id)
 
     # IPython calls these two around every cell.
 
     def _before_cell(self, info: Any) -> None:
         self._running = source = _source_of(info)
-        slug = self._answered_by(info)
+        self._answering = slug = self._answered_by(info)
         if slug and not self._awaits_id(slug):
-            self._givens.bring_back(self._setup(slug))
+            self._return_to(slug)
             self._givens.undo_last_try(source, frozenset(bound_in(source) & self._slug_of.keys()))
         elif self._setup_in(source):
             self._givens.put_aside()
@@ -191,7 +172,10 @@ class Paper:
         self._cells_have_ids |= cell_id == SETUP_CELL
         self._running = None
         setup = self._setup_in(source)
-        touched = self._session.end(source, error, cell_id or self._likeness(source), setup)
+        touched = self._session.end(
+            source, error, cell_id or self._readings.likeness(source), setup
+        )
+        self._readings.note_outcome(touched, failed=bool(error))
         if setup:
             self._givens.in_force = setup
         if not all(each.blank for each in statements(source)):
@@ -203,29 +187,17 @@ class Paper:
 
     def _record(self, names: Iterable[str], cell_id: str | None) -> None:
         records = []
-        for name in (name for name in names if not self._awaits_id(self._slug_of[name])):
-            record, reading = self._read(name)
-            records.append(vars(record))
-            earlier, own_cell = self._readings.get(name), cell_id == f"{self._slug_of[name]}-answer"
-            if own_cell or not (earlier and earlier.checked):
-                self._readings[name] = reading
-            elif self._setup(self._slug_of[name]) == self._givens.in_force:
-                changed = reading.verdict != earlier.verdict
-                self._readings[name] = (
-                    replace(earlier, changed_since_check=True)
-                    if changed
-                    else replace(reading, checked=True)
-                )
+        for name in names:
+            if not self._awaits_id(slug := self._slug_of[name]):
+                record, reading = self._read(name)
+                records.append(vars(record))
+                if cell_id == f"{slug}-answer" or not self._readings.was_checked(name):
+                    self._readings.latest[name] = reading
+                elif slug == self._answering:
+                    self._readings.set_again(name, reading)
         if records:
             text = f"Recorded: {', '.join(record['name'] for record in records)}"
             _display({"text/plain": text}, {METADATA: records})
-
-    def _likeness(self, source: str) -> object:
-        """What a cell with no id is known by: the variables it sets, and how far down it stands."""
-        sets = frozenset(bound_in(source) - read_in(source))
-        if not self._reached_end or sets not in self._checks_above:
-            self._checks_above[sets] = sum(each.checked for each in self._readings.values())
-        return (sets, self._checks_above[sets]) if sets else source
 
     def _answered_by(self, info: Any) -> str | None:
         """The exercise that a cell answers: by its id, or else by the variables that it sets."""

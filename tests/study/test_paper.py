@@ -156,8 +156,9 @@ def test_the_last_cell_lists_what_is_blank_unreadable_or_out_of_date(sit, draws,
     assert "`double`: **Out of date" in paper.run("summary")
 
 
-def test_a_name_reused_for_the_next_exercise_outdates_nothing(sit):
-    paper = sit()
+@pytest.mark.parametrize("ids", [False, True])
+def test_a_name_reused_for_the_next_exercise_disturbs_nothing(sit, ids):
+    paper = sit(ids=ids)
     for cell in ("student-id", "set-up"):
         paper.run(cell)
     for slug, by, answer in [("doubling", 2, "double = by * x"), ("halving", 0.5, "half = by * x")]:
@@ -166,13 +167,21 @@ def test_a_name_reused_for_the_next_exercise_outdates_nothing(sit):
         paper.run(f"{slug}-answer", answer)
         paper.run(f"{slug}-test")
     assert "Every answer below is ready" in paper.run("summary")
+    paper.run("doubling-answer")
+    assert paper["double"] == 2 * paper.first_x()
+    paper.run("doubling-working", "by = 3")
+    paper.run("doubling-answer")
+    assert paper["double"] == 3 * paper.first_x()
 
 
 def test_an_error_does_not_stop_run_all(sit):
     paper = sit()
     paper.run_all()
+    paper.run("doubling-answer", "del double")
     paper.run("doubling-answer", "double = 1 / 0")
     assert paper.last.success
+    paper.run("doubling-test")
+    assert "Its cell ended in an error" in paper.run("summary")
 
 
 def test_validate_fails_a_blank_and_passes_a_wrong_answer(sit, monkeypatch):

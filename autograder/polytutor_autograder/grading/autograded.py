@@ -14,7 +14,6 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-
 from polytutor.checking import Verdict
 from polytutor.checking.mistake_names import in_words
 from polytutor.editions import cells
@@ -151,6 +150,8 @@ def _richest(data: Json, markup: _Allowance) -> Json:
         address = picture("image/svg+xml", base64.b64encode(svg.encode()).decode())
         return {"text/html": f'<img alt="Figure" src="{address}">'}
     text = joined_text(data.get("text/markdown") or data.get("text/latex"))
+    if text.startswith("<style>"):  # as polytutor's own advice does
+        text = text.partition("</style>")[2]
     return {"text/html": inert_html(markdown_html(text))} if text and markup.covers(text) else {}
 
 
@@ -177,7 +178,7 @@ def work_html(notebook: Json) -> dict[str, str]:
     for cell in notebook["cells"]:
         about = cell["metadata"]["polytutor"]
         lead_in = about["role"] == "prose" and not about["exercise"]
-        if about["role"] not in _NOT_IN_FEEDBACK and not lead_in:
+        if about["role"] not in _NOT_IN_FEEDBACK and cell["source"] and not lead_in:
             sections[about["exercise"]].append(_cell_html(cell, about["role"], about["own"]))
     return {slug: "\n".join(parts) for slug, parts in sections.items()}
 

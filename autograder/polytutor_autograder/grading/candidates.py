@@ -83,7 +83,8 @@ def _likeliest(candidates: Sequence[Candidate]) -> Candidate | None:
 def candidates_in(plan: Plan, rebuilt: Rebuilt) -> dict[str, list[Candidate]]:
     """The candidates for each variable that is asked for."""
     found: dict[str, list[Candidate]] = {name: [] for name in plan.slug_of}
-    used_by_answer, checks_passed = defaultdict(set), set()
+    used_by_answer: dict[str, set[str]] = defaultdict(set)
+    checks_passed = set()
     for placed in rebuilt.cells:
         if placed.runs and placed.fills:
             used_by_answer[placed.slug] |= read_in(placed.cell.source)

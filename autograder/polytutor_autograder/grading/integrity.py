@@ -89,7 +89,7 @@ def id_flags(
 
     A group may work under any member's id; `holders` has whose folder each member's work is in.
     """
-    owners, checkable = defaultdict(list), set()
+    owners, checkable = defaultdict[str, list[str]](list), set()
     for person in people:
         for alias in aliases(person):
             owners[alias] += [person.student, (holders or {}).get(person.student, person.student)]

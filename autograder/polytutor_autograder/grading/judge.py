@@ -42,7 +42,7 @@ class Judge:
     script: Script
     values: Values
     known_right: MutableMapping[tuple[int, str], Answer]
-    """Right answers met so far, which a class repeats. Only a wrong one's verdict needs its code."""
+    """Right answers met so far, which a class repeats. Only a wrong one needs its code."""
 
     def answers(self) -> dict[str, Answer]:
         """How each exercise went."""
@@ -55,7 +55,7 @@ class Judge:
         names = [part.name for part in question.parts]
         captured = {name: self.values.answer(name) for name in names}
         cells = [self.script.given_in.get(name) for name in names]
-        sources = [placed and placed.cell.source for placed in cells]
+        sources = [placed.cell.source if placed else None for placed in cells]
         version = digest(question.setup, captured, sources)
         if any(map(self.values.awaits_run, names)):
             return Answer.not_run(self.values.not_run_because, version)

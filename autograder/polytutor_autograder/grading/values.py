@@ -73,7 +73,7 @@ class Values:
         return by_step
 
     def _from_records(self) -> dict[Reading, Any]:
-        """Follow the script without running it, and take the latest record that fits each reading."""
+        """Follow the script without running it, and take each reading's latest current record."""
         records = defaultdict(list)
         for record in sorted(self._rebuilt.records, key=lambda each: each.made_at, reverse=True):
             records[record.name].append(record)
@@ -87,9 +87,9 @@ class Values:
                 fitting = (
                     r for r in records[reading.name] if r.is_current(question, needed, places)
                 )
-                if record := next(fitting, None):
+                if current := next(fitting, None):
                     with suppress(ValueError):
-                        found[reading] = untrusted_json(record.answer)
+                        found[reading] = untrusted_json(current.answer)
         return found
 
     def _asked(self, name: str) -> str:

@@ -14,7 +14,8 @@ MAX_THREADS = 64
 # A write of one byte can take a whole block of the disk, in a file that has no name to measure.
 MAX_WRITES = 50_000
 # A second in which the process wanted a processor and had none still counts for this much.
-_WAITING_RATE = 1 / 30
+# Only Linux tells that from sleeping.
+_WAITING_RATE = 1 / 30 if psutil.LINUX else 1 / 4
 _NOT_ASLEEP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 

@@ -403,7 +403,7 @@ def test_whatever_is_run_in_whatever_order_a_record_gives_what_the_saved_code_do
     def check(scratch, steps):
         paper = Paper(assignment, solved=False).write(NUMBER, ANSWERS[len(steps) % 4])
         named(paper, GIVENS, start=start, **dict(zip("xyz", scratch, strict=True)))
-        student.kernel.run({"source": "get_ipython().reset()"})
+        student.kernel.run_all({"cells": []})
         student.run(paper, "set-up", GIVENS, "start", *"xyz", NUMBER)
         for which, edit, run in steps:
             cell_id, sources = ("xyz"[which], SCRATCH) if which < 3 else (NUMBER, ANSWERS)
