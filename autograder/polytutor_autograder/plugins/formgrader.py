@@ -1,6 +1,7 @@
 """What a marker needs on Formgrader's page, and Release Feedback for a class that was imported."""
 
-from fnmatch import fnmatch
+import os
+import re
 from html import escape
 from itertools import zip_longest
 from pathlib import Path
@@ -89,10 +90,16 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
     """Passes over work that did not come through the exchange, which has no way to return it."""
 
     def copy_files(self) -> None:
-        course, name = Course(self.coursedir.root), self.coursedir.assignment_id
-        folders = {student: course.feedback(student, name) for student in course.submitters(name)}
-        asked = [s for s, at in folders.items() if at.is_dir() and fnmatch(str(at), self.src_path)]
-        imported = [s for s in asked if not all((folders[s] / file).is_file() for file in RECEIPTS)]
+        root, name = Path(self.coursedir.root), self.coursedir.assignment_id
+        asked = list(root.glob(os.path.relpath(self.src_path, root)))
+        step = self.coursedir.feedback_directory
+        layout = self.coursedir.format_path(step, "(.*)", name, escape=True)
+        imported = [
+            found[1]
+            for folder in sorted(asked)
+            if not all((folder / receipt).is_file() for receipt in RECEIPTS)
+            and (found := re.fullmatch(layout, os.path.normpath(folder)))
+        ]
         excluded = ",".join(filter(None, [self.coursedir.student_id_exclude, *imported]))
         with temp_attrs(self.coursedir, student_id_exclude=excluded):
             super().copy_files()

@@ -1,7 +1,10 @@
 """What Formgrader shows a marker, and its Release Feedback for a class that was partly imported."""
 
 import pytest
+from nbgrader.exchange import ExchangeFactory, abc
+from traitlets.config import Config
 
+from polytutor_autograder.plugins import configure
 from tests.autograder.engine.test_browser import formgrader
 from tests.autograder.helpers import command, hand_in, nbgrader, worked
 from tests.autograder.lms.test_sheets import DOLLARS
@@ -48,3 +51,16 @@ def test_release_feedback_goes_on_past_a_student_who_was_imported(course, tmp_pa
     assert len(list((tmp_path / "exchange").rglob("*.html"))) == 2
     with pytest.raises(AssertionError, match="No feedback was released to bo"):
         nbgrader(course.root, *release, "--student", "bo")
+
+
+def test_a_hubs_own_exchange_is_left_in_place(monkeypatch):
+    trait = ExchangeFactory.release_feedback
+    monkeypatch.setattr(trait, "default_value", trait.default_value)
+    hub, course = (
+        Config({"ExchangeFactory": {"release_feedback": abc.ExchangeReleaseFeedback}}),
+        Config(),
+    )
+    configure(course)
+    hub.merge(course)
+    assert ExchangeFactory(config=hub).release_feedback is abc.ExchangeReleaseFeedback
+    assert ExchangeFactory(config=course).release_feedback.__name__ == "ReleaseFeedback"
