@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import digest, replace_file
-from polytutor_autograder.course.ledger import Attempt, read_timestamp
+from polytutor_autograder.course.ledger import Attempt, Ledger, read_timestamp
 from polytutor_autograder.course.people import portable_name
 from polytutor_autograder.course.submission import MAX_DEPTH, RECEIPTS, TIMESTAMP
 from polytutor_autograder.importing.download import is_notebook
@@ -39,13 +39,11 @@ class StudentFolders:
     attempts: list[Attempt]
 
     @classmethod
-    def of(
-        cls, course: Course, student: str, name: str, recorded: Sequence[Attempt]
-    ) -> "StudentFolders":
+    def of(cls, course: Course, student: str, name: str, ledger: Ledger) -> "StudentFolders":
         folder = course.submitted(student, name)
         if not folder.resolve().is_relative_to(folder.parents[1].resolve()):
             raise InputError(f"{folder} is a link that leaves submitted/. Remove the link.")
-        attempts = (list(recorded) or [_found_in(folder)]) if folder.is_dir() else []
+        attempts = (list(ledger.get(student, ())) or [_found_in(folder)]) if folder.is_dir() else []
         return cls(name, folder, course.attempts(student, name), attempts)
 
     def add(self, attempt: Attempt, files: Sequence[File], force: bool = False) -> None:

@@ -1,18 +1,15 @@
 """Filing a download from an LMS, or a plain folder, under submitted/."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
-from itertools import islice
-from pathlib import Path, PurePosixPath
-from statistics import mode
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
-from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.dates import read_zone, to_utc
 from polytutor_autograder.course.ledger import (
     Attempt,
@@ -29,9 +26,7 @@ from polytutor_autograder.course.people import (
     no_id_differs,
     share_an_id,
 )
-from polytutor_autograder.course.submission import MAX_BYTES, Ungradable
 from polytutor_autograder.gradebook.roster import enrol, known_people
-from polytutor_autograder.grading.read import Notebook, read_cell, read_notebook
 from polytutor_autograder.importing.class_list import (
     Groups,
     groups_named,
@@ -41,12 +36,11 @@ from polytutor_autograder.importing.class_list import (
     name_members,
     trusted_keys,
 )
-from polytutor_autograder.importing.download import Entry, Unpacker
+from polytutor_autograder.importing.download import Unpacker
 from polytutor_autograder.importing.filing import StudentFolders, content_digest
-from polytutor_autograder.importing.lms import read_download
-from polytutor_autograder.importing.lms.base import File, HandIn, Listing, Row, System, read_clock
+from polytutor_autograder.importing.hand_ins import check_assignment, read_hand_ins
+from polytutor_autograder.importing.lms.base import HandIn, Listing, Row, System, read_clock
 
-_SAMPLE = 25  # notebooks, which is enough to tell what assignment a download is for
 _DRAFT = "The LMS holds this as a draft that was never submitted."
 _EXTENSION_NEEDS_ZONE = "The LMS gives this work its own deadline. Import again with --zone."
 
@@ -90,25 +84,23 @@ def import_work(
     _check_place(course, name, path)
     with TemporaryDirectory(prefix="polytutor-") as scratch:
         unpacker = Unpacker(Path(scratch))
-        system, by_key = _read(assignment, path, unpacker)
+        system, by_key = read_hand_ins(assignment, path, unpacker)
         latest = {key: hand_ins[-1] for key, hand_ins in by_key.items()}
         if not force:
-            _check_assignment(name, path, latest.values())
+            check_assignment(name, path, latest.values())
         rows = _rows_by_key(roster, latest) if roster else {}
         joined = join_split_students(course, [row.person for row in roster.rows]) if roster else []
         done = Imported(system, read_ledger(course, name), unpacker.unused, joined=joined)
         listed = _enrol_rows(course, roster, done.ledger) if roster else {}
         people = _enrol_senders(course, [one.person for one in latest.values()], done, force)
-        places = [
-            StudentFolders.of(course, p.student, name, done.ledger.get(p.student, ()))
-            for p in people
-        ]
+        places = {
+            key: (person, StudentFolders.of(course, person.student, name, done.ledger))
+            for key, person in zip(by_key, people, strict=True)
+        }
         before = dict(done.ledger)
         try:
-            for person, folders, (key, hand_ins) in zip(
-                people, places, by_key.items(), strict=True
-            ):
-                own = rows.get(key, [])
+            for key, (person, folders) in places.items():
+                hand_ins, own = by_key[key], rows.get(key, [])
                 attempts = [_attempt(system, one, own, zone, folders.attempts) for one in hand_ins]
                 done.filed.append(_file(person, folders, hand_ins, attempts, force, done.unused))
                 done.ledger[person.student] = folders.attempts
@@ -128,85 +120,6 @@ def _check_place(course: Course, name: str, path: Path) -> None:
             f"{path} holds the course or is among its submissions. "
             "Give the downloaded zip, or a folder with only the students' work in it."
         )
-
-
-def _check_assignment(name: str, path: Path, hand_ins: Iterable[HandIn]) -> None:
-    """Refuse another assignment's download, which would pass for a class's resubmissions."""
-    notebooks = filter(None, _notebooks(file for hand_in in hand_ins for file in hand_in.files))
-    named = [notebook.assignment or name for notebook in islice(notebooks, _SAMPLE)]
-    usual = mode(named or [name])
-    if usual != name and 2 * named.count(usual) > len(named):
-        raise InputError(
-            f"The notebooks in {path.name} are for the assignment {usual[:80]!r}, not {name}. "
-            f"Check the name and the download, or pass --force to file them under {name}."
-        )
-
-
-def _notebooks(files: Iterable[File]) -> Iterator[Notebook | None]:
-    """The notebooks among the files, with None for each that cannot be read."""
-    for path in (file.entry.file for file in files if file.entry.is_notebook):
-        try:
-            yield read_notebook("", path.read_bytes()) if path.stat().st_size < MAX_BYTES else None
-        except Ungradable:
-            yield None
-
-
-def _read(
-    assignment: Assignment, path: Path, unpacker: Unpacker
-) -> tuple[System, dict[str, list[HandIn]]]:
-    """The system that the download came from, and each student's attempts in order."""
-    entries = unpacker.read(path)
-    if len(entries) == 1 and _holds_a_class(entries[0], assignment.name, unpacker.scratch):
-        entries = unpacker.read(entries[0].file)
-    system, hand_ins = read_download(entries, assignment.name)
-    if not hand_ins:
-        found = f", only {entries[0].path} and the like" if entries else ""
-        raise InputError(
-            f"{path} holds no student's work{found}. Give the zip from your LMS, or a folder "
-            "with a folder or a notebook named after each student."
-        )
-    used = {file.entry for hand_in in hand_ins for file in hand_in.files}
-    used |= {entry for hand_in in hand_ins for entry in hand_in.paperwork}
-    for entry in entries:
-        if entry not in used:
-            unpacker.unused[str(entry.path)] = "its name or place ties it to no student's work"
-    by_key: dict[str, list[HandIn]] = defaultdict(list)
-    for hand_in in sorted(hand_ins, key=lambda hand_in: (hand_in.key, hand_in.sequence or 0)):
-        files = [
-            file if inner is file.entry else _unzipped(file, inner)
-            for file in hand_in.files
-            for inner in unpacker.opened(file.entry)
-        ]
-        earlier = by_key[hand_in.key]
-        # Without times, two versions may have been handed in together.
-        if earlier and hand_in.time is None and _is_blank_copy(files, assignment):
-            earlier[-1] = replace(hand_in, files=[*earlier[-1].files, *files])
-        else:
-            earlier.append(replace(hand_in, files=files))
-    return system, by_key
-
-
-def _unzipped(archive: File, inner: Entry) -> File:
-    """A file from a student's zip, where it would be had they unpacked the zip in its place."""
-    inside = inner.path.relative_to(archive.entry.path)
-    return File(str(PurePosixPath(archive.name).parent / inside), inner)
-
-
-def _holds_a_class(entry: Entry, name: str, scratch: Path) -> bool:
-    """Whether a folder's only file is the download itself, and not one student's zip."""
-    if entry.path.suffix.lower() != ".zip":
-        return False
-    _, hand_ins = read_download(Unpacker(scratch).read(entry.file), name)
-    return len({hand_in.key for hand_in in hand_ins}) > 1
-
-
-def _is_blank_copy(files: Sequence[File], assignment: Assignment) -> bool:
-    """Whether no notebook among the files holds anything that the released one does not."""
-    released = {read_cell(cell).source.strip() for cell in assignment.master["cells"]} | {""}
-    return all(
-        notebook and all(cell.source.strip() in released for cell in notebook.cells)
-        for notebook in _notebooks(files)
-    )
 
 
 def _rows_by_key(roster: Listing, hand_ins: Mapping[str, HandIn]) -> dict[str, list[Row]]:

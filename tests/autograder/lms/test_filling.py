@@ -49,6 +49,9 @@ def fill(folder, text, standings=CLASS, column=None, **options):
         ("name, id, hw10, Homework 1, note\nA, 001, 3,{}, x\nB, 2, 4,, y\n", "7.5"),
         ("id,name,hw1\nPoints possible,,100\n1,A,{}\n", "75"),
         ("id,hw1\n1,{}\n2,\nPoints possible,100\n", "75"),
+        ("Points possible,100\nid,name,hw1\n1,A,{}\n", "75"),
+        ("Points possible: 20\n\nid,hw1,notes\n1,{},\n", "15"),
+        ("id,name,hw1,hw2\nPoints possible,,,100\n1,A,{},\n", "7.5"),
         ("Out of,,40\nid,name,hw1\n1,A,{}\n", "30"),
         ("id,name,hw1\n,Max,20\n1,A,{}\n", "15"),
         ("name,id,hw1\nMax,2,20\nA,1,{}\n", "7.5"),
@@ -69,6 +72,7 @@ def test_only_the_mark_changes(tmp_path, template, mark):
         *[(f"hw1{end}", "75") for end in [" (%)", " %", " (max. 100)", " - 100 points", " (100%)"]],
         ("Homework 1 (Out of 20)", "15"),
         ("hw1 due 10/14", "7.5"),
+        ("hw1 (2026)", "7.5"),
         ("hw1: Curves 2", "7.5"),
     ],
 )

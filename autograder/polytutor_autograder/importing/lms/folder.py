@@ -18,7 +18,6 @@ from polytutor_autograder.importing.lms.base import (
     Row,
     System,
     given,
-    is_number,
 )
 from polytutor_autograder.importing.table import POINTS_ROW, Table
 
@@ -44,11 +43,12 @@ _HEADINGS = {
 }
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _POINTS_IN_HEADING = re.compile(
-    rf"(?:\bout\s+of|\bmax(?:imum)?\.?(?:\s*(?:points|marks|score))?|(?<!\d)/|(?<=[^\W\d]\d)/)"
-    rf"[\s:=]*{_NUMBER}|{_NUMBER}\s*(?:points?|pts?|marks?|punkte)\b"
-    # A bare percentage is kept as written: it may be a weight, and the instructor is asked.
-    rf"|[(\[]\s*(\d+(?:[.,]\d+)?\s*%?)\s*[)\]]|(%|\bpercent(?:age)?\b)",
-    re.IGNORECASE,
+    rf"""(?: \bout\s+of | \bmax(?:imum)?\.?(?:\s*(?:points|marks|score))? ) [\s:=]* {_NUMBER}
+    | (?: (?<!\d) | (?<=[^\W\d]\d) ) / \s* {_NUMBER}      # hw1/20, but not the date 10/14
+    | {_NUMBER} \s* (?:points?|pts?|marks?|punkte)\b
+    | [(\[] \s* (1?\d?\d(?:[.,]\d+)? \s* %?) \s* [)\]]   # (20), but not a year or an id
+    | (% | \bpercent(?:age)?\b)""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -155,7 +155,7 @@ def listing(table: Table) -> Listing | None:
         elif index != points:
             skipped.append(index)
     columns = [
-        _mark_column(index, heading, "" if points is None else table.cell(points, index))
+        _mark_column(index, heading, _points_possible(table, points, index, naming))
         for index, heading in enumerate(table.headings)
         if heading and index not in naming
     ]
@@ -164,12 +164,19 @@ def listing(table: Table) -> Listing | None:
 
 def _is_points(table: Table, row: int, naming: Collection[int]) -> bool:
     """Whether this is the row of points possible. "Max" may be a student, who has an id too."""
-    label, *others = table.filled(row) or [""]
-    if squash(label) == "max":
-        others = [] if all(table.cell(row, column) for column in naming) else others
-    elif not POINTS_ROW.fullmatch(squash(label)):
-        return False
-    return any(map(is_number, others))
+    filled = table.filled(row)
+    label = squash(re.sub(rf"\b{_NUMBER}", "", filled[0])) if filled else ""
+    is_max = label == "max" and not all(table.cell(row, column) for column in naming)
+    return bool((is_max or POINTS_ROW.fullmatch(label)) and re.search(r"\d", "".join(filled)))
+
+
+def _points_possible(table: Table, row: int | None, column: int, naming: Collection[int]) -> str:
+    """That row's cell in this column, or its one number if that stands in no column of marks."""
+    if row is None:
+        return ""
+    numbers = re.findall(_NUMBER, " ".join(table.filled(row)))
+    beside_label = any(re.search(r"\d", table.cell(row, at)) for at in {0, *naming})
+    return numbers[0] if beside_label and len(numbers) == 1 else table.cell(row, column)
 
 
 def _mark_column(index: int, heading: str, points: str) -> MarkColumn:
@@ -182,8 +189,10 @@ def _mark_column(index: int, heading: str, points: str) -> MarkColumn:
     if not found:
         return MarkColumn(index, heading, points)
     title = heading[: found.start()].rstrip(" ([-:,") or heading
-    stated = "100" if found[4] or found[3] == "100%" else found[1] or found[2] or found[3]
-    return MarkColumn(index, title, points or stated)
+    stated = next(filter(None, found.groups()))
+    # Any other percentage may be a weight. It is left as no number, so the instructor is asked.
+    in_percent = stated == "100%" or not stated[0].isdigit()
+    return MarkColumn(index, title, points or ("100" if in_percent else stated))
 
 
 SYSTEM = System(
