@@ -8,6 +8,7 @@ ALL = [
     "commands",
     "feedback",
     "tutor",
+    "drawing",
     "diagnosis",
     "drawing",
     "explorers",
