@@ -109,8 +109,9 @@ def test_an_amendment_runs_no_code_survives_regrading_and_is_undone(
         assert (line in printed) == (line in foretold) == (score != BEFORE[student])
     assert nbgraders_view(course) == (after, out_of)
     assert "Graded 0 submissions" in command("grade", "hw1")
-    release(course, "hw1")
-    command("grade", "hw1", "--force", "--jobs", 1)
+    if "--drop" in how:
+        release(course, "hw1")  # which gives the cell its points again
+    command("grade", "hw1", "--force", "--student", "bo")
     assert exported()["bo"] == ("graded", f"{after['bo']:g}", f"{out_of}")
     assert marks(course) == after | {"di": None}
     command("amend", "hw1", how[0], "--undo")

@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -5,7 +6,8 @@ import pytest
 from polytutor_autograder.course import Course
 from polytutor_autograder.gradebook import open_gradebook
 from polytutor_autograder.gradebook.handing_in import penalty
-from tests.autograder.helpers import command
+from tests.autograder.helpers import command, worked
+from tests.autograder.lms.downloads import write_zip
 
 
 @pytest.fixture
@@ -95,3 +97,16 @@ def test_without_a_rate_the_courses_own_plugin_decides(course):
     with (course.root / "nbgrader_config.py").open("a") as config:
         config.write("c.LateSubmissionPlugin.penalty_method = 'zero'\n")
     assert penalty(Course(course.root).assignment("hw1"), "ada", 9, 14, 60) == 9
+
+
+def test_grade_and_export_agree_on_work_that_canvas_calls_late(course, tmp_path):
+    command("assign", "quiz", "t-range", "--due", "2027-03-05 12:00 UTC", "--late", 10)
+    work = json.dumps(worked(course.assignment("quiz"))).encode()
+    command("import", "quiz", write_zip(tmp_path / "c.zip", {"ada_LATE_101_7_quiz.ipynb": work}))
+    assert "Flagged for a look (1)" in command("grade", "quiz")
+    assert "1 needs-review" in command("export", "quiz")
+    with course.gradebook() as gradebook:
+        gradebook.find_submission_notebook("quiz", "quiz", "101").flagged = False
+        gradebook.db.commit()
+    assert "Flagged" not in command("grade", "quiz", "--force")
+    assert "1 graded" in command("export", "quiz")
