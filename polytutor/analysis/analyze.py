@@ -111,7 +111,7 @@ class Analysis:
                 row.group,
                 str(len(groups[row.group])),
                 f"{figure(row.from_x)} to {figure(row.x)}",
-                f"{figure(row.from_mean, 5)} to {figure(row.mean, 5)}",
+                f"{_amount(row.from_mean, 5)} to {_amount(row.mean, 5)}",
                 *_difference(row),
                 ", ".join(self._turns(row.group, row.from_x, row.x)) or "none",
             ]
@@ -132,6 +132,9 @@ class Analysis:
         )
         notes = [f"The curves hold only over these ranges of {data.x}, and prove no cause."]
         notes += [f"Other columns are held at {others}."] * bool(others)
+        simpler, sizes = self.validation.one_se_formula, self.validation.table()["coefficients"]
+        if sizes[simpler] < sizes.get(self.fit.formula, 0):
+            notes.append(f"A simpler model validates nearly as well. Try formula={simpler!r}.")
         if data.subject:
             count = data.rows[data.subject].nunique()
             notes.append(f"The limits count the {count} subjects. Those of .fit count rows.")
@@ -166,8 +169,19 @@ class Analysis:
         for before, x, after in zip([low, *turns], turns, [*turns[1:], high], strict=False):
             rises = curve.change([before, after], x)
             is_sure = (abs(rises) > 2 * rises.standard_error).all()
-            yield f"{'peak' if rises[0] > 0 else 'dip'} at {x:.4g}" + " (unsure)" * (not is_sure)
+            yield f"{'peak' if rises[0] > 0 else 'dip'} at {_amount(x)}" + " (unsure)" * (
+                not is_sure
+            )
 
 
 def _difference(row: pd.Series) -> list[str]:
-    return [figure(row.difference, 4), f"{figure(row.lower, 4)} to {figure(row.upper, 4)}"]
+    return [_amount(row.difference), f"{_amount(row.lower)} to {_amount(row.upper)}"]
+
+
+def _amount(value: float, digits: int = 4) -> str:
+    """A number to some significant digits, but with a large one written out, as money is.
+
+    >>> _amount(3.14159), _amount(30287.4)
+    ('3.142', '30287')
+    """
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else figure(value, digits)

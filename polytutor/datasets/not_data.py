@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from polytutor.datasets.columns import BLANK, NO_NUMBER, NUMBER, WORD, CellColumn
 from polytutor.datasets.limits import SAMPLE_ROWS
-from polytutor.datasets.summaries import Figures
+from polytutor.datasets.summaries import LAST_ROWS, Figures
 
 # A footnote's mark, a colon, or four words.
 _SENTENCE = re.compile(r"[*#†(]|.*:(\s|$)|\S+\s+\S+\s+\S+\s+\S")
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|mean|average)( \(.*\))?:?", re.IGNORECASE)
 
 
 def has_units(columns: Sequence[CellColumn]) -> bool:
@@ -53,22 +54,59 @@ def figures_of(
     columns: Sequence[CellColumn], numbers: Sequence[NDArray | None], lines: NDArray[np.intp]
 ) -> Figures:
     """What the search for summary rows needs; `numbers` is None for a column of text."""
-    odd = np.append(False, np.diff(lines) > 1)  # after an empty line
-    odd &= 4 * odd.sum() <= len(odd)
-    labels, has_stray_word = [], np.zeros_like(odd)
+    after_gap = np.append(False, np.diff(lines) > 1)
+    after_gap &= 4 * after_gap.sum() <= len(lines)
+    has_blank, has_no_label, has_odd_label, has_stray_word = np.zeros((4, len(lines)), dtype=bool)
+    labels = []
     for column, values in zip(columns, numbers, strict=True):
         usual = np.bincount(column.kinds).argmax()
-        if usual != BLANK:
-            odd |= column.kinds != usual
+        is_blank, is_word = (column.kinds == BLANK) & (usual != BLANK), column.kinds == WORD
+        has_blank |= is_blank
         if values is not None:
-            has_stray_word |= column.kinds == WORD
+            has_stray_word |= is_word
         else:
             labels.append(column.codes)
-            is_unique = np.bincount(column.codes)[column.codes] == 1
-            if usual == WORD and 2 * is_unique.sum() < len(odd):
-                odd |= is_unique
-    oddness = np.where(has_stray_word, 2, odd)
-    return Figures([v.astype(float) for v in numbers if v is not None], labels, oddness)
+            has_no_label |= is_blank
+            if usual == WORD:
+                has_odd_label |= is_word & _is_unlike_other_labels(column)
+    signs = after_gap.astype(np.intp) + has_blank + has_odd_label + 2 * has_stray_word
+    return Figures(
+        columns=[values.astype(float) for values in numbers if values is not None],
+        labels=labels,
+        oddness=np.minimum(signs, 2),
+        set_off=after_gap | has_no_label | has_odd_label | has_stray_word,
+        captioned=_captioned(columns),
+    )
+
+
+def _is_unlike_other_labels(column: CellColumn) -> NDArray[np.bool_]:
+    """Labels that occur once where others repeat, and last ones with no digit where others have."""
+
+    def have_digits(codes: NDArray[np.intp]) -> NDArray[np.bool_]:
+        return np.array([any(map(str.isdigit, column.texts[code])) for code in codes])
+
+    rows = len(column.codes)
+    is_unlike = np.bincount(column.codes)[column.codes] == 1
+    is_unlike &= 2 * is_unlike.sum() < rows
+    if have_digits(column.codes[: min(rows // 2 + 1, SAMPLE_ROWS)]).all():
+        is_unlike[-LAST_ROWS:] |= ~have_digits(column.codes[-LAST_ROWS:])
+    return is_unlike
+
+
+def _captioned(columns: Sequence[CellColumn]) -> NDArray[np.bool_]:
+    """The last rows, if each opens with a new word in a column of numbers, or with "Total"."""
+    rows = len(columns[0].codes)
+    start = rows
+    for row in range(rows - 1, max(1, rows - LAST_ROWS - 1), -1):
+        first = next((column for column in columns if column.kinds[row] != BLANK), None)
+        if first is None or first.kinds[row] != WORD or first.codes[row] in first.codes[:row]:
+            break
+        text = first.texts[first.codes[row]]
+        is_among_numbers = _holds_numbers(first) and WORD not in first.kinds[: rows // 2]
+        if not (_TOTAL.fullmatch(text) or (is_among_numbers and text[:2].isalpha())):
+            break
+        start = row
+    return np.arange(rows) >= start
 
 
 def _stands_apart(column: CellColumn, row: int, lines: NDArray[np.intp]) -> bool:

@@ -1,7 +1,9 @@
-"""Rows that sum or average other rows, known by their arithmetic, whatever they are called.
+"""Rows that sum or average other rows, known by their arithmetic and their shape.
 
 A row may equal a sum or a mean by luck. So each match is given a rough *chance*: how often an
 ordinary row would come as close. Chances multiply, across columns and across a family of rows.
+A row whose shape stands out need only come near, since totals are often rounded or out of date.
+Rows that look like all the others stay, unless their arithmetic is beyond doubt.
 """
 
 import math
@@ -13,11 +15,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-SURE, DOUBTFUL = 5e-4, 5e-3  # below these chances a row is left out, or is pointed out
-STANDS_OUT = 0.02  # the chance that a row of data has a summary's shape, or a total's size
+SURE, DOUBTFUL = 5e-4, 0.025  # below these chances a row is left out, or is pointed out
+BEYOND_DOUBT = 2e-5  # in place of SURE, for rows that are shaped like all the others
+STANDS_OUT = 0.02  # the chance that a row of data has a summary's shape
+WEAK = 0.05  # a match above this chance says nothing about a row of ordinary shape
+TOWERS = 3  # an inexact total is this many times the largest of its rows, or half that if set off
+ROUGH = 0.2  # the least chance of a match that is only rough
+NEAR_MEAN = 0.3  # a rounded or outdated mean may be out by this many standard deviations
 UNEXPLAINED = 10  # how much each number or row that matches nothing counts against the rest
 STATISTICS = 4  # about how many of them a row of data has a chance to match
-NEARLY = 0.05  # a total may be out by this share, if rows were edited after it was typed
+NEARLY = 0.05  # a total may be out by this share, and far less surely by half
 SAMPLE = 25  # the rows that show to how many decimals a column is written
 LAST_ROWS = 8  # the longest block of summaries at an end of the table
 
@@ -28,7 +35,9 @@ class Figures:
 
     columns: Sequence[NDArray[np.float64]]
     labels: Sequence[NDArray[np.intp]]  # for each text column, a code for each row's text
-    oddness: NDArray[np.intp]  # 1 for a row whose shape stands out, 2 for a word among numbers
+    oddness: NDArray[np.intp]  # in how many ways each row's shape stands out, up to 2
+    set_off: NDArray[np.bool_]  # by a label or an empty line, and not just by a missing number
+    captioned: NDArray[np.bool_]  # the last rows, if their labels show them to be no observations
 
 
 class Match(NamedTuple):
@@ -37,24 +46,35 @@ class Match(NamedTuple):
     chance: float = 1.0
     rows: tuple[int, ...] = ()
     strays: tuple[int, ...] = ()
+    stands_out: bool = False
+
+    def is_sure(self, below: float = SURE) -> bool:
+        return self.chance < (below if self.stands_out else BEYOND_DOUBT)
 
 
 def find_summaries(figures: Figures) -> tuple[list[int], list[int]]:
     """The rows that surely summarise others, and those that may."""
-    sure: list[int] = []
+    sure, doubtful = _by_arithmetic(figures)
+    sure |= set(np.flatnonzero(figures.captioned).tolist())
+    return sorted(sure), sorted(doubtful - sure)
+
+
+def _by_arithmetic(figures: Figures) -> tuple[set[int], set[int]]:
+    sure: set[int] = set()
     rest = np.arange(len(figures.oddness))
     while figures.columns:
         # Summaries stand below their rows or, less often, above them.
         down, up = _Search(figures, rest, rarity=1), _Search(figures, rest[::-1], rarity=4)
-        match = min(down.subtotals(), up.subtotals())
-        if match.chance >= SURE / UNEXPLAINED:
-            match = min(down.closing_block(), up.closing_block())
-            if match.chance < SURE:
-                return sorted([*sure, *match.rows]), sorted(match.strays)
-            return sorted(sure), sorted(match.rows) if match.chance < DOUBTFUL else []
-        sure += match.rows
-        rest = np.setdiff1d(rest, match.rows)
-    return [], []
+        subtotals = min(down.subtotals(), up.subtotals())
+        if not subtotals.is_sure(below=SURE / UNEXPLAINED):
+            block = min(down.closing_block(), up.closing_block())
+            doubtful = set(subtotals.rows if subtotals.chance < SURE else ())
+            if block.is_sure():
+                return sure.union(block.rows), doubtful.union(block.strays)
+            return sure, doubtful.union(block.rows if block.chance < DOUBTFUL else ())
+        sure.update(subtotals.rows)
+        rest = np.setdiff1d(rest, subtotals.rows)
+    return sure, set()
 
 
 class _Search:
@@ -62,30 +82,37 @@ class _Search:
 
     def __init__(self, figures: Figures, rows: NDArray[np.intp], rarity: float) -> None:
         self.rows, self.rarity, self.oddness = rows, rarity, figures.oddness[rows]
+        self.set_off = figures.set_off[rows]
         self.labels = [codes[rows] for codes in figures.labels]
         self.columns = [_Numbers(values[rows]) for values in figures.columns]
 
     def subtotals(self) -> Match:
         """The likeliest family of rows that each summarise those since the one before."""
-        return min(map(self._as_subtotals, self._families()))
+        large = sum(column.outweighs_two_before() for column in self.columns)
+        by_size = self._as_subtotals(np.flatnonzero(2 * large >= len(self.columns)), weakest=WEAK)
+        return min(by_size, *map(self._as_subtotals, self._families()))
 
-    def _as_subtotals(self, family: NDArray[np.intp]) -> Match:
+    def _as_subtotals(self, family: NDArray[np.intp], weakest: float = 1) -> Match:
         chances: dict[int, float] = {}
         misses, start, previous = 0, 0, -1
         for row in map(int, family):
             starts = [first for first in {start, previous + 1} if first < row]
             chance = min((self._chance(row, first, row) for first in starts), default=None)
             previous = row
-            if chance is not None and chance <= 1:
+            if chance is not None and chance <= weakest:
                 chances[row], start = chance, row + 1
             elif chance is not None and (misses := misses + 1) > len(chances) + 2:
                 break
         found = list(chances)
         if sum(chance < 0.5 for chance in chances.values()) < max(2, 2 * misses):
             return Match()
+        if (
+            math.prod(sorted(chances.values())[1:]) > WEAK
+        ):  # One true total must not carry the rest.
+            return Match()
         shape = STANDS_OUT if not misses and len(found) > 2 and self.oddness[found].all() else 1
         joint = math.prod(chances.values()) * UNEXPLAINED ** min(misses, 100)
-        return self._match(joint * shape, found, [])
+        return self._match(joint * shape, found, [], all(map(self._oddness, found)))
 
     def closing_block(self) -> Match:
         """The likeliest last rows to summarise all the others."""
@@ -97,43 +124,52 @@ class _Search:
             chances = {row: min(c, self._order_chance(row, end)) for row, c in chances.items()}
             found = [row for row, chance in chances.items() if chance <= 1]
             strays = [row for row in chances if row not in found]
-            if end not in found:
+            # A row of data must not be swept out with the summaries under it.
+            if chances[end] > (1 if self._oddness(end) else WEAK):
                 continue
             # Each row after the first had several statistics that it could have matched.
             joint = chances[end] * math.prod(min(1, STATISTICS * chances[row]) for row in found[1:])
             joint *= UNEXPLAINED ** len(strays)
-            oddness = self.oddness[end] or any(c.has_more_decimals(end) for c in self.columns)
-            shape = max(STANDS_OUT, float(np.mean(self.oddness[:end] > 0))) ** oddness
-            best = min(best, self._match(joint * shape, found, strays))
+            # An odd shape says less where others are odd too, or where there are few others.
+            odd_share = (np.count_nonzero(self.oddness[:end]) + 1 / 3) / end
+            shape = min(1, max(STANDS_OUT, odd_share)) ** self._oddness(end)
+            # Under a summary, a row that is roughly another is one too, but is no evidence.
+            found += [row for row in strays if self._chance(row, 0, end, roughly=True) <= 1]
+            strays = [row for row in strays if row not in found]
+            best = min(best, self._match(joint * shape, found, strays, self._oddness(end) > 0))
         return best
 
-    def _match(self, chance: float, found: list[int], strays: list[int]) -> Match:
+    def _match(self, chance: float, found: list[int], strays: list[int], stands_out: bool) -> Match:
         rows, others = (tuple(self.rows[places].tolist()) for places in (found, strays))
-        return Match(chance * self.rarity, rows, others)
+        return Match(chance * self.rarity, rows, others, stands_out)
+
+    def _oddness(self, row: int) -> int:
+        return self.oddness.item(row) or any(c.has_more_decimals(row) for c in self.columns)
 
     def _families(self) -> Iterator[NDArray[np.intp]]:
-        """Sets of rows that are alike: odd, or labelled as one of the last rows is, or large."""
+        """Sets of rows that are alike: odd, or labelled as one of the last rows is."""
         yield np.flatnonzero(self.oddness)
         for codes in self.labels:
             for code in np.unique(codes[-LAST_ROWS:]):
                 yield np.flatnonzero(codes == code)
-        large = sum(column.outweighs_two_before() for column in self.columns)
-        yield np.flatnonzero(2 * large >= len(self.columns))
 
-    def _chance(self, row: int, start: int, end: int) -> float:
+    def _chance(self, row: int, start: int, end: int, roughly: bool = False) -> float:
         """The chance of this row's likeness to the sums or means of those from start to end."""
         filled = [c for c in self.columns if c.has(row) and c.count(start, end)]
-        matches = [
-            min(column.as_sum(row, start, end), column.as_mean(row, start, end))
-            for column in filled
-        ]
+        roughly = roughly or (row == end and self.set_off.item(row))
+        sums = [column.as_sum(row, start, end, roughly) for column in filled]
+        means = [column.as_mean(row, start, end, roughly) for column in filled]
+        matches = list(map(min, sums, means))
         misses = matches.count(math.inf)
         has_label = self.oddness[row] or bool(self.labels)
         if misses == len(filled) or (misses and not has_label) or misses > 100:
             return math.inf
         if end - start == 1:  # A group of one row is its own subtotal, which proves nothing.
             return math.inf if misses else 1.0
-        return math.prod(min(match, UNEXPLAINED) for match in matches)
+        chance = math.prod(min(match, UNEXPLAINED) for match in matches)
+        # A row that may pick a sum here and a mean there has many more ways to match.
+        is_mixed = min(sums.count(math.inf), means.count(math.inf)) > misses
+        return chance * UNEXPLAINED if is_mixed else chance
 
     def _order_chance(self, row: int, end: int) -> float:
         """The same for a row of medians, extremes, counts or standard deviations."""
@@ -141,7 +177,7 @@ class _Search:
         for chances in zip(*(column.as_others(row, end) for column in filled), strict=True):
             if max(chances) <= 1:
                 # Data often repeat an extreme or a median, so only a row's shape can tell.
-                return math.prod(chances) if self.oddness[row] else 1.0
+                return min(1, STATISTICS * math.prod(chances)) if self.oddness[row] else 1.0
         return math.inf
 
 
@@ -169,22 +205,36 @@ class _Numbers:
         size = abs(self.values)
         return np.append([0, 0], size[2:] >= (1 - NEARLY) * (size[1:-1] + size[:-2]))[: len(size)]
 
-    def as_sum(self, row: int, start: int, end: int) -> float:
+    def as_sum(self, row: int, start: int, end: int, roughly: bool) -> float:
         value, total = self.values.item(row), self._sums.item(end) - self._sums.item(start)
         miss = abs(value - total)
-        if miss > NEARLY * abs(total):
+        if miss > abs(total) / 2:
             return math.inf
         others = self._between(start, end)
         is_rounding = miss <= self._unit(value) * math.sqrt(len(others)) / 2 + 1e-9 * abs(total)
-        chance = self._coincidence(row, others, miss) if is_rounding else 2 * NEARLY
-        towers = np.count_nonzero(others) > 2 and abs(value) > 1.5 * abs(others).max()
-        if towers and not _continues(others, value):
-            return chance * STANDS_OUT
-        return chance if is_rounding else math.inf
+        is_near = miss <= NEARLY * abs(total)
+        is_telling = np.count_nonzero(others) > 2 and not _continues(others, value)
+        size = max(1, abs(value) / abs(others).max()) if is_telling else 1
+        # Even in skewed data, a value k times the largest so far comes once in k² or k³ rows.
+        if is_near and is_rounding:
+            return self._coincidence(row, others, miss) / size**3
+        if size < (TOWERS / 2 if roughly else TOWERS) or (row > end and not roughly):
+            return math.inf
+        if is_near:
+            return 2 * NEARLY / size**2
+        return ROUGH / size**2 if abs(value) > self._largest_before.item(row) else math.inf
 
-    def as_mean(self, row: int, start: int, end: int) -> float:
+    def as_mean(self, row: int, start: int, end: int, roughly: bool) -> float:
         mean = (self._sums.item(end) - self._sums.item(start)) / self.count(start, end)
-        return self._as_rounded(mean, row, start, end)
+        chance = self._as_rounded(mean, row, start, end)
+        if chance <= 1 or not roughly:
+            return chance
+        others, miss = self._between(start, end), abs(self.values.item(row) - mean)
+        if miss >= NEAR_MEAN * others.std():
+            return math.inf
+        chance = self._coincidence(row, others, miss)
+        is_rounded = self.values.item(row) in {round(mean, -zeros) for zeros in range(1, 9)}
+        return chance if is_rounded else min(1, ROUGH + chance)
 
     def as_others(self, row: int, end: int) -> list[float]:
         others = self._between(0, end)
@@ -212,6 +262,10 @@ class _Numbers:
 
     def _unit(self, value: float) -> float:
         return min(_last_place(value), self._usual_unit)
+
+    @cached_property
+    def _largest_before(self) -> NDArray[np.float64]:
+        return np.maximum.accumulate(np.append(0, np.where(self._present, abs(self.values), 0)))
 
     @cached_property
     def _usual_unit(self) -> float:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from polytutor.algebra.inputs import read_interval
 from polytutor.errors import InputError
-from polytutor.plots.choosing import BELOW_LEGEND as BELOW_LEGEND
 from polytutor.plots.parts import (
     CURVE_POINTS,
     FEW_GROUPS,

@@ -46,6 +46,19 @@ def test_sound_tables_seldom_raise_a_caution_and_their_limits_hold():
     assert sum(gap["lower"] < 2 < gap["upper"] for gap in middles) >= 13
 
 
+def test_large_amounts_are_written_out():
+    table = trial()
+    table["yield"] *= 1e5
+    gap = smf.ols("Q('yield') ~ dose + I(dose**2) + plot", table).fit().params["plot[T.b]"]
+    assert f" {gap:.0f} " in repr(analyze(table))
+
+
+def test_a_simpler_model_that_nearly_ties_is_offered():
+    simpler = "Try formula='yield ~ poly(dose, 2) + plot'"
+    assert simpler in repr(analyze(trial(), formula="yield ~ poly(dose, 4) * plot"))
+    assert "Try formula" not in repr(analyze(trial()))
+
+
 def test_a_group_of_one_row_is_set_aside_and_the_others_are_compared():
     table = trial()
     found = analyze(pd.concat([table, table[:1].assign(plot="stray")]))

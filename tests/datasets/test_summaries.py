@@ -1,4 +1,4 @@
-"""Totals and averages are known by their arithmetic, and ordinary rows are left alone."""
+"""Totals and averages are known by their arithmetic and shape, and ordinary rows are left alone."""
 
 import warnings
 
@@ -43,6 +43,13 @@ def by_field(north, south, west):
         [*ROWS, "Total 2024,20,46.3"],
         [*ROWS, ",Mittel,5.1"],
         [*ROWS, "Total,,47"],  # typed before a row was corrected
+        [*ROWS, "Gesamt,150,40.4"],  # typed before the last row was added
+        [*ROWS, "Razem,200,50"],
+        [*ROWS, "Mittel,,5"],
+        [*ROWS, "", "Mittel,20,5.3"],
+        [*ROWS, "Total,999,1"],
+        [*ROWS, ",Moyenne,7"],
+        [*ROWS, "Summe,150,40.4", "Mittel,18.8,5.05"],
         [*ROWS, "", "Total,180,46.3", "Average,20,5.14", "Median,20,5.1"],
         [*ROWS, "Min,10,3.9", "Max,30,6.6", "Mean,20,5.14", "SD,8.66,0.94", "n,9,9"],
         ["All fields,180,46.3", *ROWS],
@@ -78,6 +85,50 @@ def test_a_mean_under_one_column_is_known_by_its_extra_decimals(read):
         assert read([*lines, "Moyenne,5.14"], "plot,yield")["yield"] == YIELDS
 
 
+@pytest.mark.parametrize(
+    "labels", [FIELDS, [f"plot {n}" for n in range(9)], [f"2026-03-0{n}" for n in range(1, 10)]]
+)
+def test_a_mean_under_one_column_is_known_by_its_label(read, labels):
+    lines = [f"{label},{value + 0.01:.2f}" for label, value in zip(labels, YIELDS, strict=True)]
+    with pytest.warns(TableWarning, match="left out"):
+        assert read([*lines, "Moyenne,5.15"], "plot,yield")["plot"] == labels
+
+
+def test_means_rounded_to_hundreds_are_left_out(read):
+    north = ["north,10,4120", "north,25,5330", "north,40,6240", "north,45,7010"]  # mean 5675
+    south = ["south,10,3930", "south,20,4870", "south,40,6650", "south,50,7720"]  # mean 5792.5
+    with pytest.warns(TableWarning, match="left out"):
+        table = read([*north, "Mittel Nord,30,5700", *south, "Mittel Süd,30,5800"])
+    assert table["field"] == ["north"] * 4 + ["south"] * 4
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["d,5", "a,1", "a,2", "a,2"],
+        ["a,1", "b,3", "c,4", "d,5", "e,5", "f,5", "g,7", "h,30"],
+        ["a,2,4", "a,2,5", "a,2,8", "b,4,17", "b,27,17", "b,30,17"],
+        ["a,1,21", "a,5,20", "a,3,13", "b,9,17", "b,9,18", "b,8,35"],
+        ["b,0,1", "b,4,3", "a,2,1", "d,4,3", "e,-2,5", "a,2,1"],
+        ["a,3,16", "a,10,11", "b,11,5", "b,24,", "c,33,9"],
+        ["10,2.1", "20,3.9", "30,6.2", "40,8.1", "100,20.1"],
+    ],
+)
+def test_a_coincidence_among_small_numbers_loses_no_row(read, lines):
+    header = "x,y,z" if lines[0].count(",") == 2 else "x,y"
+    with warnings.catch_warnings(action="ignore"):
+        assert len(read(lines, header)["x"]) == len(lines)
+
+
+def test_clean_tables_of_small_whole_numbers_keep_every_row(read):
+    random = np.random.RandomState(1)
+    for _ in range(600):
+        rows = random.choice([4, 6, 9, 12])
+        cells = np.column_stack([np.arange(rows) // 3, random.randint(1, 8, (rows, 2))])
+        with warnings.catch_warnings(action="ignore"):
+            assert len(read([f"g{g},{x},{y}" for g, x, y in cells])["dose"]) == rows, cells
+
+
 def test_a_closing_word_under_labels_that_repeat_is_a_note(read):
     with pytest.warns(TableWarning, match="line 11"):
         assert read([*ROWS, "Ende"]) == TABLE
@@ -101,6 +152,8 @@ def test_a_row_in_doubt_stays_until_its_reader_decides(read):
         [f"a,{2**k},{k}" for k in range(10)],
         [*ROWS, "Total Wine,20,5.5"],
         [*ROWS, ROWS[5]],
+        [*ROWS, "east,30,4.0"],
+        [f"standard,{dose},{dose * 0.21:.2f}" for dose in [1, 2, 5, 10, 20, 50]],
     ],
 )
 def test_data_that_resemble_a_summary_stay(read, lines):

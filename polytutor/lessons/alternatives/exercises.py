@@ -410,7 +410,7 @@ def first_tool(_jobs: list[tuple[str, str]]) -> str:
 
 @pick_the_tool.choice(*TOOL_OPTIONS)
 def second_tool(_jobs: list[tuple[str, str]]) -> str:
-    """The same four uses decide the second job."""
+    """Ask what the second job must end with: an equation, a table, tests or a picture."""
     return _jobs[1][0]
 
 

@@ -78,6 +78,11 @@ logit_to_chance = Exercise(
         "You counted the decades from birth. $z$ counts them from age 40.",
     ),
     Misconception(
+        "square-forgotten",
+        lambda b0, b1, b2, age: b0 + (b1 + b2) * (age - 40) / 10,
+        "The last coefficient multiplies $z^2$, not $z$.",
+    ),
+    Misconception(
         "minus-dropped",
         lambda b0, b1, b2, age: b0 + b1 * (age - 40) / 10 - b2 * ((age - 40) / 10) ** 2,
         "The coefficient of $z^2$ is negative, so that term is taken away, not added.",
@@ -461,6 +466,11 @@ rate_ratio_formula = Exercise(
         "cross-term-lost",
         lambda b1, b2, step: sp.exp(step * b1 + step**2 * b2),
         "$(x + <<step>>)^2$ has a middle term, so the ratio depends on $x$.",
+    ),
+    Misconception(
+        "intercept-kept-in-change",
+        lambda b0, b1, b2, x, step: sp.exp(b0 + b1 * step + b2 * (2 * step * x + step**2)),
+        "Both rates contain the intercept, so it cancels in their ratio.",
     ),
     Misconception(
         "ratio-upside-down",
