@@ -117,7 +117,7 @@ class _Search:
     def closing_block(self) -> Match:
         """The likeliest last rows to summarise all the others."""
         best, length = Match(), len(self.rows)
-        for end in range(max(2, length - LAST_ROWS, length // 2), length):
+        for end in range(max(2, length - LAST_ROWS, length // 2 + 1), length):
             chances = {row: self._chance(row, 0, end) for row in range(end, length)}
             if min(chances.values()) >= 1 and not self.oddness[end]:
                 continue
