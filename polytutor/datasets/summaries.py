@@ -106,9 +106,8 @@ class _Search:
         found = list(chances)
         if sum(chance < 0.5 for chance in chances.values()) < max(2, 2 * misses):
             return Match()
-        if (
-            math.prod(sorted(chances.values())[1:]) > WEAK
-        ):  # One true total must not carry the rest.
+        # One true total must not carry the others with it.
+        if math.prod(sorted(chances.values())[1:]) > WEAK:
             return Match()
         shape = STANDS_OUT if not misses and len(found) > 2 and self.oddness[found].all() else 1
         joint = math.prod(chances.values()) * UNEXPLAINED ** min(misses, 100)

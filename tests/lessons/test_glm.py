@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from polytutor import lessons
-from polytutor.checking.vetting import draw_with_givens
+from polytutor.checking.vetting import renumber
 from tests.lessons.answering import outcome
 from tests.lessons.r_results import R
 from tests.lessons.shown import run_shown
@@ -97,7 +97,7 @@ def claims_by_hand(b0, b1, b2, b_city, x, insured):
 )
 def test_rounding_the_exponential_on_the_way_costs_no_marks(slug, by_hand):
     exercise = next(e for e in lessons.load("glm").exercises if e.slug == slug)
-    drawn = [draw_with_givens(exercise, str(seed)) for seed in range(15)]
+    drawn = [renumber(exercise, str(seed)) for seed in range(15)]
     for question, givens in [(exercise.pose(), exercise.givens), *drawn]:
         answers = by_hand(**{name: givens[name] for name in exercise.givens})
         verdicts = question.mark(question.capture(answers)).verdicts
