@@ -13,6 +13,12 @@ _HIDE_DEAD_WIDGET = (
     "<style>.jp-OutputArea-child:has(.pt-still)"
     " + .jp-OutputArea-child:not(:has(.pt-live)) {display: none}</style>"
 )
+# After a restart a widget stays on the page, dead, and each of its boxes gets a broken-link icon.
+_EXPLAIN_RESTART = (
+    "<style>.pt-live .jupyter-widgets-disconnected::before {display: none}"
+    " .pt-live.pt-live.jupyter-widgets-disconnected::before {font: inherit; color: gray;"
+    ' content: "Run this cell again to use these controls."}</style>'
+)
 
 
 def current_shell() -> Any:
@@ -25,6 +31,13 @@ def in_notebook() -> bool:
     return hasattr(current_shell(), "kernel")
 
 
+def hidden_html(styles: str) -> Any:
+    """A widget that takes no room, for style sheets that last as long as it is shown."""
+    import ipywidgets
+
+    return ipywidgets.HTML(styles, layout={"display": "none"})
+
+
 def show_live(widget: Any, still: Mapping[str, str]) -> Callable[[Mapping[str, str]], None]:
     """Show a widget and its still, a bundle of MIME types; the result replaces the still."""
     import ipywidgets
@@ -32,7 +45,7 @@ def show_live(widget: Any, still: Mapping[str, str]) -> Callable[[Mapping[str, s
 
     name = f"pt-still-{widget.model_id}"
     hide_still = f"<style>.{name}, .jp-OutputArea-child:has(.{name}) {{display: none}}</style>"
-    box = ipywidgets.VBox([widget, ipywidgets.HTML(hide_still, layout={"display": "none"})])
+    box = ipywidgets.VBox([widget, hidden_html(hide_still + _EXPLAIN_RESTART)])
     box.add_class("pt-live")
 
     def marked(bundle: Mapping[str, str]) -> dict[str, str]:

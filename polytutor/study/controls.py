@@ -142,7 +142,7 @@ class QuestionView(Stack):
         self._check_button = button("Check", self._check, primary=True)
         help_ = Help(turn.posed)
         buttons = [] if in_cell or self._one_press else [self._check_button]
-        if (in_cell or question.setup) and not question.written:
+        if (in_cell or self._boxes or question.setup) and not question.written:
             buttons.append(_make_cell_button(turn.posed.cell(), primary=in_cell))
         buttons += [self._next] if turn.on_pass else [*help_.buttons, self._next]
         text = Page(f'<span class="pt-aside">{turn.heading}</span>\n\n{_asking(turn.posed)}')

@@ -93,7 +93,8 @@ class Home:
         learner = self._learner
         step = planning.next_step(learner, record.now().date())
         words = overview.step_link(step) if step.lesson else step.words
-        page = Page(card(f"**Do this next:** {words}."))
+        catch_up = " Once there, choose *Run > Run All Cells*." if step.exercise else ""
+        page = Page(card(f"**Do this next:** {words}.{catch_up}"))
         buttons = []
         if step.action == "practice":
             buttons.append(button("Start", self._practise, primary=True))

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets
 
-from polytutor.live import show_live
+from polytutor.live import hidden_html, show_live
 from polytutor.study.feedback import bundle, stylesheet
 
 
@@ -63,7 +63,7 @@ def _close(widget: ipywidgets.Widget) -> None:
 def show_widget(widget: ipywidgets.Widget, still: str = "") -> Callable[[str], None]:
     """Show a widget, and Markdown for when it has no kernel; the result replaces that Markdown."""
     styles = "".join(map(stylesheet, ["cards", "controls"]))
-    styled = Stack(widget, ipywidgets.HTML(styles, layout={"display": "none"}))
+    styled = Stack(widget, hidden_html(styles))
     replace_still = show_live(styled, bundle(still))
     return lambda text: replace_still(bundle(text))
 

@@ -11,7 +11,12 @@ from typing import Any
 from polytutor import lessons
 from polytutor.checking import Verdict
 from polytutor.checking.question import Marks, Question
-from polytutor.editions.practice import FIRST_EDITION_LENGTHS, printed_number, workbook_name
+from polytutor.editions.practice import (
+    FIRST_EDITION_LENGTHS,
+    answer_source,
+    printed_number,
+    workbook_name,
+)
 from polytutor.errors import InputError
 from polytutor.live import current_shell, in_notebook
 from polytutor.notation.parser import parse
@@ -115,9 +120,12 @@ class Workbook:
         entry = self._entry(name)
         entry.again = None if original else _next_round(entry)
         entry.latest = posed = entry.again or entry.own
+        # A case paper's task is practised with a lesson's exercise, which this `wb` lacks.
+        workbook = "wb" if posed.question.slug in self._entries else ""
+        source = answer_source(posed.question) if original else posed.cell(workbook)
         text = (
             f"**{posed.question.title}**\n\n{posed.question.prompt}\n\n"
-            f"Copy this into a new cell:\n\n```python\n{posed.cell('wb')}\n```"
+            f"Copy this into a new cell:\n\n```python\n{source}\n```"
         )
         if original or not in_notebook():
             return show(text)

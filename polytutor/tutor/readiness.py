@@ -60,7 +60,7 @@ def verdict(found: Sequence[Evidence]) -> str:
     if all(each.enough for each in found):
         return "On this course's topics, yes: every aim is met."
     if missing := sum(not each.out_of for each in found):
-        return f"Too early to say: {missing} of these {len(found)} measures lack evidence."
+        return f"Too early to say: no evidence on {missing} of these {len(found)} measures."
     return f"Not yet: {sum(each.enough for each in found)} of these {len(found)} aims are met."
 
 

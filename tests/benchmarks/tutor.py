@@ -3,13 +3,13 @@
 A click is timed from its message to the kernel's going idle, so the browser's drawing is left out.
 """
 
-import statistics
 import tempfile
 import time
 from collections import defaultdict
 from datetime import timedelta
 from pathlib import Path
 from random import Random
+from statistics import median
 
 from polytutor.editions.files import HOME
 from polytutor.tutor import record
@@ -19,7 +19,7 @@ from tests.study.kernel import Kernel
 from tests.tutor.simulated import answer
 
 ATTEMPTS, DAYS, QUESTIONS = 20_000, 200, 60
-READING_SECONDS = 8  # on the home page, before the first click
+READING_SECONDS = 15  # on the home page, before the first click
 
 
 def write_record(folder):
@@ -38,13 +38,17 @@ def write_record(folder):
 def main():
     times = defaultdict(list)
 
+    def measure(kernel, label, job):
+        before = kernel.cpu_seconds()
+        times[label].append((once(job), kernel.cpu_seconds() - before))
+
     def press(kernel, label):
         if kernel.labelled(label):
-            times[label].append(once(lambda: kernel.press(label)))
+            measure(kernel, label, lambda: kernel.press(label))
 
     def open_home(kernel):
-        took = once(lambda: kernel.run("import polytutor as pt; pt.home()"))
-        times["Opening home, in a new kernel"].append(took)
+        source = "import polytutor as pt; pt.home()"
+        measure(kernel, "Opening home, in a new kernel", lambda: kernel.run(source))
 
     with tempfile.TemporaryDirectory() as name:
         write_record(Path(name))
@@ -66,10 +70,15 @@ def main():
             press(kernel, "← Home")
             press(kernel, "Make this paper")
     rows = [
-        [label, len(took), duration(statistics.median(took)), duration(max(took))]
+        [
+            label,
+            len(took),
+            *(duration(f(each)) for each in zip(*took, strict=True) for f in (median, max)),
+        ]
         for label, took in times.items()
     ]
-    print_table([f"With {ATTEMPTS:,} attempts stored", "Times", "Median", "Slowest"], rows)
+    measures = ["Median", "Slowest", "Kernel's CPU, median", "Kernel's CPU, most"]
+    print_table([f"With {ATTEMPTS:,} attempts stored", "Times", *measures], rows)
 
 
 if __name__ == "__main__":

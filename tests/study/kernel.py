@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+import psutil
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
@@ -39,6 +40,9 @@ class Kernel:
             if cell.get("cell_type", "code") == "code"
         }
         return {cell_id: self._until_idle(message) for cell_id, message in sent.items()}
+
+    def cpu_seconds(self):
+        return sum(psutil.Process(self._manager.provisioner.pid).cpu_times()[:2])
 
     def labelled(self, label):
         """The ids of the open widgets whose description starts so, oldest first."""

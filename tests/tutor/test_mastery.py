@@ -185,7 +185,7 @@ def test_readiness_needs_every_kind_of_evidence_and_that_recent(learner):
         for number in (0, 0, 1):
             learner.add(answer(skill.exercises[0], True, day(number)))
     learner.add(Event("paper", "", "paper 1", START, score=15, out_of=20))
-    assert verdict().startswith("Too early to say: 2 of")
+    assert verdict().startswith("Too early to say: no evidence on 2 of")
     learner.add(Event("paper", "", "case pay 1", START, score=2, out_of=2, written=12))
     learner.add(Event("checklist", "first-task", "case pay 1", START, score=4))
     assert verdict().startswith("Not yet: 3 of")
