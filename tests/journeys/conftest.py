@@ -38,7 +38,7 @@ def installed(tmp_path_factory):
 
 @pytest.fixture
 def lab(installed, tmp_path):
-    """A context in which `polytutor start` serves one workbook folder; it gives the printed link."""
+    """A context in which `polytutor start` serves one workbook folder, at the link it gives."""
     private = {name: str(tmp_path / name) for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")}
     environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"} | private
     # As after `.venv/bin/polytutor start`, the command is not on PATH.
