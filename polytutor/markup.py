@@ -36,8 +36,8 @@ _TEXT_TAGS = """a b blockquote br caption code dd del div dl dt em h1 h2 h3 h4 h
 _UNKNOWN_TAG = re.compile(rf"(?i)<(?!/?({'|'.join(_TEXT_TAGS.split())})(\s*/?>|\s+[\w-]+=))")
 _MATH_TAGS = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle
     msub msubsup msup mtable mtd mtext mtr munder munderover"""
-_MATH_ATTRIBUTES = """accent alttext columnalign display displaystyle fence form linethickness lspace
-    mathvariant maxsize minsize rspace stretchy width"""
+_MATH_ATTRIBUTES = """accent alttext columnalign display displaystyle fence form linethickness
+    lspace mathvariant maxsize minsize rspace stretchy width"""
 _ATTRIBUTES = {tag: set(_MATH_ATTRIBUTES.split()) for tag in _MATH_TAGS.split()} | {
     "a": {"href"},
     "img": {"alt", "src"},

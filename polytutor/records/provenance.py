@@ -23,7 +23,7 @@ UNREPEATABLE = "unrepeatable"
 """Stands for a run that says nothing of its code, such as one that was interrupted."""
 
 # Every notebook imports these in its set-up, so to import one again changes nothing.
-_LIBRARIES = frozenset({"np", "pd", "plt", "sp", "pt"})
+LIBRARIES = frozenset({"np", "pd", "plt", "sp", "pt"})
 
 
 class Link(NamedTuple):
@@ -71,7 +71,7 @@ class Provenance:
         self.givers: dict[str, tuple[Run, ...]] = {}
         """The runs that made each variable what it is now."""
         self._cells: set[str] = set()
-        self._modules = {*_LIBRARIES, "paper"}
+        self._modules = {*LIBRARIES, "paper"}
 
     def add(
         self,
@@ -91,7 +91,7 @@ class Provenance:
         reads = effects.needs | also_read
         if not all(each.defines for each in statements(source)):
             reads |= self.called_with(reads | effects.deferred) - effects.binds
-        inputs = self._inputs(reads)
+        inputs = self._inputs(reads - {"paper"})
         if cell in self._cells:
             # A cell such as `n += 1` gives something else each time that it builds on itself.
             earlier = sum(run.cell.startswith(cell) for run in _ancestors(inputs))
@@ -101,7 +101,7 @@ class Provenance:
         run = Run(cell, touched, inputs, effects.deferred)
         for name in touched:
             self.givers[name] = (*self.givers.get(name, ()), run) if name in perhaps_set else (run,)
-        for name in effects.imports & _LIBRARIES:
+        for name in effects.imports & LIBRARIES:
             del self.givers[name]
         return run
 

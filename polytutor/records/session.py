@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from polytutor.records.provenance import UNREPEATABLE, Provenance, fingerprint
+from polytutor.records.provenance import LIBRARIES, UNREPEATABLE, Provenance, fingerprint
 from polytutor.records.statements import bound_in, read_in, statements, words_in
 
 # These tell of the student's computer or patience, and the same cell may well run for the grader.
@@ -21,8 +21,7 @@ class Session:
         self.provenance = Provenance()
         for source in earlier_cells:
             self.provenance.add(fingerprint(source), source)
-        for name in self.provenance.givers.keys() - namespace.keys():
-            del self.provenance.givers[name]
+        self._forget(self.provenance.givers.keys() - namespace.keys())
         self._versions: dict[object, str] = {}
         self._edited: set[str] = set()
         self.begin("")
@@ -48,6 +47,7 @@ class Session:
         If it starts with an exercise's `givens`, these count as a cell of their own.
         """
         cell = fingerprint(source)
+        self._forget(self._before.keys() - self.namespace.keys())
         if givens and not error:
             self.provenance.add(fingerprint(givens), givens)
             self.assign(
@@ -67,7 +67,7 @@ class Session:
         unseen = {*self._altered()} - named
         valid = all(each.valid for each in parsed)
         return self.provenance.add(
-            UNREPEATABLE if isinstance(error, _NOT_THE_CODES_FAULT) else cell,
+            cell if _is_the_codes_doing(error) else UNREPEATABLE,
             source,
             also_read=set() if valid or error else words_in(source) - named,
             perhaps_set=left_over | unseen,
@@ -76,6 +76,11 @@ class Session:
     def is_edited(self, cell: str) -> bool:
         """Whether the cell with this fingerprint has since been run with other code in it."""
         return cell in self._edited
+
+    def _forget(self, names: Iterable[str]) -> None:
+        """Drop variables that are gone, as after `%reset`."""
+        for name in names:
+            self.provenance.givers.pop(name, None)
 
     def _unchanged(self, name: str) -> bool:
         value = self.namespace.get(name, ...)
@@ -88,6 +93,11 @@ class Session:
             # IPython keeps each cell's input and output in a variable such as `_` or `_i7`.
             if not name.startswith("_") and (rebound or (watched and watched != _contents(value))):
                 yield name
+
+
+def _is_the_codes_doing(error: BaseException | None) -> bool:
+    set_up_is_gone = isinstance(error, NameError) and error.name in LIBRARIES
+    return not (set_up_is_gone or isinstance(error, _NOT_THE_CODES_FAULT))
 
 
 def _contents(value: Any) -> bytes | None:

@@ -1,5 +1,6 @@
 """The value of each answer: from a current record if there is one, or else from a run."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -9,11 +10,13 @@ from polytutor.checking.question import PRELUDE
 from polytutor.editions.graded import setup_source
 from polytutor.records.provenance import Provenance
 from polytutor.records.record import asked, untrusted_json
-from polytutor.records.statements import statements
+from polytutor.records.statements import joined, statements, words_in
 from polytutor_autograder.grading.plan import PlacedCell, Plan
 from polytutor_autograder.grading.rebuild import Rebuilt
 from polytutor_autograder.grading.script import Reading, Script
 from polytutor_autograder.sandbox import IsolationError, Step, StepResult
+
+_SETS_UNNAMED = re.compile(r"%run|import \*|\b(?:exec|globals|locals|vars)\(")
 
 RunSteps = Callable[[Sequence[Step]], Sequence[StepResult]]
 
@@ -98,12 +101,13 @@ class Values:
         return asked(self._rebuilt.paper_id if personal else "", form.kind, form.probes)
 
     def _untouched(self) -> Iterable[Reading]:
-        """The readings of answers that no cell sets, in exercises with no code of the student's."""
-        own = (placed for placed in self._rebuilt.cells if placed.own and placed.runs)
-        worked = {p.slug for p in own if not all(s.blank for s in statements(p.cell.source))}
-        for name, reading in self._script.counted.items():
-            if name not in self._script.given_in and self._plan.slug_of[name] not in worked:
-                yield reading
+        """The readings of answers that no code of the student's could have set."""
+        for name in self._script.counted.keys() - self._script.given_in.keys():
+            slug = self._plan.slug_of[name]
+            own = (p for p in self._rebuilt.cells if p.slug == slug and p.own and p.runs)
+            code = joined(s for p in own for s in statements(p.cell.source) if not s.blank)
+            if name not in words_in(code) and not _SETS_UNNAMED.search(code):
+                yield self._script.counted[name]
 
     def _wanted(self) -> Iterable[Reading]:
         """The readings that are still unknown, and that could make a difference."""

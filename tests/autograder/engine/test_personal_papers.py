@@ -4,7 +4,8 @@ import pytest
 from nbformat.v4 import new_output
 
 from polytutor.editions.personal import ID_METADATA
-from polytutor_autograder.grading.batch import grade
+from polytutor_autograder.assigning.assign import assign
+from polytutor_autograder.grading.batch import Options, grade
 from tests.autograder.engine.classes import FULL, Paper, by_student, copy_of, put
 from tests.autograder.helpers import nbgrader
 
@@ -55,3 +56,16 @@ def test_each_student_is_marked_on_their_own_numbers(marks, student):
 def test_an_id_changed_after_the_numbers_were_shown_is_flagged(marks):
     assert marks["hal"].flagged
     assert "shows the numbers for 'harold'" in marks["hal"].notes[0]
+
+
+def test_code_copied_from_a_classmate_is_wrong(empty_course, monkeypatch):
+    monkeypatch.setattr("polytutor_autograder.assigning.selection.DRAWS_A_PAPER", 120)
+    assignment, _ = assign(empty_course, "own", ["effects"], personal=True)
+    for student in ("ada", "bo"):
+        copied = Paper(assignment, student_id="ada").write(
+            "student-id", f"student_id = {student!r}"
+        )
+        put(empty_course, student, copied, "own")
+    ada, bo = grade(empty_course, "own", Options(jobs=1)).results
+    assert ada.score == sum(item.points for item in assignment.items if not item.written)
+    assert bo.score <= ada.score / 4

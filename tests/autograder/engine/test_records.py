@@ -152,6 +152,11 @@ CURRENT = {
     ),
     "givens-skipped": (lambda s, p: s.run_all(p.delete(GIVENS)), BOTH),
     "added-to-the-givens": (lambda s, p: s.run_all(p.append(GIVENS, "print(a)")), BOTH),
+    "check-called-in-the-answer": (
+        lambda s, p: s.run_all(p.append(NUMBER, "paper.check('t-number')")),
+        BOTH,
+    ),
+    "only-printed": (lambda s, p: s.run_all(p.write(NUMBER, "print(a**2 / 4)")), BOTH - 2),
     "checks-deleted": (lambda s, p: s.run_all(p.delete("-test")), BOTH),
     "answer-at-the-end": (lambda s, p: s.run_all(p.move_answer("t-number", None)), BOTH),
     "appended-to": (
@@ -216,6 +221,16 @@ NOT_CURRENT = {
             *("twice", NUMBER, TEST),
         ),
         BOTH - 2,
+    ),
+    "run-after-a-reset": (
+        lambda s, p: s.run(
+            named(s.run_all(helped(p)), "summary", reset="%reset -f"),
+            "reset",
+            "set-up",
+            NUMBER,
+            TEST,
+        ),
+        BOTH,
     ),
     "borrowed": (
         lambda s, p: with_outputs_of(
