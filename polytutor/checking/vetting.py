@@ -111,7 +111,11 @@ def _first_fair(
         if (givens := new_givens()) is None:
             continue
         givens = {**givens, "_shuffle": rng.getrandbits(32)}
-        question, worked = task.work(givens)
+        try:
+            question, worked = task.work(givens)
+        except InputError as refusal:  # A rare sample may not allow the fit that is asked for.
+            objections[str(refusal).removesuffix(".")] += 1
+            continue
         objection = next((text for done in worked for text in _objections(done)), None)
         if objection is None:
             return question, givens

@@ -5,6 +5,7 @@ import pytest
 
 from polytutor.checking import Function, Number, Numbers, vetting
 from polytutor.checking.exercise import Exercise, Misconception, Option
+from polytutor.errors import InputError
 from polytutor.lessons import load_folder
 
 DOUBLED = Misconception("square-as-double", lambda x: 2 * x, "You doubled <<x>>.")
@@ -63,6 +64,16 @@ def test_draws_avoid_numbers_that_hide_a_slip_and_the_lessons_own():
 def test_vetting_says_what_is_wrong(x, misconceptions, fault):
     [found] = vetting.faults(squaring(lambda rng: {"x": x}, *misconceptions), draws=1)
     assert fault in found
+
+
+def test_a_draw_on_which_the_solution_is_refused_is_drawn_again():
+    def refuse_odd(x):
+        if x % 2:
+            raise InputError("The sample has too few rows.")
+
+    slip = Misconception("unused", refuse_odd, "No.")
+    exercise = squaring(lambda rng: {"x": rng.choice([3, 4])}, slip)
+    assert {vetting.draw(exercise, str(seed)).setup for seed in range(10)} == {"x = 4"}
 
 
 def test_hints_and_misconceptions_are_optional():
