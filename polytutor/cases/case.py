@@ -163,7 +163,7 @@ def _marks_for(name: str, points: Mapping[Point, NearMiss], earned: Sequence[Poi
 
 
 def _part(name: str, key: Key, stub: str, code: str) -> Part:
-    return Part(name, key, (), 1, stub, code, "", (), {})
+    return Part(name, key, (), 1, stub, code, "", ())
 
 
 def prose(text: str) -> str:

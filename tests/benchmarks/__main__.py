@@ -20,6 +20,7 @@ ALL = [
     "sandbox",
     "grading",
     "term",
+    "lms",
 ]
 
 for package in ("polytutor", "autograder"):
