@@ -6,24 +6,19 @@ import shutil
 import subprocess
 import sysconfig
 
-import nbformat
+from polytutor_autograder.course import Course
+from tests.autograder.helpers import hand_in, worked
 
-ANSWERS = {
-    "right": {"gain": "b1 + b2 * (2 * x + 1)", "cost_slope": "b1 + 2 * b2 * x"},
-    "half": {"gain": "b1", "cost_slope": "b1 + 2 * b2 * x"},
-    "blank": {},
-}
 DESERVED = {"right": 2, "half": 1, "blank": 0}
 
 
-def hand_in(course, student):
-    book = nbformat.read(course / "release/hw1/hw1.ipynb", 4)
-    for cell in book.cells:
-        for name, answer in ANSWERS[student].items():
-            cell.source = cell.source.replace(f"{name} = ...", f"{name} = {answer}")
-    folder = course / "submitted" / student / "hw1"
-    folder.mkdir(parents=True)
-    nbformat.write(book, folder / "hw1.ipynb")
+def hand_everything_in(root):
+    hw1 = Course(root).assignment("hw1")
+    first, second = hw1.items
+    wrong = {second.slug: f"{second.names[0]} = 98765"}
+    hand_in(hw1, "right", worked(hw1))
+    hand_in(hw1, "half", worked(hw1, [first.slug], answers=wrong))
+    hand_in(hw1, "blank", worked(hw1, []))
 
 
 def test_stock_nbgrader_gives_the_deserved_marks_with_and_without_our_config(installed, tmp_path):
@@ -37,8 +32,7 @@ def test_stock_nbgrader_gives_the_deserved_marks_with_and_without_our_config(ins
     ours, plain = tmp_path / "ours", tmp_path / "plain"
     run(tmp_path, "polytutor-course", "init", "ours")
     run(ours, "polytutor-course", "assign", "hw1", "one-unit-change", "slope-at-a-score")
-    for student in ANSWERS:
-        hand_in(ours, student)
+    hand_everything_in(ours)
     shutil.copytree(ours, plain)
     (plain / "nbgrader_config.py").unlink()
 
