@@ -133,7 +133,8 @@ class Analysis:
         notes = [f"The curves hold only over these ranges of {data.x}, and prove no cause."]
         notes += [f"Other columns are held at {others}."] * bool(others)
         simpler, sizes = self.validation.one_se_formula, self.validation.table()["coefficients"]
-        if sizes[simpler] < sizes.get(self.fit.formula, 0):
+        # Differences between subjects swell every standard error, so that any model seems to tie.
+        if not data.subject and sizes[simpler] < sizes.get(self.fit.formula, 0):
             notes.append(f"A simpler model validates nearly as well. Try formula={simpler!r}.")
         if data.subject:
             count = data.rows[data.subject].nunique()

@@ -111,7 +111,7 @@ class _Search:
             return Match()
         shape = STANDS_OUT if not misses and len(found) > 2 and self.oddness[found].all() else 1
         joint = math.prod(chances.values()) * UNEXPLAINED ** min(misses, 100)
-        return self._match(joint * shape, found, [], all(map(self._oddness, found)))
+        return self._match(joint * shape, found, [], all(map(self._stands_out, found)))
 
     def closing_block(self) -> Match:
         """The likeliest last rows to summarise all the others."""
@@ -135,15 +135,18 @@ class _Search:
             # Under a summary, a row that is roughly another is one too, but is no evidence.
             found += [row for row in strays if self._chance(row, 0, end, roughly=True) <= 1]
             strays = [row for row in strays if row not in found]
-            best = min(best, self._match(joint * shape, found, strays, self._oddness(end) > 0))
+            best = min(best, self._match(joint * shape, found, strays, self._stands_out(end)))
         return best
 
     def _match(self, chance: float, found: list[int], strays: list[int], stands_out: bool) -> Match:
         rows, others = (tuple(self.rows[places].tolist()) for places in (found, strays))
         return Match(chance * self.rarity, rows, others, stands_out)
 
+    def _stands_out(self, row: int) -> bool:
+        return self.set_off.item(row) or any(c.has_more_decimals(row) for c in self.columns)
+
     def _oddness(self, row: int) -> int:
-        return self.oddness.item(row) or any(c.has_more_decimals(row) for c in self.columns)
+        return self.oddness.item(row) or self._stands_out(row)
 
     def _families(self) -> Iterator[NDArray[np.intp]]:
         """Sets of rows that are alike: odd, or labelled as one of the last rows is."""

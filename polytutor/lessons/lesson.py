@@ -72,9 +72,10 @@ class Lesson:
                     f"In {self.folder}, {slug!r} must be defined once in exercises.py and placed "
                     f"once in lesson.md, as <!-- exercise: {slug} -->."
                 )
+        defined = [*names.values()]
         if (variants := self.folder / "variants.py").exists():
-            names = runpy.run_path(str(variants))
-        return with_variants([written[slugs.index(slug)] for slug in placed], names.values())
+            defined += runpy.run_path(str(variants)).values()
+        return with_variants([written[slugs.index(slug)] for slug in placed], defined)
 
     def section_of(self, slug: str) -> str:
         """The heading of the section that teaches an exercise."""
