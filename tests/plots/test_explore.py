@@ -48,7 +48,8 @@ def test_the_curve_stays_on_the_axes_at_either_end_of_every_slider():
     explorer = pt.explore.coefficients([70, 15, -9, 1], (0, 7))
     ax = explorer.figure.axes[0]
     for slider in explorer.sliders.values():
-        for slider.index in (0, len(slider.options) - 1):
+        for end in (0, len(slider.options) - 1):
+            slider.index = end
             (bottom, top), heights = ax.get_ylim(), ax.lines[1].get_ydata()
             assert bottom < heights.min() < heights.max() < top
 
