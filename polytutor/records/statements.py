@@ -17,6 +17,8 @@ _NOT_YET = re.compile(r"(?i)\W*(?:to ?do|tbd|idk|fixme|n/a)\b.*|[?. ]+")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SCOPES = (*_DEFINITIONS, *_COMPREHENSIONS, ast.Lambda)
+_LEAVES = (ast.Name, *_SCOPES)
+_NAMELESS = (ast.Constant, ast.expr_context, ast.operator, ast.unaryop)
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.NamedExpr)
 _BRANCHING = (ast.If, ast.For, ast.While, ast.Try, ast.Match)
 # Methods that students call to see a value. Any other is taken to change it, to be safe.
@@ -79,9 +81,10 @@ def joined(kept: Iterable[Statement]) -> str:
     return "\n".join(statement.text for statement in kept).strip("\n")
 
 
-def bound_in(source: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def bound_in(source: str) -> frozenset[str]:
     """The names that a cell gives a value, other than by an untouched blank."""
-    return {name for each in statements(source) if not each.blank for name in each.binds}
+    return frozenset(name for each in statements(source) if not each.blank for name in each.binds)
 
 
 def read_in(source: str) -> set[str]:
@@ -159,15 +162,22 @@ def _in_running_order(nodes: list[ast.stmt]) -> Iterator[ast.AST]:
     """The nodes outside any inner scope, with each value before the name that is given it."""
     waiting: list[ast.AST] = [*reversed(nodes)]
     while waiting:
-        yield (node := waiting.pop())
-        if isinstance(node, (ast.Name, ast.Constant, *_SCOPES)):
-            continue
-        children = [*ast.iter_child_nodes(node)]
-        if isinstance(node, _ASSIGNMENTS) and node.value:
-            children.insert(0, children.pop(children.index(node.value)))
-        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-            children.insert(0, ast.Name(node.target.id, ast.Load()))
-        waiting += reversed(children)
+        node = waiting.pop()
+        if isinstance(node, ast.BinOp):  # the commonest by far, and it only holds its operands
+            waiting += node.right, node.left
+        elif not isinstance(node, _NAMELESS):
+            yield node
+            if not isinstance(node, _LEAVES):
+                waiting += reversed(_children(node))
+
+
+def _children(node: ast.AST) -> list[ast.AST]:
+    children = [*ast.iter_child_nodes(node)]
+    if isinstance(node, _ASSIGNMENTS) and node.value:
+        children.insert(0, children.pop(children.index(node.value)))
+    if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        children.insert(0, ast.Name(node.target.id, ast.Load()))
+    return children
 
 
 def _changed_in_place(node: ast.AST) -> str | None:

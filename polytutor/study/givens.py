@@ -84,7 +84,7 @@ class Givens:
             for name, saved in self._saved(touched & bound_in(self.in_force)).items()
         }
 
-    def _saved(self, names: set[str]) -> dict[str, _Saved]:
+    def _saved(self, names: Iterable[str]) -> dict[str, _Saved]:
         namespace, givers = self._session.namespace, self._provenance.givers
         return {n: _Saved(namespace[n], givers[n]) for n in names if n in namespace and n in givers}
 

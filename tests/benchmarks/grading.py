@@ -52,14 +52,14 @@ def run(root, *commands):
     return time.perf_counter() - started, busy, largest
 
 
-def commented(cells, question, remark):
-    """An exercise's saved cells as they would be had its answer ended in this comment."""
+def made_unique(cells, question, student):
+    """An exercise's saved cells as they would be had its answer ended in a line of this student's own."""
     cells = copy.deepcopy(cells)
     answer = next(cell for cell in cells if cell["id"].endswith("-answer"))
     old = fingerprint(source := "".join(answer["source"]))
     if source == question.stub:
         return cells
-    answer["source"] = f"{source}\n# {remark}"
+    answer["source"] = f"{source}\nseen_by = {student!r}"
     forms = {part.name: part.key.form for part in question.parts}
     for output in (output for cell in cells for output in cell.get("outputs", [])):
         for stored in output.get("metadata", {}).get(METADATA, []):
@@ -77,7 +77,7 @@ class Class:
     """A simulated class, of which each run takes a fresh copy of the first so many submissions.
 
     A few notebooks are run and saved in a real kernel. Each student then takes each exercise from
-    one of these, with a comment of their own, so that no two answer cells are alike.
+    one of these, with a line of their own, so that no two answer cells are alike.
     """
 
     def __init__(self, folder, lessons, students, saved=True):
@@ -105,7 +105,7 @@ class Class:
                 if item.written:
                     cells[-1] = cells[-1] | {"source": f"It bends, says {student}, by $x^2$."}
                 else:
-                    cells = commented(cells, item.bank[0], student)
+                    cells = made_unique(cells, item.bank[0], student)
                 by_id |= {cell["id"]: cell for cell in cells}
                 self.scores[student] += planted[model].marks.get(item.slug, 0)
             book = book | {"cells": [by_id.get(cell["id"], cell) for cell in book["cells"]]}

@@ -29,7 +29,7 @@ Progress = Callable[[Iterable[Outcome], int], Iterable[Outcome]]
 """Passes on the outcomes, given how many there will be, and shows how far they have come."""
 
 # Waiting for the disk after every submission would hold up all the workers.
-_SECONDS_PER_COMMIT = 0.25
+_SECONDS_PER_COMMIT = 0.5
 
 
 @dataclass(frozen=True)

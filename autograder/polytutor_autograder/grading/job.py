@@ -22,7 +22,7 @@ from polytutor_autograder.grading.values import Values
 from polytutor_autograder.sandbox import IsolationError, Runner, Step, StepResult
 
 _MOST_NOTES = 20
-_MOST_REMEMBERED = 1_000
+_MOST_REMEMBERED = 2_000
 _working_folder = threading.Lock()
 
 
@@ -45,7 +45,7 @@ class Grader(ExitStack):
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
-        self._known_right: dict[tuple[int, str], Answer] = {}
+        self._judged: dict[object, Answer] = {}
 
     def grade(self, submission: Submission) -> Outcome:
         """Grade a submission; only a fault of the machine raises, so that a batch can go on."""
@@ -66,13 +66,13 @@ class Grader(ExitStack):
 
     def _graded(self, submission: Submission) -> Outcome:
         plan = self.plan
-        if len(self._known_right) > _MOST_REMEMBERED:
-            self._known_right.clear()
+        if len(self._judged) > _MOST_REMEMBERED:
+            self._judged.clear()
         found = find_notebook(plan, submission)
         rebuilt = found.rebuilt
         script = Script(plan, rebuilt)
         values = Values(plan, rebuilt, script, partial(self._run, submission, rebuilt.name))
-        judge = Judge(plan, rebuilt, script, values, self._known_right)
+        judge = Judge(plan, rebuilt, script, values, self._judged)
         with self._beside_released_files():
             answers = judge.answers()
         notebook = autograded_notebook(plan, rebuilt, script, values, answers)

@@ -41,8 +41,8 @@ class Judge:
     rebuilt: Rebuilt
     script: Script
     values: Values
-    known_right: MutableMapping[tuple[int, str], Answer]
-    """Right answers met so far, which a class repeats. Only a wrong one needs its code."""
+    judged: MutableMapping[object, Answer]
+    """The answers met so far, since a class gives the same ones many times over."""
 
     def answers(self) -> dict[str, Answer]:
         """How each exercise went."""
@@ -61,12 +61,14 @@ class Judge:
             return Answer.not_run(self.values.not_run_because, version)
         failures = {n: why for n in names if captured[n] is None and (why := self._failure(n))}
         source = "\n".join(dict.fromkeys(filter(None, sources)))
-        work = id(question), json.dumps(captured)
-        if known := self.known_right.get(work):
+        values = id(question), json.dumps([captured, failures])
+        # The code can name the mistake in a wrong answer, and has no bearing on any other.
+        code = *values, source
+        if known := self.judged.get(values) or self.judged.get(code):
             return replace(known, digest=version, source=source)
         answer = Answer.marked(question, captured, digest=version, source=source, failures=failures)
-        if answer.status == "correct":
-            self.known_right[work] = answer
+        wrong = any(each.status not in ("correct", "blank") for each in answer.verdicts.values())
+        self.judged[code if wrong else values] = answer
         return answer
 
     def _failure(self, name: str) -> str | None:

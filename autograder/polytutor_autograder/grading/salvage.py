@@ -42,7 +42,7 @@ def additions(cell: Cell, released: Cell, posed: str) -> Cell:
     return Cell("code", kept, outputs=cell.outputs, taken_from=cell.source)
 
 
-def _overwrites(statement: Statement, names: set[str]) -> bool:
+def _overwrites(statement: Statement, names: frozenset[str]) -> bool:
     """Whether a statement replaces one of `names`; `import numpy as np, math` only adds."""
     return bool((statement.binds - statement.reads - statement.imports) & names)
 
