@@ -53,7 +53,7 @@ def run(root, *commands):
 
 
 def made_unique(cells, question, student):
-    """An exercise's saved cells as they would be had its answer ended in a line of this student's own."""
+    """An exercise's saved cells, had its answer ended in a line of this student's own."""
     cells = copy.deepcopy(cells)
     answer = next(cell for cell in cells if cell["id"].endswith("-answer"))
     old = fingerprint(source := "".join(answer["source"]))

@@ -1,15 +1,19 @@
 """Properties of the pure steps, on any text or JSON."""
 
 import json
+import re
 from html.parser import HTMLParser
 
+import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polytutor.markup import clean, markdown_html
+from polytutor.records.record import METADATA, untrusted_json
 from polytutor_autograder.course.submission import Submission, Ungradable
 from polytutor_autograder.grading.find import find_notebook
+from polytutor_autograder.grading.job import Grader
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.grading.script import Script
 
@@ -83,3 +87,58 @@ def test_a_macro_that_would_expand_without_end_is_shown_as_typed():
 )
 def test_markup_does_not_swell(text):
     assert len(markdown_html(text)) < 5 * len(text)
+
+
+ANY = st.recursive(
+    st.none() | st.integers() | st.sampled_from([*MARKUP, "\ud800", "AAAA"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("name"), inner),
+    max_leaves=4,
+)
+MIMES = [
+    "text/plain",
+    "text/html",
+    "text/markdown",
+    "image/png",
+    "image/svg+xml",
+    "text/javascript",
+]
+RECORD = st.fixed_dictionaries(dict.fromkeys(["name", "answer", "made_by", "made_at", "seal"], ANY))
+OUTPUT = st.fixed_dictionaries(
+    {"output_type": st.sampled_from(["stream", "error", "display_data"]) | ANY},
+    optional={
+        **dict.fromkeys(["name", "text", "ename", "evalue", "traceback"], ANY),
+        "data": st.dictionaries(st.sampled_from(MIMES), ANY) | ANY,
+        "metadata": st.fixed_dictionaries({METADATA: st.lists(RECORD | ANY) | ANY}) | ANY,
+    },
+)
+
+
+@given(st.lists(OUTPUT | ANY, max_size=4))
+def test_any_saved_outputs_earn_nothing_and_are_shown_clean(plan, outputs):
+    cell = {"cell_type": "code", "id": "t-number-answer", "source": "print()", "outputs": outputs}
+    submission = Submission("ada", {"hw1.ipynb": json.dumps({"cells": [cell]}).encode()})
+    with Grader(plan) as grader:
+        outcome = grader.grade(submission)
+    assert {answer.credit for answer in outcome.findings.answers.values()} == {0}
+    assert nbformat.validator.isvalid(nbformat.from_dict(json.loads(outcome.notebook)))
+    assert not re.search("<(script|svg|style)|<[^>]* onerror", outcome.html["t-number"])
+
+
+@pytest.mark.parametrize("text", ["[" * 41 + "1" + "]" * 41, "[" * 100_000, '"\\ud800"', "{"])
+def test_a_recorded_answer_must_be_shallow_and_fit_to_store(text):
+    with pytest.raises(ValueError, match=r"deeply|surrogate|Expecting"):
+        untrusted_json(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "formulas"),
+    [
+        ("From $420, or 9% of the mean, down to $240.", 0),
+        ("Between $5-$10, or 5$ and 6$, in dollars ($) or US$.", 0),
+        ("R's d$x + d$y", 0),
+        ("$x^2$ costs $5, and $ y_1 $ has an R$^2$ of $0.5$", 4),
+    ],
+)
+def test_money_is_not_taken_for_maths(text, formulas):
+    html = markdown_html(text)
+    assert (html.count("<math"), html.count("$")) == (formulas, text.count("$") - 2 * formulas)
