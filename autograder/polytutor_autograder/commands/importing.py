@@ -30,6 +30,11 @@ def roster(
     listing = read_roster(path)
     done = add_roster(course, listing)
     typer.echo(f"{counted(len(done.listed), 'student')} listed, {done.new:,} new.")
+    if any(row.person.group for row in listing.rows):
+        typer.echo(
+            "Groups can change, so they were not kept. For group work, give the list to each "
+            f"import: polytutor-course import NAME PATH --roster {path}"
+        )
     _echo_skipped(listing)
     echo_list("In the course but not on this list, and kept", (p.label for p in done.unlisted))
     _echo_identities(done)
@@ -80,8 +85,8 @@ def import_(
         (f"{f.person.label}: {doubt}" for f in done.filed for doubt in done.latest(f).doubts),
     )
     echo_list(
-        "Named like nobody on the roster. If these are groups, import again with a --roster that "
-        "lists their members",
+        "Named like nobody on the roster. For a listed student, see `merge`; for groups, import "
+        "again with a --roster that lists their members",
         done.strangers,
     )
     _echo_identities(done)

@@ -20,7 +20,7 @@ class Person:
     keys: frozenset[str] = frozenset()  # how downloads and sheets point at them: "Moodle 31337"
     generated: bool = False  # `student` is no id that they would know as their own
     former: frozenset[str] = frozenset()  # ids that they had before, such as an old login
-    group: str | None = None  # "" if they are in none, and None if no list has said
+    group: str | None = None  # in the sheet being read; groups change, so the course keeps none
     is_group: bool = False  # no student, but the name under which a group's work is filed
 
     @property
@@ -33,6 +33,17 @@ class Person:
         unnamed = squash(self.name) in ("", squash(self.student))
         return self.student if unnamed else f"{self.name} ({self.student})"
 
+    @property
+    def all_ids(self) -> set[str]:
+        """Every id that they have or had, with the part of their email before the @."""
+        mailbox = self.ids.get("email", "").partition("@")[0]
+        return {self.student, mailbox, *self.ids.values(), *self.former} - {""}
+
+    @property
+    def aliases(self) -> set[str]:
+        """All that someone might type for them: an id, or their name in either order."""
+        return self.all_ids | {self.name, f"{self.last_name} {self.first_name}"}
+
     def filled_from(self, other: "Person") -> "Person":
         """This person, with whatever only the other description knows."""
         named = self if self.name else other
@@ -44,7 +55,6 @@ class Person:
             ids={**other.ids, **self.ids},
             keys=self.keys | other.keys,
             former=self.former | other.former | replaced,
-            group=other.group if self.group is None else self.group,
         )
 
 
@@ -168,9 +178,7 @@ def _ids_by_kind(person: Person) -> set[str]:
 
 
 def _any_ids(person: Person) -> set[str]:
-    mailbox = person.ids.get("email", "").partition("@")[0]
-    ids = (person.student, mailbox, *person.ids.values(), *person.former)
-    return {_fold(value) for value in ids if value}
+    return {*map(_fold, person.all_ids)}
 
 
 def _words(name: str) -> list[str]:

@@ -40,8 +40,7 @@ def enrolled(course: Course) -> dict[str, Person]:
             frozenset(extra.get("keys", ())),
             extra.get("generated", False),
             frozenset(extra.get("former", ())),
-            extra.get("group"),
-            extra.get("is_group", False),
+            is_group=extra.get("is_group", False),
         )
     return people
 
@@ -112,7 +111,6 @@ def _save_ids(course: Course, people: Iterable[Person]) -> None:
             "keys": sorted(person.keys),
             "generated": person.generated,
             "former": sorted(person.former),
-            "group": person.group,
             "is_group": person.is_group,
         }
         for person in people

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
-from polytutor_autograder.course.ledger import Ledger, filed_keys, read_ledger, write_ledger
+from polytutor_autograder.course.ledger import Ledger, filed_keys
 from polytutor_autograder.course.people import Person, match, namesakes, share_an_id, squash
 from polytutor_autograder.gradebook.roster import enrol, known_people, save_people
 from polytutor_autograder.gradebook.students import merge
@@ -54,15 +54,11 @@ def read_roster(path: Path) -> Listing:
 
 
 def add_roster(course: Course, listing: Listing) -> Enrolled:
-    """Enrol a class list. Its groups hold for later imports, and for work that has no members."""
+    """Enrol a class list. Groups change between assignments, so only `import` takes those."""
     people = [row.person for row in listing.rows]
     joined = join_split_students(course, people)
     before = known_people(course)
     listed = enrol(course, people, roster=True)
-    for name in course.assigned if groups_of(listed) else ():
-        ledger = read_ledger(course, name)
-        if name_members(course, ledger, groups_of(listed), anew=False):
-            write_ledger(course, name, ledger)
     students = {person.student for person in listed}
     unlisted = [p for s, p in sorted(known_people(course).items()) if s not in students]
     unlisted = [person for person in unlisted if not person.is_group]
@@ -139,9 +135,9 @@ def _in_a_file_name(group: str) -> str:
     return re.sub(r"""[&<>"`|':\\/]""", "", group.replace("_", " "))
 
 
-def name_members(course: Course, ledger: Ledger, groups: Groups, anew: bool) -> bool:
-    """Put each group's members in the ledger, and return whether it has any group's work."""
-    labels = {holder: at[-1].label for holder, at in ledger.items() if anew or not at[-1].members}
+def name_members(course: Course, ledger: Ledger, groups: Groups) -> None:
+    """Put each group's members in the ledger."""
+    labels = {holder: attempts[-1].label for holder, attempts in ledger.items()}
     found = groups_named(labels, groups)
     for holder, name in found.items():
         *earlier, latest = ledger[holder]
@@ -150,4 +146,3 @@ def name_members(course: Course, ledger: Ledger, groups: Groups, anew: bool) -> 
     holders = (known[holder] for holder, name in found.items() if holder not in groups[name])
     if stand_ins := [replace(holder, is_group=True) for holder in holders if not holder.ids]:
         save_people(course, stand_ins)
-    return bool(found)

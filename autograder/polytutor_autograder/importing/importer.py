@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -91,7 +91,7 @@ def import_work(
         rows = _rows_by_key(roster, latest) if roster else {}
         joined = join_split_students(course, [row.person for row in roster.rows]) if roster else []
         done = Imported(system, read_ledger(course, name), unpacker.unused, joined=joined)
-        listed = _enrol_rows(course, roster, done.ledger) if roster else {}
+        groups = _enrol_rows(course, roster, done.ledger) if roster else {}
         people = _enrol_senders(course, [one.person for one in latest.values()], done, force)
         places = {
             key: (person, StudentFolders.of(course, person.student, name, done.ledger))
@@ -104,8 +104,7 @@ def import_work(
                 attempts = [_attempt(system, one, own, zone, folders.attempts) for one in hand_ins]
                 done.filed.append(_file(person, folders, hand_ins, attempts, force, done.unused))
                 done.ledger[person.student] = folders.attempts
-            groups = listed or groups_of(known_people(course).values())
-            name_members(course, done.ledger, groups, anew=bool(listed))
+            name_members(course, done.ledger, groups)
         finally:
             if done.ledger != before:
                 write_ledger(course, name, done.ledger)
@@ -143,11 +142,8 @@ def _rows_by_key(roster: Listing, hand_ins: Mapping[str, HandIn]) -> dict[str, l
 
 def _enrol_rows(course: Course, roster: Listing, ledger: Ledger) -> Groups:
     """Enrol a sheet's students, and return its groups."""
-    # These groups are this assignment's alone, so they are not kept with the students.
-    people = [replace(row.person, group=None) for row in roster.rows]
-    enrolled = enrol(course, people, roster=True, filed=trusted_keys(roster, ledger))
-    pairs = zip(enrolled, roster.rows, strict=True)
-    return groups_of(replace(one, group=row.person.group) for one, row in pairs)
+    people = [row.person for row in roster.rows]
+    return groups_of(enrol(course, people, roster=True, filed=trusted_keys(roster, ledger)))
 
 
 def _enrol_senders(

@@ -64,7 +64,7 @@ def moodle_files(work):
     }
 
 
-ORDERS = ["both", "roster import", "import roster", "import grade both import"]
+ORDERS = ["both", "roster both", "roster import both", "import grade both import"]
 
 
 @pytest.mark.parametrize("steps", [*ORDERS, "import"])
@@ -107,7 +107,7 @@ def test_a_groups_paper_is_marked_once_and_may_be_under_any_members_id(personal_
 
 
 def test_the_worksheet_knows_best_who_is_in_which_group(work):
-    run_steps(work, "roster import", moodle_files(work), WORKSHEET)
+    run_steps(work, "both", moodle_files(work), WORKSHEET)
     moved = WORKSHEET.replace("a@example.org,Submitted,Team_Blue", "a@example.org,-,Green")
     moved = moved.replace("d@example.org,Submitted,Team_Blue", "d@example.org,-,R&D: Red")
     assert marks_in(filled(work, moved)[1], moved, 5) == ["", "3", "3", "3", "2", ""]
@@ -145,6 +145,28 @@ def test_canvas_groups_are_asked_for_and_single_work_stays_single(work):
     assert "members (1):\n  team1, filed under 102" in said
     run_steps(work, "both", files, GROUP_SET)
     assert marks_in(filled(work, sheet)[1], sheet, 6)[2:8] == ["3", "3", "", "3", "1", ""]
+
+
+@pytest.mark.parametrize("steps", ["roster import", "import roster"])
+def test_groups_from_another_time_get_nobodys_mark(work, steps):
+    said = run_steps(work, steps, {"team2_102_9001_hw1.ipynb": work.three}, GROUP_SET)
+    assert "import NAME PATH --roster" in said
+    sheet = CANVAS_SHEET.format(points="3")
+    assert marks_in(filled(work, sheet)[1], sheet, 6)[2:8] == ["", "3", "", "", "", ""]
+
+
+def test_a_group_has_the_longest_extension_of_its_members(work):
+    command("assign", "hw1", "--due", "2026-09-29 10:00 ET", "--late", 10)
+    run_steps(work, "both grade", moodle_files(work), WORKSHEET)
+
+    def blue():
+        return [marks_in(filled(work, WORKSHEET)[1], WORKSHEET, 5)[row] for row in (0, 3)]
+
+    assert blue() == ["0.4", "0.4"]  # 1 of 3, less 0.3 for each of two days
+    command("extend", "hw1", "Al Ek", "--days", 1)
+    assert blue() == ["0.7", "0.7"]
+    command("extend", "hw1", "Di Ek", "--days", 2)
+    assert blue() == ["1", "1"]
 
 
 def test_a_label_names_one_group_or_none():
