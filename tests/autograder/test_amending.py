@@ -8,6 +8,8 @@ from random import Random
 import nbformat
 import pytest
 
+from polytutor.checking.question import Question
+from polytutor.editions.personal import unpack
 from polytutor.errors import InputError
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.release import release
@@ -209,6 +211,23 @@ def test_a_refusal_names_its_cause_and_changes_nothing(course, how, edit, cause)
     with pytest.raises(InputError, match=cause):
         command("amend", "hw1", *how)
     assert (marks(course), course.amended("hw1").exists()) == (BEFORE, False)
+
+
+def test_the_source_notebook_follows_a_new_key_and_keeps_the_instructors_edits(course):
+    path = course.source("hw1") / "hw1.ipynb"
+    set_points(course, t_number_test=4)
+    before = nbformat.read(path, 4)
+    edit_lesson(course, WRONG, RIGHT)
+    command("amend", "hw1", "t-number", "--rekey")
+    after = nbformat.read(path, 4)
+    assert "a**2 / 4" in cell(after, "t-number-answer").source
+    (key,) = unpack(cell(after, "t-number-test").source.split('"')[-2])
+    question, a = Question.from_data(key), given(course.assignment("hw1"), "t-number")["a"]
+    assert question.judge(question.capture({"t_square": a * a / 4})).status == "correct"
+    release(course, "hw1")
+    assert exported()["ada"] == ("graded", "11", "11")
+    command("amend", "hw1", "t-number", "--undo")
+    assert nbformat.read(path, 4) == before
 
 
 def test_every_other_way_to_mend_a_key_points_to_amend(course):

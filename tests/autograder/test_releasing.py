@@ -1,5 +1,6 @@
 """What students are given: the release, a private lesson's data, and a new term's numbers."""
 
+import gzip
 import json
 import shutil
 import sqlite3
@@ -106,12 +107,22 @@ def test_copies_of_the_solutions_are_released_by_no_route(course):
     (folder / "old/draft.html").write_text(page, encoding="utf-8")
     with zipfile.ZipFile(folder / "backup.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(source, "a.ipynb")
-    for name in ("hw1.pdf", "Copy of hw1 (2).pdf", "hw1-handout.pdf", "hw1.csv"):
+    for name in ("hw1.pdf", "Copy of hw1 (2).pdf", "print.pdf", "the handout.pdf", "hw1.csv"):
         (folder / name).write_text("Unreadable, or data.")
+    notebook = nbformat.read(source, 4)
+    notebook.cells[0].source += "\n\nRead [this](the%20handout.pdf), and hand in hw1.pdf."
+    nbformat.write(notebook, source)
     release(course, "hw1")
-    assert released(course) == ["hw1-handout.pdf", "hw1.csv", "hw1.ipynb"]
-    assert command("assign", "hw1", "t-range", "--replace").count("Not for students") == 6
-    assert released(course) == ["hw1-handout.pdf", "hw1.csv", "hw1.ipynb"]
+    assert released(course) == ["hw1.csv", "hw1.ipynb", "the handout.pdf"]
+    assert command("assign", "hw1", "t-range", "--replace").count("Not for students") == 8
+    assert released(course) == ["hw1.csv", "hw1.ipynb"]
+
+
+def test_an_archive_that_only_a_personal_set_up_names_is_released(empty_course, braking):
+    (braking / "cars.csv.gz").write_bytes(gzip.compress((braking / "cars.csv").read_bytes()))
+    (braking / "exercises.py").write_text(BRAKING.replace("cars.csv", "cars.csv.gz"))
+    command("assign", "hw1", "braking", "--personal")
+    assert released(empty_course) == ["cars.csv.gz", "hw1.ipynb"]
 
 
 def test_formgraders_generate_button_withholds_them_too(course):

@@ -26,7 +26,7 @@ from polytutor_autograder.course.amendments import (
     write_amendments,
 )
 from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.edits import numbers_in
+from polytutor_autograder.course.edits import numbers_in, write_key_in_source
 from polytutor_autograder.gradebook import Gradebook, Result, turn_at
 from polytutor_autograder.gradebook.result import dropped_cells
 from polytutor_autograder.gradebook.tables import open_tables
@@ -63,11 +63,24 @@ def amend(
                 # The new gradebook takes these away again if the exercise stays dropped.
                 tables.set_points(item.grade_id, assignment.released_points[item.grade_id])
             amendments = amendments | {item.slug: history}
-            after = Gradebook(replace(assignment, amendments=amendments), tables).results()
+            amended = replace(assignment, amendments=amendments)
+            after = Gradebook(amended, tables).results()
             # Inside the transaction, so that marks never change unless the file has.
             if not dry_run:
-                write_amendments(path, amendments)
+                _write(amended, item.slug, amendment.kind == "rekey")
     return Effect(amendment, before, after)
+
+
+def _write(amended: Assignment, slug: str, new_key: bool) -> None:
+    """Store the amendments, and any new key in the source.
+
+    Only an amended exercise may have a changed hidden test, so the order suits a kill in between.
+    """
+    if new_key and not amended.amendments[slug]:
+        write_key_in_source(amended, slug)
+    write_amendments(amended.course.amended(amended.name), amended.amendments)
+    if new_key and amended.amendments[slug]:
+        write_key_in_source(amended, slug)
 
 
 def _check(book: Gradebook, item: Item, amendment: Amendment) -> None:

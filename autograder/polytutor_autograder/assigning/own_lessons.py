@@ -79,9 +79,13 @@ def data_files(lesson: Lesson, texts: Iterable[str]) -> dict[str, Path]:
     return {
         name: path
         for name, path in paths.items()
-        if name not in _SOURCES and path.suffix and path.is_file()
-        if re.search(rf"(?:^|[^\w./-]|\./){re.escape(name)}(?![\w-]|\.\w)", text)
+        if name not in _SOURCES and path.suffix and path.is_file() and is_named(name, text)
     }
+
+
+def is_named(file: str, text: str) -> bool:
+    """Whether the text has this file's path, other than as part of a longer one."""
+    return bool(re.search(rf"(?:^|[^\w./-]|\./){re.escape(file)}(?![\w-]|\.\w)", text))
 
 
 def shown(questions: Iterable[Question]) -> Iterator[str]:

@@ -6,15 +6,19 @@ has settings for that step, we write what it would have written, and a test hold
 
 import copy
 import hashlib
+import json
 import logging
 import re
 import shutil
 import zipfile
 from logging.handlers import BufferingHandler
 from pathlib import Path
+from urllib.parse import unquote
 
 from polytutor.editions.cells import Cell, Notebook, file_text
+from polytutor.editions.personal import unpack
 from polytutor.errors import InputError
+from polytutor_autograder.assigning.own_lessons import is_named
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import replace_file
 from polytutor_autograder.gradebook import tables
@@ -37,7 +41,9 @@ _FOLLOWED = re.compile(
 _SIGNS_OF_SOLUTIONS = re.compile(
     rb"BEGIN (SOLUTION|HIDDEN TESTS)|Set(-|\\PYZhy\{\})up: run this cell|polytutor\.checking"
 )
-_UNREADABLE = (".pdf", ".gz", ".tgz", ".7z", ".rar")
+_UNREADABLE = (".pdf", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
+_PACKED = re.compile(r'pt\.paper\(globals\(\), "([^"]+)"')
+HOW_TO_RELEASE = "For a PDF or archive that holds none, name it in the notebook and generate again."
 
 
 def release(course: Course, name: str, source: Notebook | None = None) -> None:
@@ -50,38 +56,53 @@ def release(course: Course, name: str, source: Notebook | None = None) -> None:
     if folder.exists():
         shutil.rmtree(folder)
     shutil.copytree(course.source(name), folder, ignore=ignore, copy_function=shutil.copyfile)
-    withhold_solutions(folder, name)
+    withhold_solutions(course, name)
     replace_file(folder / f"{name}.ipynb", file_text(released).encode())
     cells = [_with_checksum(_without_solution(course, cell)) for cell in source["cells"]]
     tables.save_assignment(course, name, source["metadata"]["kernelspec"], cells)
 
 
-def withhold_solutions(folder: Path, name: str) -> list[str]:
+def withhold_solutions(course: Course, name: str) -> list[str]:
     """Delete from a release each other file that may hold solutions, and return their names."""
-    copies = copies_of_solutions(folder, name)
-    for path in copies:
-        path.unlink()
-    return [path.relative_to(folder).as_posix() for path in copies]
+    copies = copies_of_solutions(course, name)
+    for copied in copies:
+        (course.release(name) / copied).unlink(missing_ok=True)
+    return copies
 
 
-def copies_of_solutions(folder: Path, name: str) -> list[Path]:
-    """The files that are, or may be, a copy of a source notebook or a lesson's exercises."""
-    ignored = {".ipynb_checkpoints", "__pycache__"}
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and path.suffix != ".ipynb"
-        if ignored.isdisjoint(path.relative_to(folder).parts) and _may_hold_solutions(path, name)
-    ]
+def copies_of_solutions(course: Course, name: str) -> list[str]:
+    """The files in the source folder that are, or may be, a copy of a notebook or a lesson.
+
+    We cannot see into a PDF, so one is safe only if the notebook sends students to it by name.
+    """
+    folder, ignored = course.source(name), {".ipynb_checkpoints", "__pycache__"}
+    copies = []
+    for path in sorted(folder.rglob("*")):
+        within = path.relative_to(folder)
+        if not path.is_file() or path.suffix == ".ipynb" or ignored & {*within.parts}:
+            continue
+        if path.suffix.lower() in _UNREADABLE:
+            # "Hand in hw1.pdf" names no handout.
+            is_export = path.name.lower().startswith(f"{name.lower()}.")
+            text = _text_for_students(folder / f"{name}.ipynb")
+            unsafe = is_export or not is_named(within.as_posix(), text)
+        else:
+            unsafe = _shows_solutions(path)
+        if unsafe:
+            copies.append(within.as_posix())
+    return copies
 
 
-def _may_hold_solutions(path: Path, name: str) -> bool:
-    if path.suffix.lower() in _UNREADABLE:
-        # An export or archive has the notebook's name, with at most a word such as "copy" added.
-        words = re.findall(r"[^\W\d_]+", path.name.lower().replace(name.lower(), " ", 1))[:-1]
-        telling = {"solution", "solutions", "answers", "key"} & {*words}
-        plain = name.lower() in path.name.lower() and {*words} <= {"copy", "of", "ipynb", "tar"}
-        return bool(telling or plain)
+def _text_for_students(notebook: Path) -> str:
+    """A notebook's cells, with the prompts and set-ups that its set-up cell has packed."""
+    cells = json.loads(notebook.read_bytes())["cells"]
+    text = "\n".join("".join(cell["source"]) for cell in cells)
+    banks = (bank for packed in _PACKED.findall(text) for bank in unpack(packed).values())
+    drawn = (f"{draw.get('prompt', '')} {draw['setup']}" for bank in banks for draw in bank)
+    return "\n".join([unquote(text), *drawn])
+
+
+def _shows_solutions(path: Path) -> bool:
     if zipfile.is_zipfile(path):
         try:
             with zipfile.ZipFile(path) as archive:
@@ -152,4 +173,4 @@ def _release_with_nbgrader(course: Course, name: str) -> None:
         logged = [record.getMessage().strip() for record in errors.buffer]
         causes = [text.splitlines()[-1] for text in logged if text.startswith("Traceback")]
         raise InputError(f"nbgrader could not release {name}: {[*causes, error][0]}") from None
-    withhold_solutions(course.release(name), name)
+    withhold_solutions(course, name)

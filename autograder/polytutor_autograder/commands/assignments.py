@@ -91,11 +91,11 @@ def assign(
 
 
 def _print_release(assignment: Assignment) -> None:
-    from polytutor_autograder.assigning.release import copies_of_solutions
+    from polytutor_autograder.assigning.release import HOW_TO_RELEASE, copies_of_solutions
 
     name, folder = assignment.name, assignment.course.release(assignment.name)
-    for path in copies_of_solutions(assignment.course.source(name), name):
-        print(f"Not for students, as it may hold solutions: {path}")
+    for file in copies_of_solutions(assignment.course, name):
+        print(f"Not for students, as it may hold solutions: {file}. {HOW_TO_RELEASE}")
     files = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
     if len(files) > 1:
         print(f"Give students all that is in {folder}: {', '.join(files)}")
@@ -131,7 +131,8 @@ def _print_exercises(assignment: Assignment) -> None:
     papers = math.prod(len(item.bank) for item in items)
     if assignment.request["personal"] and papers < PAPERS_ENOUGH:
         print(
-            f"Different papers: only {papers:,}, so students may share one. Add exercises for more."
+            f"There are {papers:,} different papers, so two students in a large class may get the "
+            "same one. More exercises would make that rarer."
         )
 
 
@@ -164,7 +165,7 @@ def amend(
         ),
     ] = None,
     full_marks: Annotated[
-        bool, typer.Option("--full-marks", help="Give its points to all who handed in.")
+        bool, typer.Option("--full-marks", help="Give its points to all graded work.")
     ] = False,
     drop: Annotated[bool, typer.Option("--drop", help="Take it out of the total.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Undo its latest amendment.")] = False,

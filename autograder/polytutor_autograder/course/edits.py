@@ -11,9 +11,10 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from polytutor.editions.cells import Cell, Notebook
-from polytutor.editions.graded import SETUP_CELL
+from polytutor.editions.cells import Cell, Notebook, file_text
+from polytutor.editions.graded import SETUP_CELL, graded_notebook
 from polytutor.errors import InputError
+from polytutor_autograder.course.files import replace_file
 
 if TYPE_CHECKING:
     from polytutor_autograder.course.assignment import Assignment
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:\.\d+)?")
 _SOLUTION = "### BEGIN SOLUTION"
 _HIDDEN = "### BEGIN HIDDEN TESTS"
+_SECRET = re.compile(r"### BEGIN (SOLUTION|HIDDEN TESTS).*### END \1", re.DOTALL)
 
 
 def checked_release(assignment: Assignment) -> Notebook:
@@ -37,8 +39,7 @@ def checked_release(assignment: Assignment) -> Notebook:
 def warnings_about_edits(assignment: Assignment) -> list[str]:
     """A sentence for each solution that was edited in the source notebook, in vain."""
     source = assignment.course.source(assignment.name) / f"{assignment.name}.ipynb"
-    cells = _read_checked(source, assignment, released=False)["cells"] if source.exists() else []
-    now = {cell["metadata"].get("nbgrader", {}).get("grade_id"): cell["source"] for cell in cells}
+    now = _by_id(_read_checked(source, assignment, released=False)) if source.exists() else {}
 
     def solution(text: str) -> list[str]:
         return text.partition(_SOLUTION)[2].split()
@@ -48,8 +49,23 @@ def warnings_about_edits(assignment: Assignment) -> list[str]:
         f"then run: polytutor-course amend {assignment.name} {item.slug} --rekey"
         for item in assignment.items
         if item.answer_id in now and item.slug not in assignment.amendments
-        if solution(now[item.answer_id]) != solution(assignment.sources[item.answer_id])
+        if solution(now[item.answer_id]["source"]) != solution(assignment.sources[item.answer_id])
     ]
+
+
+def write_key_in_source(assignment: Assignment, slug: str) -> None:
+    """Put an exercise's present solution and hidden test in the source, for plain nbgrader."""
+    path = assignment.course.source(assignment.name) / f"{assignment.name}.ipynb"
+    if not path.exists():
+        return
+    items = [item for item in assignment.items if item.slug == slug]
+    fresh = {cell["id"]: cell["source"] for cell in graded_notebook("", items)["cells"]}
+    notebook = _read(path)
+    for cell_id, cell in _by_id(notebook).items():
+        old, new = _SECRET.search(cell["source"]), _SECRET.search(fresh.get(cell_id, ""))
+        if old and new:
+            cell["source"] = cell["source"].replace(old[0], new[0])
+    replace_file(path, file_text(notebook).encode())
 
 
 def numbers_in(prompt: str) -> list[str]:
@@ -57,15 +73,24 @@ def numbers_in(prompt: str) -> list[str]:
     return _NUMBER.findall(prompt)
 
 
-def _read_checked(path: Path, assignment: Assignment, released: bool) -> Notebook:
+def _read(path: Path) -> Notebook:
     try:
         notebook = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
             cell["source"] = "".join(cell["source"])
-        cells = {c["metadata"].get("nbgrader", {}).get("grade_id"): c for c in notebook["cells"]}
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is no longer a notebook. Restore it from a backup.") from None
-    if edit := _unsafe_edit(cells, assignment, released):
+    return notebook
+
+
+def _by_id(notebook: Notebook) -> dict[str, Cell]:
+    cells = notebook["cells"]
+    return {c.get("metadata", {}).get("nbgrader", {}).get("grade_id"): c for c in cells}
+
+
+def _read_checked(path: Path, assignment: Assignment, released: bool) -> Notebook:
+    notebook = _read(path)
+    if edit := _unsafe_edit(_by_id(notebook), assignment, released):
         raise InputError(
             f"In {path}, {edit}, so the keys frozen for {assignment.name} may not fit it. Undo "
             "that and generate the release again. To correct a key or drop an exercise, see: "
@@ -80,6 +105,7 @@ def _unsafe_edit(cells: dict[str, Cell], assignment: Assignment, released: bool)
         if cell_id not in cells:
             return f"the cell {cell_id} is gone"
     code = {SETUP_CELL}
+    amended = {item.test_id for item in assignment.items if item.slug in assignment.amendments}
     for item in assignment.items:
         code |= {item.givens_id, item.test_id}
         if not cells[item.grade_id]["metadata"]["nbgrader"].get("grade"):
@@ -90,7 +116,10 @@ def _unsafe_edit(cells: dict[str, Cell], assignment: Assignment, released: bool)
         if not all(number in kept for number in numbers_in(item.bank[0].prompt)):
             return f"the numbers in the cell {item.prompt_id} have changed"
     for cell_id, written in assignment.sources.items():
-        expected = written.partition(_HIDDEN)[0] if released else written
-        if cell_id in code and cells[cell_id]["source"].strip() != expected.strip():
+        found = cells[cell_id]["source"]
+        if released or cell_id in amended:
+            written = written.partition(_HIDDEN)[0]
+            found = found if released else found.partition(_HIDDEN)[0]
+        if cell_id in code and found.strip() != written.strip():
             return f"the code in the cell {cell_id} has changed"
     return ""

@@ -5,7 +5,7 @@ from typing import Any
 
 from nbconvert.exporters import NotebookExporter
 
-from polytutor_autograder.assigning.release import withhold_solutions
+from polytutor_autograder.assigning.release import HOW_TO_RELEASE, withhold_solutions
 from polytutor_autograder.course import SETTINGS_FILE, Course
 
 
@@ -17,6 +17,8 @@ class Releasing(NotebookExporter):
         converter: Any = self.parent
         root, name = Path(converter.coursedir.root), resources["nbgrader"]["assignment"]
         if (root / SETTINGS_FILE).is_file() and name in (course := Course(root)).assigned:
-            for withheld in withhold_solutions(course.release(name), name):
-                converter.log.warning("Not released, as it may hold solutions: %s", withheld)
+            for withheld in withhold_solutions(course, name):
+                converter.log.warning(
+                    "Not released, as it may hold solutions: %s. %s", withheld, HOW_TO_RELEASE
+                )
         return super().from_filename(filename, resources, **options)
