@@ -135,13 +135,15 @@ def report(
     ] = False,
 ) -> None:
     """Write a page on how the class did, what it got wrong and who needs attention."""
-    from polytutor_autograder.output.report import report_html
+    from polytutor_autograder.output.report import class_report
 
     assignment = Course.find().assignment(name)
     output = output or assignment.course.root / "reports" / f"{name}.html"
     _check_output(assignment.course, output)
-    replace_file(output, report_html(assignment, reveal).encode(errors="replace"))
+    page, doubted = class_report(assignment, reveal)
+    replace_file(output, page.encode(errors="replace"))
     typer.echo(f"Wrote {output}")
+    echo_list("Check these keys, which most who answered disagree with", doubted)
 
 
 def gradescope(name: Name, output: Output = None) -> None:

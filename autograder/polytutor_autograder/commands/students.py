@@ -55,8 +55,8 @@ def extend(
         raise InputError(f"{until} is before the class's deadline, {deadline_text(due)}.")
     student = _student(course, student, new)
     with open_gradebook(assignment) as book:
-        book.set_extension(student, deadline - due)
-    print(f"For {student}, {name} is due {deadline_text(deadline)}.")
+        person = book.set_extension(student, deadline - due).person
+    print(inert(f"For {person.label}, {name} is due {deadline_text(deadline)}."))
 
 
 def mark(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from polytutor.editions.personal import LONGEST_ID
 from polytutor.errors import InputError
 from polytutor_autograder.course.files import checksum, digest, printable
 
@@ -15,6 +16,8 @@ MAX_DEPTH = 8
 TIMESTAMP = "timestamp.txt"
 RECEIPTS = (TIMESTAMP, "submission_secret.txt")
 """What nbgrader's exchange adds to a submission, and needs beside the feedback to return it."""
+FORMER_ID = ".former_id"
+"""Where `merge` notes the id that the folder had, which gives its numbers to work with no id."""
 _CLUTTER = ("__MACOSX", "__pycache__")
 
 
@@ -30,6 +33,7 @@ class Submission:
     files: Mapping[str, bytes] = field(default_factory=dict)
     skipped: tuple[str, ...] = ()
     """A sentence about each file that was not read."""
+    former_id: str = ""
 
     @cached_property
     def digest(self) -> str:
@@ -59,7 +63,14 @@ def read_submission(student: str, folder: Path) -> Submission:
             room -= len(files[name])
         except (Ungradable, OSError) as error:
             skipped.append(f"{name} was not read: {getattr(error, 'strerror', error)}.")
-    return Submission(student, files, tuple(skipped))
+    return Submission(student, files, tuple(skipped), _former_id(folder / FORMER_ID))
+
+
+def _former_id(path: Path) -> str:
+    if not path.is_file() or path.is_symlink():
+        return ""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.read(LONGEST_ID)
 
 
 def _walk(folder: os.PathLike[str], depth: int) -> Iterator[os.DirEntry[str]]:

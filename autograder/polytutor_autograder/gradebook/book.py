@@ -151,11 +151,11 @@ class Gradebook:
                 self.tables.set_total(student, EnteredTotal(score / self.max_score, handed_in))
             return self.results([student])[student]
 
-    def set_extension(self, student: str, extension: timedelta) -> None:
+    def set_extension(self, student: str, extension: timedelta) -> Result:
         """Give a student this much longer than the class, in place of any earlier extension."""
         with self.transaction():
             self.tables.set_extension(student, extension)
-            self.results([student])
+            return self.results([student])[student]
 
     def set_terms(self, due: datetime | None) -> None:
         """Move the deadline, if one is given, and bring the penalties up to date.

@@ -220,6 +220,12 @@ class Result:
         return bool(self._waiting)
 
     @property
+    def not_run(self) -> dict[str, str]:
+        """For each answer whose code could not be run here, and that nobody has marked, why."""
+        answers = {slug: cell.answer for slug, cell in self._waiting.items()}
+        return {slug: a.not_run_because for slug, a in answers.items() if a and a.not_run_because}
+
+    @property
     def mark_outdated(self) -> bool:
         """Whether an answer has changed since it was marked by hand."""
         return any(cell.has_score for cell in self._waiting.values())

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
-from polytutor_autograder.course.files import unused_path
+from polytutor_autograder.course.files import replace_file, unused_path
 from polytutor_autograder.course.ledger import Attempt, read_ledger, read_timestamp, write_ledger
 from polytutor_autograder.course.people import Person, squash
-from polytutor_autograder.course.submission import TIMESTAMP
+from polytutor_autograder.course.submission import FORMER_ID, TIMESTAMP
 from polytutor_autograder.gradebook import tables
 from polytutor_autograder.gradebook.book import turn_at
 from polytutor_autograder.gradebook.roster import known_people, save_people
@@ -46,10 +46,7 @@ class UnknownStudent(InputError):
 
 
 def _aliases(person: Person) -> set[str]:
-    ids = [person.student, *person.ids.values(), *person.former]
-    mailbox = person.ids.get("email", "").partition("@")[0]
-    names = [person.name, f"{person.last_name} {person.first_name}"]
-    return {squash(text) for text in (*ids, mailbox, *names)} - {""}
+    return {*map(squash, person.aliases)} - {""}
 
 
 def merge(course: Course, keep: str, other: str) -> list[str]:
@@ -71,7 +68,7 @@ def merge(course: Course, keep: str, other: str) -> list[str]:
                 )
             _set_aside(course, name, loser, archive)
             if winner == other:
-                _keep_paper(course, name, other)
+                _keep_numbers(course, name, people[other])
                 for old, new in zip(
                     *(_folders(course, name, s) for s in (other, keep)), strict=True
                 ):
@@ -151,14 +148,25 @@ def _later_work(course: Course, name: str, keep: str, other: str) -> str:
     return keep if tables.has_marks(course, name, keep) else other
 
 
-def _keep_paper(course: Course, name: str, student: str) -> None:
-    """Work with no id in it was marked on the numbers for its folder, which is about to change."""
-    if name in course.assigned:
-        with tables.open_tables(course, name) as table, table.transaction():
-            if (rows := table.read([student]).get(student)) and rows.findings_json:
-                found = Findings.from_json(rows.findings_json)
-                found = replace(found, entered_id=found.entered_id or student)
-                table.set_findings(student, found.to_json())
+def _keep_numbers(course: Course, name: str, person: Person) -> None:
+    """Work with no id in it is marked on the numbers for its folder, which is about to change.
+
+    An id that an import made up was never the student's, so that work is left to be graded again.
+    """
+    if name not in course.assigned or not course.assignment(name).personal:
+        return
+    student = person.student
+    note = course.submitted(student, name) / FORMER_ID
+    if note.parent.is_dir() and not (person.generated or note.exists()):
+        replace_file(note, student.encode())
+    with tables.open_tables(course, name) as table, table.transaction():
+        rows = table.read([student]).get(student)
+        if rows and rows.findings_json:
+            found = Findings.from_json(rows.findings_json)
+            if not found.entered_id:
+                table.set_findings(
+                    student, replace(found, entered_id=student, settings="").to_json()
+                )
 
 
 def _merge_extensions(course: Course, name: str, *students: str) -> None:

@@ -55,11 +55,9 @@ def fill_sheet(
     point = _decimal_mark(listing)
     cells = {}
     for row, result in _pairs(listing, results, filled):
-        old, held_back = (
-            table.cell(row.index, column.index),
-            final_only and result.status != "graded",
-        )
-        if result.score is None or result.out_of_date or held_back:
+        old = table.cell(row.index, column.index)
+        held_back = final_only and result.status != "graded"
+        if result.score is None or result.out_of_date or result.not_run or held_back:
             filled.unmarked.append(result)
         elif old.lower() in _EXEMPT:
             filled.exempt.append(result)

@@ -14,12 +14,16 @@ from polytutor_autograder.gradebook import class_results
 from polytutor_autograder.output import summary
 
 
-def report_html(assignment: Assignment, reveal: bool = False) -> str:
-    """The page; only with `reveal` has it keys, or explanations, whose numbers are hints."""
+def class_report(assignment: Assignment, reveal: bool = False) -> tuple[str, list[str]]:
+    """The page, and the slugs of the exercises whose key the class disagrees with.
+
+    Only with `reveal` has it keys, or explanations, whose numbers are hints.
+    """
     results = class_results(assignment)
     scores = [result.score for result in results if result.score is not None]
     full = results[0].max_score if results else 0
     wrong = summary.wrong_answers(assignment.items, results)
+    doubts = [one for one in wrong if one.doubts_the_key]
     environment = Environment(
         loader=PackageLoader("polytutor_autograder", "output"),
         autoescape=True,
@@ -35,7 +39,7 @@ def report_html(assignment: Assignment, reveal: bool = False) -> str:
         "in_words": in_words,
         "prose": inline_html,
     }
-    return environment.get_template("report.html").render(
+    page = environment.get_template("report.html").render(
         assignment=assignment,
         reveal=reveal,
         results=results,
@@ -45,11 +49,12 @@ def report_html(assignment: Assignment, reveal: bool = False) -> str:
         spread=summary.spread([score / (full or 1) for score in scores]),
         difficulties=summary.difficulties(assignment.items, results),
         mistakes=summary.common_mistakes(assignment.items, results),
-        doubts=[one for one in wrong if one.doubts_the_key],
+        doubts=doubts,
         unnamed=[one for one in wrong if one.text and not one.mistake],
         attention=summary.needing_attention(results),
         outcomes=summary.OUTCOMES,
     )
+    return page, [*dict.fromkeys(one.item.slug for one in doubts)]
 
 
 def _explanation(item: Item, name: str) -> str:
