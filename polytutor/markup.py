@@ -26,8 +26,9 @@ _MACRO = re.compile(r"\\(def|let|(re)?new[a-z]+|DeclareMathOperator)\b")
 # its dollar signs, and no digit after the second. We also let `$ x^2 $` pass, for its LaTeX signs,
 # and take no sign that ends a word, as in `5$` or R's `d$x`, unless it starts a power: `R$^2$`.
 _OPENING = r"(?:(?<![^\W_])\$|\$(?=[\^_]))"
-_TIGHT = r"(?![\s,;:)])(?:\\.|[^$\\])+(?<![\s(])"
-_SPACED = r" (?![\d.,]+\s+[a-z]{2})(?=[^$]*[\\^_=])[^$]+ "
+_AMOUNT_THEN_WORDS = r"[\d.,]+\s+[a-z]{2,}\s"
+_TIGHT = rf"(?!{_AMOUNT_THEN_WORDS})(?![\s,;:)])(?:\\.|[^$\\])+(?<![\s(])"
+_SPACED = rf" (?!{_AMOUNT_THEN_WORDS})(?=[^$]*[\\^_=])[^$]+ "
 _FORMULA = re.compile(rf"\$\$|{_OPENING}(?:{_TIGHT}|{_SPACED})\$(?!\d)")
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]*")
 
