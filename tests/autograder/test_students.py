@@ -11,7 +11,7 @@ from polytutor_autograder.course import Course
 from polytutor_autograder.course.dates import read_deadline
 from polytutor_autograder.gradebook import class_results, open_gradebook
 from polytutor_autograder.gradebook.roster import enrolled
-from tests.autograder.helpers import command, hand_in, make_course, marks, worked
+from tests.autograder.helpers import command, given, hand_in, make_course, marks, worked
 
 ROSTER = "id,name,email\nada,Ada Byron,ada@example.org\nking,Ada King,ak@example.org\nbo,Bo Li,\n"
 
@@ -107,6 +107,22 @@ def test_where_both_handed_in_the_later_counts_and_the_other_is_kept(
     assert "Both handed in hw1" in command("merge", "ada", "king")
     assert marks(course) == {"ada": score, "bo": None}
     assert (course.root / f"removed/king-1/submitted/{set_aside}/hw1/hw1.ipynb").is_file()
+
+
+@pytest.mark.parametrize("graded_first", [True, False])
+def test_merged_work_with_no_id_keeps_the_numbers_of_its_folder(personal_course, graded_first):
+    own = personal_course.assignment("own")
+    theirs, others = (given(own, "t-number", student)["a"] for student in ("king", "ada"))
+    assert theirs != others
+    hand_in(own, "king", worked(own, [], answers={"t-number": f"t_square = {theirs**2 / 4}"}))
+    Path("class.csv").write_text(ROSTER)
+    command("roster", "class.csv")
+    if graded_first:
+        command("grade", "own", "--jobs", 1)
+    command("merge", "ada", "king")
+    command("grade", "own", "--force", "--jobs", 1)
+    found = result(personal_course, "own", "ada")
+    assert (found.status, found.score) == ("graded", 2)
 
 
 def test_a_removed_student_is_in_no_list_and_their_work_is_kept(course):

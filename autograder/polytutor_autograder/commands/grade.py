@@ -80,25 +80,21 @@ def summary_lines(name: str, summary: Summary, seconds: float) -> Iterator[str]:
     yield from _listed("Flagged for a look", [r for r in results if r.flagged])
     yield from _listed("Changed since marked by hand", [r for r in results if r.mark_outdated])
     yield from _not_run(results)
-    if waiting := sum(result.awaiting_marks and not _why_not_run(result) for result in results):
+    if waiting := sum(result.awaiting_marks and not result.not_run for result in results):
         yield f"\n{waiting} to mark by hand: run `jupyter lab` here, then Nbgrader > Formgrader."
+        yield f"Or mark written answers in a spreadsheet: polytutor-course sheets {name}"
     if missing := sum(result.status == "missing" for result in results):
         yield f"\n{missing} on the roster handed nothing in."
 
 
 def _not_run(results: Sequence[Result]) -> Iterator[str]:
-    if waiting := [result for result in results if _why_not_run(result)]:
+    if waiting := [result for result in results if result.not_run]:
         yield f"\nNeed review, as some answers could not be run ({len(waiting)}):"
         for result in waiting[:_MOST_LISTED]:
-            yield inert(f"  {result.person.label}: {', '.join(_why_not_run(result))}")
+            yield inert(f"  {result.person.label}: {', '.join(result.not_run)}")
         if len(waiting) > _MOST_LISTED:
             yield f"  ... and {len(waiting) - _MOST_LISTED} more; the export lists them all."
-        yield f"{next(iter(_why_not_run(waiting[0]).values()))}."
-
-
-def _why_not_run(result: Result) -> dict[str, str]:
-    answers = {slug: each.answer for slug, each in result.exercises.items() if each.pending}
-    return {slug: a.not_run_because for slug, a in answers.items() if a and a.not_run_because}
+        yield f"{next(iter(waiting[0].not_run.values()))}."
 
 
 def _listed(heading: str, results: list[Result]) -> Iterator[str]:

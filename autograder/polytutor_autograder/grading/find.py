@@ -1,7 +1,7 @@
 """Finding the notebook to grade among the files handed in, by content and not by name."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from polytutor.editions.graded import LEAD_IN
 from polytutor_autograder.course.submission import RECEIPTS, Submission, Ungradable
@@ -33,6 +33,8 @@ def find_notebook(plan: Plan, submission: Submission) -> Found:
         try:
             notebook = read_notebook(name, submission.files[name])
             _refuse_other_assignment(plan, notebook)
+            if submission.former_id and not notebook.shown_ids:
+                notebook = replace(notebook, shown_ids=(submission.former_id,))
             rebuilt = rebuild(plan, notebook, submission.student)
             if not (rebuilt.attempted or rebuilt.recognised):
                 raise Ungradable(f"{name} has none of the exercises of {plan.name}.")

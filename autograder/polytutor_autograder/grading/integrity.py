@@ -71,10 +71,7 @@ def flags(assignment: Assignment, work: Mapping[str, AnswerSheet]) -> dict[str, 
 
 def aliases(person: Person) -> set[str]:
     """Return all that a student might type as their id, in the form that `comparable` gives."""
-    names = (person.name, f"{person.last_name} {person.first_name}")
-    mailbox = person.ids.get("email", "").partition("@")[0]
-    ids = (person.student, mailbox, *person.ids.values(), *person.former)
-    return {comparable(text) for text in (*ids, *names)} - {""}
+    return {*map(comparable, person.aliases)} - {""}
 
 
 def comparable(text: str) -> str:
