@@ -28,7 +28,7 @@ from polytutor_autograder.course.amendments import (
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.edits import numbers_in, write_key_in_source
 from polytutor_autograder.gradebook import Gradebook, Result, turn_at
-from polytutor_autograder.gradebook.result import dropped_cells
+from polytutor_autograder.gradebook.exercise_result import dropped_cells
 from polytutor_autograder.gradebook.tables import open_tables
 
 

@@ -7,7 +7,8 @@ from polytutor_autograder.gradebook.book import (
     open_gradebook,
     turn_at,
 )
-from polytutor_autograder.gradebook.result import ExerciseResult, Result
+from polytutor_autograder.gradebook.exercise_result import ExerciseResult
+from polytutor_autograder.gradebook.result import Result
 from polytutor_autograder.gradebook.stored import Answer, Findings
 from polytutor_autograder.gradebook.tables import HandMark
 

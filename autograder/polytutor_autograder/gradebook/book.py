@@ -18,14 +18,14 @@ from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.ledger import Ledger, group_work, read_ledger
 from polytutor_autograder.course.people import Person
 from polytutor_autograder.course.submission import read_submission
-from polytutor_autograder.gradebook.handing_in import import_remarks, own_deadline, penalty
-from polytutor_autograder.gradebook.judging import Rejudge
-from polytutor_autograder.gradebook.result import (
+from polytutor_autograder.gradebook.exercise_result import (
     ExerciseResult,
-    Result,
     dropped_cells,
     exercise_results,
 )
+from polytutor_autograder.gradebook.handing_in import import_remarks, own_deadline, penalty
+from polytutor_autograder.gradebook.judging import Rejudge
+from polytutor_autograder.gradebook.result import Result
 from polytutor_autograder.gradebook.roster import enrolled
 from polytutor_autograder.gradebook.stored import Findings
 from polytutor_autograder.gradebook.tables import (

@@ -13,7 +13,8 @@ from polytutor_autograder.course.people import Person
 from polytutor_autograder.importing.lms import read_listing
 from polytutor_autograder.output.filling import choose_column, fill_sheet
 from polytutor_autograder.output.marks import marks_csv
-from tests.autograder.lms.downloads import rows_of
+from tests.autograder.helpers import command, hand_in, worked
+from tests.autograder.lms.downloads import filled, marks_in, rows_of
 
 
 def standing(student, score, status="graded", key="", name=("", ""), notes=()):
@@ -21,7 +22,7 @@ def standing(student, score, status="graded", key="", name=("", ""), notes=()):
     person = Person(student, *name, keys=frozenset([key] if key else []))
     attempts = [Attempt("", key=key)] if key else []
     shown = {"status": status, "score": score, "max_score": 10, "notes": notes}
-    rest = {"out_of_date": "", "entered_total": None, "filed_under": student}
+    rest = {"out_of_date": "", "not_run": {}, "entered_total": None, "filed_under": student}
     return SimpleNamespace(student=student, person=person, attempts=attempts, **shown, **rest)
 
 
@@ -194,3 +195,15 @@ def test_the_plain_csv_is_quoted_and_holds_no_formula():
         ["'@a, b", "graded", "0", "10", ""],
         ["'-1+1", "could-not-grade", "", "10", "'" + " ".join(notes)],
     ]
+
+
+def test_code_that_could_not_be_run_here_is_not_sent_as_a_zero(work, monkeypatch):
+    monkeypatch.setattr("polytutor_autograder.sandbox.runner.isolation_problem", lambda: "Windows")
+    hw1, sheet = work.course.assignment("hw1"), "id,hw1\nada,\nbo,\n"
+    hand_in(hw1, "ada", worked(hw1))
+    hand_in(hw1, "bo", worked(hw1, []))
+    said, text, _ = filled(work, sheet)
+    assert marks_in(text, sheet, 1) == ["", "0"]
+    assert "ada: needs-review. Code with no up-to-date saved result was not run" in said
+    command("mark", "hw1", "ada", 3)
+    assert marks_in(filled(work, sheet)[1], sheet, 1) == ["3", "0"]
