@@ -6,7 +6,6 @@ import sys
 import textwrap
 from functools import partial
 from pathlib import Path
-from random import Random
 from typing import Annotated, Any
 
 import typer
@@ -33,13 +32,15 @@ def start(
     lab: Annotated[bool, typer.Option(help="Open JupyterLab on the home page.")] = True,
 ) -> None:
     """Write the lessons to a folder, never over your work, and open JupyterLab."""
+    from polytutor.editions.practice import workbook_files
+
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the notebooks.")
-    built = files.built_notebooks()
-    missing = [name for name in built if not (folder / name).exists()]
+    makers = workbook_files()
+    missing = [name for name in makers if not (folder / name).exists()]
     for name in missing:
-        files.save_new(folder / name, json.loads(built[name].read_bytes()))
-    kept = f", and kept your {len(built) - len(missing)}" if len(missing) < len(built) else ""
+        files.save_new(folder / name, files.as_built(name) or makers[name]())
+    kept = f", and kept your {len(makers) - len(missing)}" if len(missing) < len(makers) else ""
     wrote = f"{len(missing)} notebook{'' if len(missing) == 1 else 's'}"
     print(f"Wrote {wrote} to {folder.resolve()}{kept}.", flush=True)
     if lab:
@@ -82,8 +83,7 @@ def check(
 
     from polytutor.study.marking import NotALesson, mark_notebook
 
-    if not path.exists() and not (path := _workbook_here() / path).exists():
-        raise InputError(f"There is no file or folder {path}.")
+    path = _found(path)
     paths = [path]
     if path.is_dir():
         paths = sorted(p for p in path.glob("*.ipynb") if p.name not in (files.HOME, files.SUMMARY))
@@ -161,7 +161,10 @@ def case(
 def print_paper(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="Lessons, or one case. [default: all lessons]"),
+        typer.Argument(
+            metavar="[NAME]...",
+            help="Lessons, one case, or the notebook of a paper. [default: all lessons]",
+        ),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="[default: the next free printed_N]")
@@ -173,23 +176,23 @@ def print_paper(
     """Write a practice paper or a case paper as pages to print, with marking keys."""
     from polytutor.editions import printed
     from polytutor.editions.exam import deal
+    from polytutor.study.saved_papers import printable
 
-    names, seed = names or list(lessons.SLUGS), seed or os.urandom(8).hex()
-    folder = output or files.first_free(Path(), "printed")
+    names, folder = names or list(lessons.SLUGS), output or files.first_free(Path(), "printed")
+    if any(name.endswith(".ipynb") for name in names):
+        if (len(names), versions, questions, seed) != (1, 1, None, None):
+            raise InputError("A paper's notebook is printed as it is: give its name, and only -o.")
+        print(printed.write_versions(folder, 1, lambda _: printable(_found(Path(names[0])))))
+        return
+    seed = seed or os.urandom(8).hex()
     if cases.TITLES.keys().isdisjoint(names):
         dealt = deal([*dict.fromkeys(map(lessons.load, names))], questions, seed, by_hand=True)
-        print(
-            printed.write_versions(folder, versions, partial(printed.practice_paper, dealt, seed))
-        )
+        make = partial(printed.practice_paper, dealt, seed)
     elif len(names) > 1 or questions is not None:
         raise InputError("A case paper is printed whole and alone: give its name and no other.")
     else:
-        first = Random(seed).randrange(10**6)
-        print(
-            printed.write_versions(
-                folder, versions, lambda k: printed.case_paper(names[0], first + k)
-            )
-        )
+        make = partial(printed.case_version, names[0], seed)
+    print(printed.write_versions(folder, versions, make))
 
 
 @app.command()
@@ -201,7 +204,7 @@ def build(
     from polytutor.editions.practice import workbook_files
 
     folder = Path("notebooks")
-    fresh = {folder / name: make() for name, make in workbook_files().items()}
+    fresh = {folder / name: files.with_checksum(make()) for name, make in workbook_files().items()}
     stale = [
         path
         for path, book in fresh.items()
@@ -222,6 +225,14 @@ def _workbook_here() -> Path:
     """The current folder or, if `start` was run from it, the workbook that it made."""
     outside = not files.is_workbook(Path()) and files.is_workbook(USUAL_FOLDER)
     return USUAL_FOLDER if outside else Path()
+
+
+def _found(path: Path) -> Path:
+    """A path that exists, from the current folder or else from the workbook beside it."""
+    for candidate in (path, _workbook_here() / path):
+        if candidate.exists():
+            return candidate
+    raise InputError(f"There is no file or folder {path}.")
 
 
 def _announce(paper: Path) -> None:

@@ -9,9 +9,12 @@ import pytest
 
 from polytutor import lessons
 from polytutor.checking.vetting import draw
-from polytutor.cli import start
+from polytutor.cli import print_paper, start
+from polytutor.editions import files
+from polytutor.editions.case import case_notebook
 from polytutor.editions.cells import code, file_text, notebook
 from polytutor.editions.practice import practice
+from polytutor.errors import InputError
 from tests.conftest import ROOT
 
 
@@ -32,8 +35,22 @@ def test_start_twice_loses_no_work(tmp_path):
     (folder / "02_effects.ipynb").unlink()
     assert "Wrote 1 notebook " in polytutor("start", folder, "--no-lab", cwd=tmp_path).stdout
     assert (folder / "01_features.ipynb").read_text() == "my work"
-    for name in ["02_effects.ipynb", "solutions/02_effects.ipynb"]:
-        assert (folder / name).read_bytes() == (ROOT / "notebooks" / name).read_bytes()
+    for name, solved in [("02_effects.ipynb", False), ("solutions/02_effects.ipynb", True)]:
+        blank = practice(lessons.load("effects"), solved)
+        assert (folder / name).read_text(encoding="utf-8") == file_text(blank)
+
+
+def test_start_copies_no_work_that_was_done_among_the_built_notebooks(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "__file__", str(tmp_path / "polytutor/editions/files.py"))
+    built = tmp_path / "notebooks"
+    for name in (files.HOME, "02_effects.ipynb", "02_effects-Copy1.ipynb"):
+        files.save_new(built / name, files.with_checksum(notebook([code("a", "gain = ...")])))
+    worked = built / "02_effects.ipynb"
+    worked.write_text(worked.read_text().replace("...", "0.35"))
+    start(mine := tmp_path / "workbook", lab=False)
+    assert "gain = ..." in (mine / files.HOME).read_text()  # copied, being as it was built
+    assert (mine / worked.name).read_text("utf-8") == file_text(practice(lessons.load("effects")))
+    assert not (mine / "02_effects-Copy1.ipynb").exists()
 
 
 @pytest.mark.parametrize(
@@ -51,6 +68,8 @@ def test_start_twice_loses_no_work(tmp_path):
         (["progress", "absent"], "no folder absent"),
         (["case", "wages"], "no case paper 'wages'"),
         (["print", "pay", "effects"], "whole and alone"),
+        (["print", "other.ipynb", "--versions", "2"], "printed as it is"),
+        (["print", "absent.ipynb"], "no file or folder absent.ipynb"),
     ],
 )
 def test_bad_input_gets_one_line(tmp_path, arguments, cause):
@@ -157,3 +176,27 @@ def test_print_writes_versions_that_ask_the_same_with_other_numbers(tmp_path):
     assert headings.findall(first) == headings.findall(second)
     assert "plt." not in first
     assert (tmp_path / "printed_1/key-B.html").exists()
+
+
+def test_print_takes_the_notebook_of_a_paper_and_asks_its_questions(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/released/notebooks-0.1.zip", tmp_path)
+    givens = {"b0": 7, "b1": 0.9, "b2": -0.03, "x": 4}
+    setup = f'import polytutor as pt\nwb = pt.exam({{"effects/one-unit-change": {givens}}})'
+    files.save_new(tmp_path / "mine.ipynb", notebook([code("a", setup), code("b", "gain = 4321")]))
+    files.save_new(tmp_path / "case.ipynb", case_notebook("pay", 5))
+
+    def pages(name):
+        print_paper([str(tmp_path / f"{name}.ipynb")], tmp_path / name)
+        return [
+            (tmp_path / name / f"{page}-A.html").read_text("utf-8") for page in ("paper", "key")
+        ]
+
+    paper, key = pages("mine")
+    assert "4321" not in paper
+    assert "0.63" not in paper
+    assert "<code>0.63</code>" in key  # 0.9 - 0.03 * (25 - 16)
+    estimate = re.search(r"\(Intercept\) +(\S+)", (tmp_path / "case.ipynb").read_text("utf-8"))[1]
+    assert estimate in pages("case")[0]
+    assert "<h2>1. " in pages("paper")[0]  # which version 0.1 wrote
+    with pytest.raises(InputError, match="a lesson, not a paper"):
+        pages("02_effects")

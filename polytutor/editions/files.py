@@ -1,5 +1,7 @@
 """The files of a workbook folder, and saving a notebook without writing over one."""
 
+import hashlib
+import json
 import os
 from itertools import count
 from pathlib import Path
@@ -10,6 +12,7 @@ from polytutor.editions.cells import Notebook, file_text
 HOME = "00_home.ipynb"
 SUMMARY = "summary.ipynb"
 SOLUTIONS = "solutions"
+_CHECKSUM = "polytutor_checksum"
 
 
 def is_built_in(lesson: lessons.Lesson) -> bool:
@@ -27,19 +30,25 @@ def is_workbook(folder: Path) -> bool:
     return os.path.isfile(folder / HOME)  # noqa: PTH113 (Path.is_file raises if access is denied)
 
 
-def built_notebooks() -> dict[str, Path]:
-    """The notebooks that `polytutor build` made, by their paths in a workbook folder."""
+def with_checksum(book: Notebook) -> Notebook:
+    """A notebook as `polytutor build` saves it, so that any later change to it shows."""
+    return book | {"metadata": book["metadata"] | {_CHECKSUM: _checksum(book)}}
+
+
+def as_built(name: str) -> Notebook | None:
+    """A notebook that `polytutor build` made, or None if it has since been worked in or lost."""
     package = Path(__file__).parent.parent
     # A wheel holds them in the package, and a checkout beside it.
-    folder = (
-        package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
-    )
-    paths = [
-        *folder.glob("[0-9][0-9]_*.ipynb"),
-        folder / SUMMARY,
-        *folder.glob(f"{SOLUTIONS}/*.ipynb"),
-    ]
-    return {path.relative_to(folder).as_posix(): path for path in sorted(paths)}
+    folder = package if (package / "notebooks").is_dir() else package.parent
+    try:
+        book: Notebook = json.loads((folder / "notebooks" / name).read_bytes())
+        return book if book["metadata"].pop(_CHECKSUM) == _checksum(book) else None
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def _checksum(book: Notebook) -> str:
+    return hashlib.sha256(file_text(book).encode()).hexdigest()[:16]
 
 
 def save_new(path: Path, book: Notebook) -> Path:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
+from random import Random
 from string import ascii_uppercase as LETTERS
 
 from polytutor import cases
@@ -58,6 +59,11 @@ def practice_paper(dealt: Sequence[Dealt], seed: str, version: int) -> PrintedPa
     """One version of a practice paper: the questions that were dealt, with its own numbers."""
     drawn = [draw(each.exercise, f"{seed} {version}", like=each.question) for each in dealt]
     return question_paper("Practice paper", [(question, question.points) for question in drawn])
+
+
+def case_version(name: str, seed: str, version: int) -> PrintedPaper:
+    """One version of a case paper, on a sample of its own."""
+    return case_paper(name, Random(seed).randrange(10**6) + version)
 
 
 def case_paper(name: str, number: int) -> PrintedPaper:

@@ -2,6 +2,8 @@
 
 import html
 import json
+import re
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from string import ascii_uppercase as LETTERS
@@ -12,11 +14,12 @@ import ipywidgets
 from polytutor.checking import Choice
 from polytutor.checking.question import Part
 from polytutor.editions.practice import needs_code
-from polytutor.study.feedback import card
+from polytutor.study.feedback import card, plain
 from polytutor.study.overview import standing_note, unsaved_note
 from polytutor.study.posed import Posed, checklist, checklist_text, model_answer, verdicts_text
 from polytutor.study.widgets import Page, Stack, button, later, row, show_widget
 
+_COMMENT_WIDTH = 78
 _PLACEHOLDERS = {
     "number": "a number, or a sum such as 2.5 * 4 - 1",
     "numbers": "numbers, with commas between",
@@ -26,6 +29,7 @@ _PLACEHOLDERS = {
 }
 # The browser reports Enter just before it sends the text, and sends no text that is unchanged.
 _WAIT_FOR_TEXT_SECONDS = 0.25
+_MAKES_SYMBOLS = re.compile(r"(?m)^.* = sp\.(Symbol|symbols)\(.*\)$")
 
 
 class Help:
@@ -87,7 +91,8 @@ def checklist_to_tick(posed: Posed, on_tick: Callable[[], object] = lambda: None
     tally = Page(heading())
     for box in boxes:
         box.observe(tick, "value")
-    return Stack(tally, *(row(box, Page(p)) for p, box in zip(points, boxes, strict=True)))
+    rows = (row(box, Page(point)) for point, box in zip(points, boxes, strict=True))
+    return Stack(tally, *rows).add_class("pt-checklist")
 
 
 @dataclass(frozen=True)
@@ -143,7 +148,7 @@ class QuestionView(Stack):
         help_ = Help(turn.posed)
         buttons = [] if in_cell or self._one_press else [self._check_button]
         if (in_cell or self._boxes or question.setup) and not question.written:
-            buttons.append(_make_cell_button(turn.posed.cell(), primary=in_cell))
+            buttons.append(_make_cell_button(_cell_with_prompt(turn.posed), primary=in_cell))
         buttons += [self._next] if turn.on_pass else [*help_.buttons, self._next]
         text = Page(f'<span class="pt-aside">{turn.heading}</span>\n\n{_asking(turn.posed)}')
         super().__init__(text, *inputs, row(*buttons), self._verdict, self._marking, help_.page)
@@ -244,7 +249,15 @@ def _asking(posed: Posed) -> str:
             f"To copy that by hand, click here.</summary>\n\n"
             f"```python\n{posed.cell()}\n```\n\n</details>"
         )
-    return f"{text}\n\n```python\n{question.setup}\n```" if question.setup else text
+    data = _MAKES_SYMBOLS.sub("", question.setup).strip()  # in a box, a letter is a symbol already
+    return f"{text}\n\n```python\n{data}\n```" if data else text
+
+
+def _cell_with_prompt(posed: Posed) -> str:
+    """The cell to answer in, with the question as a comment, since the cell outlasts the page."""
+    paragraphs = re.split(r"\n\n|\n(?=- )", plain(posed.question.prompt))
+    comment = [f"# {line}" for each in paragraphs for line in textwrap.wrap(each, _COMMENT_WIDTH)]
+    return "\n".join([*comment, posed.cell()])
 
 
 def _make_cell_button(source: str, primary: bool) -> Page:

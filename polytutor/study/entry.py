@@ -110,6 +110,9 @@ class Entry:
         status, score = self.marks.status, float(self.marks.score)
         if self.captured is None and (latest := self.own.history.latest):
             return " ".join(OUTCOMES.get(latest.status, OUTCOMES["blank"])), latest.score
+        statuses = {verdict.status for verdict in self.marks.verdicts.values()}
+        if statuses == {"correct", "blank"}:
+            return "○ Right so far, with a part to go", score
         return " ".join(OUTCOMES[status]), score
 
     def as_data(self) -> dict[str, Any]:

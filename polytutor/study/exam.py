@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from polytutor import cases, lessons
 from polytutor.checking.exercise import Givens
@@ -19,12 +19,16 @@ from polytutor.tutor.learner import learner_here
 from polytutor.tutor.readiness import CASE, PAPER
 from polytutor.tutor.record import Event
 
+if TYPE_CHECKING:
+    from polytutor.study.marked_paper import MarkedPaper
+
 
 class Exam(Workbook):
     """A paper of questions, each with the place where its idea is taught."""
 
     def __init__(self, name: str, questions: Sequence[tuple[Question, Place]]) -> None:
         self._name, learner = name, learner_here()
+        self._foot: MarkedPaper | None = None
         entries = [
             Entry(str(number), Posed(learner, question, place, name))
             for number, (question, place) in enumerate(questions, start=1)
@@ -33,17 +37,18 @@ class Exam(Workbook):
 
     def progress(self) -> Note:
         """Show which questions are still to be answered, and the button that marks the paper."""
-        left = [entry.number for entry in self.entries if entry.marks.status == "blank"]
-        unread = [entry.number for entry in self.entries if entry.marks.status == "unreadable"]
-        text = f"Still to answer: {', '.join(left) or 'none'}."
-        if unread:
-            text += f" Could not be read: {', '.join(unread)}."
+        text = reports.unfinished(self.entries)
         if not in_notebook():
             return show(f"{text} For your marks: `wb.mark()`")
         from polytutor.study.marked_paper import MarkedPaper
 
-        MarkedPaper(self.entries, self._hand_in, text)
+        self._foot = MarkedPaper(self.entries, self._hand_in)
         return Note(text)
+
+    def after_cell(self) -> None:
+        """Keep the list of what is still to be answered up to date."""
+        if self._foot:
+            self._foot.refresh()
 
     def mark(self) -> Note:
         """Show the marks, with the explanation and the working of each question."""

@@ -29,7 +29,8 @@ CARET_ADVICE = "In Python a power is written `x**2`. The caret in `x^2` means so
 _CODE = re.compile(r"^```\w*\n(.*?)\n```$|(`[^`\n]+`)", re.MULTILINE | re.DOTALL)
 # What `plain` makes of Markdown and LaTeX, in this order.
 _UNMARKING = [
-    (r"</?(div|span|details|summary)\b[^>]*>|\*\*|(?m:^#+ )|(?<!\\)\$", ""),
+    (r"<summary>.*?</summary>", ""),
+    (r"</?(div|span|details)\b[^>]*>|\*\*|(?m:^#+ )|(?<!\\)\$", ""),
     (r'\[([^][]+)\]\(\S+ "([^"]+)"\)', r"\2: \1"),  # a link whose title is its notebook's name
     (r"\[([^][]+)\]\(\S+\.ipynb[^)]*\)", r"\1"),
     (r"(?m)^\|[-:|]+\|\n|^\| | \|$", ""),

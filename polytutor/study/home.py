@@ -23,6 +23,7 @@ from polytutor.tutor.learner import Learner, learner_here
 from polytutor.tutor.skills import SKILLS, exercises_named, lesson_of
 
 _WATCH_SECONDS = 2
+_ANSWER_SECONDS = 0.02  # in which the answer to a click is sent, before longer work
 
 
 def home() -> Note:
@@ -67,9 +68,9 @@ class Home:
         dated = card(f"As of {today:%d %B %Y}. Run this cell to bring it up to date.", "blank")
         return f"{stylesheet('home')}\n\n{dated}\n\n{overview.as_text(self._learner, today)}"
 
-    def _refresh(self) -> None:
+    def _refresh(self, *news: Page) -> None:
         self._learner.catch_up()
-        self._body.replace(*self._front())
+        self._body.replace(*news, *self._front())
         self._replace_still(self._still())
 
     def _front(self) -> list[ipywidgets.Widget]:
@@ -125,6 +126,9 @@ class Home:
 
     def _make(self, write: Callable[[Path], Path], page: Page) -> None:
         page.write(card("Writing your paper…", "blank"))
+        later(_ANSWER_SECONDS, lambda: self._write_paper(write, page))
+
+    def _write_paper(self, write: Callable[[Path], Path], page: Page) -> None:
         try:
             name = write(self._learner.folder or Path.cwd()).name
         except OSError as error:
@@ -142,7 +146,10 @@ class Home:
         from polytutor.study.controls import Drill
         from polytutor.study.practice import placement_turns
 
-        self._visit(Drill(placement_turns(self._learner), on_end=self._refresh))
+        def report() -> None:
+            self._refresh(Page(card(overview.placement_result(self._learner))))
+
+        self._visit(Drill(placement_turns(self._learner), on_end=report))
 
     def _visit(self, drill: ipywidgets.Widget) -> None:
         self._shows = None

@@ -12,24 +12,29 @@ from polytutor.study.widgets import Page, Stack, button, row, show_widget
 
 
 class MarkedPaper:
-    """Shows `summary` and a button until the paper is marked, which calls `hand_in`."""
+    """Shows what is unfinished, and a button, until the paper is marked, which calls `hand_in`."""
 
-    def __init__(
-        self, entries: Sequence[Entry], hand_in: Callable[[], object], summary: str = ""
-    ) -> None:
+    def __init__(self, entries: Sequence[Entry], hand_in: Callable[[], object]) -> None:
         self._entries, self._hand_in = entries, hand_in
-        self._total = Page()
-        advice = "Marking shows the answers, and only cells that you have run count."
-        self._body = Stack(
-            Page(card(f"{summary} {advice}")), row(button("Mark my paper", self.mark, primary=True))
-        )
-        still = card(f"{summary} To mark the paper, choose *Run > Run All Cells*.")
+        self._total, self._marked = Page(), False
+        self._body = Stack(self._total, row(button("Mark my paper", self.mark, primary=True)))
+        self.refresh()
+        still = card("To mark the paper, choose *Run > Run All Cells*.")
         self._replace_still = show_widget(self._body, still)
+
+    def refresh(self) -> None:
+        """Say what is unfinished now, if the paper has yet to be marked."""
+        if not self._marked:
+            advice = (
+                "Marking shows the answers, and counts only cells that have run since you opened "
+                "the paper. To be sure, choose *Run > Run All Cells* first."
+            )
+            self._total.write(card(f"{reports.unfinished(self._entries)}\n\n{advice}"))
 
     def mark(self) -> str:
         """Show the marks, and return them as Markdown."""
         self._hand_in()
-        self._total, retry = Page(), Stack()
+        self._total, self._marked, retry = Page(), True, Stack()
         parts = [self._total]
         for entry in self._entries:
             parts.append(Page(reports.marked_question(entry)))

@@ -24,7 +24,7 @@ def mark_notebook(path: Path, seconds: int) -> dict[str, Any]:
 
     A cell that runs too long or stops Python is left out, and the rest are run again.
     """
-    cells, notes = _code_cells(path), []
+    cells, notes = code_cells(path), []
     while "exercises" not in (reply := _run(cells, path.parent, seconds)):
         if not cells.pop(number := reply.get("running", ""), None):
             raise InputError(f"{path} stopped Python before its answers could be read.")
@@ -42,7 +42,7 @@ def mark_notebook(path: Path, seconds: int) -> dict[str, Any]:
     }
 
 
-def _code_cells(path: Path) -> dict[str, tuple[str | None, str]]:
+def code_cells(path: Path) -> dict[str, tuple[str | None, str]]:
     """The id and source of each code cell, by its number."""
     try:
         cells = [c for c in json.loads(path.read_bytes())["cells"] if c["cell_type"] == "code"]

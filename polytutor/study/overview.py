@@ -132,6 +132,16 @@ def readiness_text(learner: Learner, today: date) -> str:
     return f"**Ready for the exam?** {readiness.verdict(evidence)}\n\n" + "  \n".join(lines)
 
 
+def placement_result(learner: Learner) -> str:
+    """How the placement test went, and what it lets the student skip."""
+    right, skipped = sum(learner.placement.values()), planning.skipped_lessons(learner)
+    numbers = [str(n) for n, slug in enumerate(lessons.SLUGS, start=1) if slug in skipped]
+    advice = "The lessons will teach you all of this."
+    if numbers:
+        advice = f"You can skip lesson{'s' if numbers[1:] else ''} {', '.join(numbers)}."
+    return f"**The placement test is over:** {right} of {len(learner.placement)} right. {advice}"
+
+
 def standing_note(learner: Learner, slug: str) -> str:
     """What a right answer has done for its skill, where there is something to say."""
     if (skill := SKILL_OF.get(slug)) is None:

@@ -43,7 +43,7 @@ def practice(topic: str | int | None = None) -> Note:
 
 def practice_turns(learner: Learner, among: Sequence[str] = ()) -> Iterator[Turn]:
     """Questions without end on these exercises or, with none, on all that the student has met."""
-    rng, asked = Random(), list[str]()
+    rng, asked, reviews = Random(), list[str](), ""
     for number in count(1):
         learner.catch_up()
         today = record.now().date()
@@ -54,7 +54,8 @@ def practice_turns(learner: Learner, among: Sequence[str] = ()) -> Iterator[Turn
             learner, Place.of(pick.exercise), partial(_gives_room_for, pick.mistakes)
         )
         due = [s for s in planning.due_skills(learner, today) if set(s.exercises) & set(pool)]
-        reviews = f"{len(due)} left to review" if due else ""
+        if due or reviews:
+            reviews = f"{len(due)} left to review" if due else "**Today's reviews are done**"
         labels = [f"Question {number}", SKILL_OF[pick.exercise].name, pick.reason, reviews]
         yield Turn(posed, " · ".join(filter(None, labels)))
 

@@ -21,10 +21,15 @@ def progress_table(entries: Sequence[Entry]) -> str:
         question, (outcome, earned) = entry.question, entry.outcome()
         if solved := _solved_with_new_numbers(entry.own):
             outcome += f"; solved with new numbers: {solved}"
-        marks = "self-marked" if question.written else f"{earned:g} / {question.points}"
+        marks = _self_marks(entry.own) if question.written else f"{earned:g} / {question.points}"
         score += earned
         rows.append(f"| {entry.number} | {question.title} | {outcome} | {marks} |")
     return "\n".join([f"**{score:g} of {automatic_marks(entries)[1]} marks.**", "", *rows])
+
+
+def _self_marks(own: Posed) -> str:
+    ticks = len(own.ticked)
+    return f"{ticks} / {len(checklist(own.question))} ticked" if ticks else "self-marked"
 
 
 def _solved_with_new_numbers(own: Posed) -> int:
@@ -51,16 +56,35 @@ def lesson_report(entries: Sequence[Entry]) -> str:
     return "\n\n".join(lines)
 
 
+def unfinished(entries: Sequence[Entry]) -> str:
+    """Which of a paper's questions would lose marks for want of an answer that can be read."""
+
+    def having(status: str) -> list[str]:
+        return [
+            e.number for e in entries if any(v.status == status for v in e.marks.verdicts.values())
+        ]
+
+    failed = [entry.number for entry in entries if entry.error]
+    lists = {
+        "Still to answer": [number for number in having("blank") if number not in failed],
+        "Could not be read": having("unreadable"),
+        "Ends in an error": failed,
+    }
+    found = [f"{label}: {', '.join(numbers)}." for label, numbers in lists.items() if numbers]
+    return " ".join(found) or "Every question is answered."
+
+
 def paper_total(entries: Sequence[Entry]) -> str:
     """A paper's marks, with those that the student gave their own written answers."""
     score, out_of = automatic_marks(entries)
     written = [entry.own for entry in entries if entry.question.written]
     if not written:
         return f"**{score:g} of {out_of} marks.**"
-    ticks = sum(len(posed.ticked) for posed in written)
+    ticks, points = sum(len(posed.ticked) for posed in written), written_points(entries)
     return (
         f"**{score:g} of {out_of} marks** were given automatically. You have ticked "
-        f"**{ticks} of {written_points(entries)}** points in your written answers."
+        f"**{ticks} of {points}** points in your written answers. "
+        f"That makes {score + ticks:g} of {out_of + points} in all."
     )
 
 

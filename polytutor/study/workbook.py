@@ -151,6 +151,9 @@ class Workbook:
         """What `polytutor check` says of each exercise, as Markdown."""
         return reports.lesson_report(self.entries)
 
+    def after_cell(self) -> None:
+        """Do what is needed once any cell of the notebook has run."""
+
     def _meant(self, entry: Entry) -> Posed:
         return entry.meant_by(running_cell())
 
@@ -245,15 +248,14 @@ def _survive_errors() -> None:
 def _after_cell(result: Any) -> None:
     """Note an error in an answer's cell, and keep it from stopping Run All at that cell."""
     error = result and (result.error_before_exec or result.error_in_exec)
-    if not isinstance(error, Exception):
-        return
     cell = running_cell()
     for book in open_workbooks(current_shell().user_ns):
         for entry in book.entries:
-            if entry.is_checked_in(cell):
+            if isinstance(error, Exception) and entry.is_checked_in(cell):
                 entry.fail(error, cell)
                 # The traceback has been shown. The kernel drops its queue only if these are set.
                 result.error_before_exec = result.error_in_exec = None
+        book.after_cell()
 
 
 def _without_buttons(posed: Posed, marks: Marks) -> str:

@@ -26,6 +26,7 @@ PLACEMENT_TEST = (
     "read-the-hinges",
     "read-the-poisson",
     "read-the-interaction",
+    "ridge-by-hand",
 )
 PLACEMENT_MISSES = 3
 REVIEW_LESSON = "review"
@@ -87,18 +88,20 @@ def _need(learner: Learner, skill: Skill) -> float:
 def exercises_met(learner: Learner) -> list[str]:
     """What practice may ask: what has been tried, and the lessons begun or placed out of.
 
-    Someone who has been to no lesson has come only to practise, and may be asked anything.
+    Someone who has been to no lesson has come only to practise, and may be asked anything. One who
+    has met nothing, but has missed in the placement test, is asked about the first lesson.
     """
     begun = {lesson_of(slug).slug for slug in SKILL_OF if learner.questions[slug, ""].tried}
     if not begun and not learner.placement:
         return list(SKILL_OF)
     begun |= skipped_lessons(learner)
-    return [
+    met = [
         slug
         for slug, skill in SKILL_OF.items()
         if learner.exercises[slug].last_turn
         or (lesson_of(slug).slug in begun and _is_taught(learner, skill))
     ]
+    return met or [slug for slug in SKILL_OF if lesson_of(slug).slug == lessons.SLUGS[0]]
 
 
 def _is_taught(learner: Learner, skill: Skill) -> bool:

@@ -69,6 +69,7 @@ def main():
                 press(kernel, "Next")
             press(kernel, "← Home")
             press(kernel, "Make this paper")
+            measure(kernel, "Then writing the paper", lambda: kernel.wait_for("is ready"))
     rows = [
         [
             label,

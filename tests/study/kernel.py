@@ -54,6 +54,11 @@ class Kernel:
     def set(self, widget, **state):
         self._tell(widget, method="update", state=state, buffer_paths=[])
 
+    def wait_for(self, text):
+        """Read on until a page shows this text, which the kernel writes in its own time."""
+        while text not in self.pages:
+            self._receive([])
+
     @property
     def pages(self):
         """The Markdown on all the open widgets."""
@@ -72,17 +77,21 @@ class Kernel:
     def _until_idle(self, sent):
         shown = []
         while True:
-            message = self._client.get_iopub_msg(timeout=120)
-            kind, content = message["msg_type"], message["content"]
-            if kind in ("comm_open", "comm_msg"):
-                state = content["data"].get("state", {})
-                self.widgets.setdefault(content["comm_id"], {}).update(state)
-            elif kind == "comm_close":
-                self.widgets.pop(content["comm_id"], None)
-            elif kind in ("display_data", "execute_result"):
-                shown.append(content["data"]["text/plain"])
-            elif kind in ("stream", "error"):
-                shown.append(content.get("text") or f"{content['ename']}: {content['evalue']}")
-            idle = content.get("execution_state") == "idle"
+            message = self._receive(shown)
+            idle = message["content"].get("execution_state") == "idle"
             if idle and message["parent_header"].get("msg_id") == sent:
                 return "\n".join(shown)
+
+    def _receive(self, shown):
+        message = self._client.get_iopub_msg(timeout=120)
+        kind, content = message["msg_type"], message["content"]
+        if kind in ("comm_open", "comm_msg"):
+            state = content["data"].get("state", {})
+            self.widgets.setdefault(content["comm_id"], {}).update(state)
+        elif kind == "comm_close":
+            self.widgets.pop(content["comm_id"], None)
+        elif kind in ("display_data", "execute_result"):
+            shown.append(content["data"]["text/plain"])
+        elif kind in ("stream", "error"):
+            shown.append(content.get("text") or f"{content['ename']}: {content['evalue']}")
+        return message

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import timedelta
 
 import pytest
 
@@ -12,9 +13,11 @@ from polytutor.editions.files import HOME, save_new
 from polytutor.editions.practice import answer_source, practice
 from polytutor.study.feedback import plain
 from polytutor.study.marking import mark_notebook
+from polytutor.study.practice import practice_turns
 from polytutor.tutor import record
 from polytutor.tutor.learner import Learner
 from tests.study.kernel import Kernel
+from tests.tutor.simulated import answer
 
 EFFECTS = lessons.load("effects")
 CHANGE = EFFECTS.exercises[0]
@@ -99,6 +102,10 @@ def test_the_buttons_help_and_ticks_are_remembered(kernel, tmp_path):
     kernel.set(boxes[1], value=True)
     [ticks] = Learner(tmp_path).checklists.values()
     assert list(ticks.ticked) == [EFFECTS.exercises[-1].pose().parts[0].key.checklist[1]]
+    kernel.run('wb.check("turning-point", 6, ...)')
+    table = kernel.run("wb.progress()")
+    assert "1 / 3 ticked" in table
+    assert "Right so far, with a part to go | 1 / 2" in table
 
 
 def test_every_kind_of_fresh_question_can_be_answered_in_place_or_in_its_cell(kernel):
@@ -117,9 +124,11 @@ def test_every_kind_of_fresh_question_can_be_answered_in_place_or_in_its_cell(ke
         posed = f"Posed.draw(learner_here(), Place.of({question.slug!r}), 's')"
         kernel.run(f"drill = Drill(iter([Turn({posed}, '')]))")
         if "Make the cell" in kernel.pages:
+            assert f"&quot;# {plain(question.prompt).split()[0]} " in kernel.pages
             cell = re.findall(r"(?s)```python\n(.*?)\n```", kernel.pages)[-1]
             assert kernel.run(cell.replace(question.stub, question.solution)).startswith("✓")
         elif not question.written:
+            assert "```python\nx = sp." not in kernel.pages
             enter(kernel, question)
             assert "pt-correct" in kernel.pages, question.slug
 
@@ -163,6 +172,7 @@ def test_a_paper_says_nothing_until_it_is_marked_and_check_says_the_same(kernel,
 
     before = (tmp_path / record.FILE).read_bytes()
     printed = mark_notebook(save_new(tmp_path / "exam.ipynb", book), 120)["feedback"]
+    assert "Show the working" not in printed
     assert printed.split() == marked[marked.index("1. ") :].split()[: len(printed.split())]
     assert (tmp_path / record.FILE).read_bytes() == before
 
@@ -173,6 +183,33 @@ def test_a_paper_says_nothing_until_it_is_marked_and_check_says_the_same(kernel,
     assert kernel.run(answer_source(fresh, solved=True, seed="s")).startswith("✓")
 
 
+def test_the_foot_of_a_paper_follows_the_answers_until_it_is_marked(kernel):
+    kernel.run(
+        "import polytutor as pt\n"
+        "from polytutor.lessons import load\n"
+        "wb = pt.exam({f'effects/{e.slug}': e.givens for e in load(2).exercises[6:8]})"
+    )
+    kernel.run("wb.progress()")
+    assert "Still to answer: 1, 2." in kernel.pages
+    kernel.run('wb.check("sign-of-the-square", B)', "sign-of-the-square-answer")
+    kernel.run('wb.check("turning-point", 6, ...)')
+    assert "Still to answer: 2. Ends in an error: 1." in kernel.pages
+    kernel.run('wb.check("sign-of-the-square", "B"); wb.check("turning-point", 6, 3.8)')
+    assert "Every question is answered." in kernel.pages
+    kernel.press("Mark my paper")
+    kernel.run("1 + 1")
+    assert "3 of 3 marks" in kernel.pages
+
+
+def test_practice_says_when_the_reviews_are_done(tmp_path):
+    learner = Learner(tmp_path)
+    learner.add(answer(CHANGE.slug, False, record.now() - timedelta(5)))
+    turns = practice_turns(learner)
+    assert next(turns).heading.endswith("1 left to review")
+    learner.add(answer(CHANGE.slug, True, record.now()))
+    assert "reviews are done" in next(turns).heading
+
+
 def test_home_leads_through_the_placement_test_and_makes_a_case_paper(kernel, tmp_path):
     kernel.run("import polytutor as pt; pt.home()")
     kernel.press("Take the placement test")
@@ -180,14 +217,19 @@ def test_home_leads_through_the_placement_test_and_makes_a_case_paper(kernel, tm
         assert f"Question {number} of at most" in kernel.pages
         kernel.press("I don't know")
     assert "Start lesson 1" in kernel.pages
+    assert "0 of 3 right" in kernel.pages
     assert not kernel.labelled("Finish the placement")
+    kernel.press("Practice")
+    assert "Question 1" in kernel.pages
+    kernel.press("← Home")
 
     papers = [i for i, s in kernel.widgets.items() if s["_model_name"] == "DropdownModel"][-1]
     kernel.set(papers, index=3)
     kernel.press("Make this paper")
-    assert "(case_pay_1.ipynb)" in kernel.pages
+    kernel.wait_for("(case_pay_1.ipynb)")
     kernel.run_all(json.loads((tmp_path / "case_pay_1.ipynb").read_bytes())["cells"])
     kernel.press("Mark my paper")
     box = next(i for i, s in kernel.widgets.items() if s.get("_model_name") == "CheckboxModel")
     kernel.set(box, value=True)
+    assert "That makes 1 of 14 in all" in kernel.pages
     assert "Written answers in case papers: 1 of 12" in kernel.run("pt.home()")
