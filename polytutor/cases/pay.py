@@ -110,6 +110,8 @@ def _bands_or_curve(men: pd.DataFrame, curve: Any, rng: Random) -> Task:
         reason = "it fits better for its size and is easy to publish as a table"
         drawback = "it is flat within each band and jumps at cut points that we chose"
     means = np.append(0, bands.coefficients[1:]) + bands.coefficients[0]
+    # Bands that went on rising would be recommended against the first task's fall in pay.
+    require(curve.aic < bands.aic or means[-1] < means.max())
     return written_task(
         "bands-or-curve",
         "Age bands or a curve",
