@@ -39,7 +39,8 @@ _ADVICE = [
         "",
         "A list does no arithmetic. Make it an array first: `np.array([1, 2, 3])`.",
     ),
-    ("TypeError", r"[\w)] *\^", CARET_ADVICE),  # sympy's own error need not name the operator
+    # sympy's own error need not name the operator.
+    ("TypeError", r"(?m)^[^#\n]*[\w)] *\^", CARET_ADVICE),
     ("TypeError.*'ellipsis'", "", "A `...` is still there. Replace it with your answer."),
     (
         "AttributeError: 'tuple'",

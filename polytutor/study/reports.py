@@ -81,11 +81,17 @@ def paper_total(entries: Sequence[Entry]) -> str:
     if not written:
         return f"**{score:g} of {out_of} marks.**"
     ticks, points = sum(len(posed.ticked) for posed in written), written_points(entries)
+    earned = score + sum(map(_marks_for_ticks, written))
     return (
         f"**{score:g} of {out_of} marks** were given automatically. You have ticked "
         f"**{ticks} of {points}** points in your written answers. "
-        f"That makes {score + ticks:g} of {out_of + points} in all."
+        f"That makes {round(earned, 1):g} of {sum(e.question.points for e in entries)} in all."
     )
+
+
+def _marks_for_ticks(posed: Posed) -> float:
+    """Each point of a checklist has an equal share of the question's marks."""
+    return sum(posed.question.points / len(checklist(posed.question)) for _ in posed.ticked)
 
 
 def written_points(entries: Sequence[Entry]) -> int:

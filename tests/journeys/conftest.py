@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -43,6 +44,8 @@ def lab(installed, tmp_path):
     environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"} | private
     # As after `.venv/bin/polytutor start`, the command is not on PATH.
     environment |= {"BROWSER": "true", "PATH": os.defpath, "SHELL": "/bin/sh"}
+    # It is about noon there, since at midnight reviews would fall due in mid-journey.
+    environment["TZ"] = f"UTC{time.gmtime().tm_hour - 12:+d}"
 
     @contextmanager
     def serving():

@@ -30,16 +30,25 @@ def menu(page, *path):
         visible(page.locator(".lm-MenuBar, .lm-Menu").get_by_text(name, exact=True)).click()
 
 
+def question(within, text):
+    """The question that holds this text; the one before it may still be on its way out."""
+    return visible(within.locator(".pt-question").filter(has_text=text))
+
+
 def run_all(page, heading):
     """Run the notebook in front, which has this heading, to its end."""
     expect(visible(page.get_by_role("heading", name=heading))).to_be_visible()
+    # Cells are drawn a few at a time, so the last is known by its code and not by its place.
+    last = cell_with(page, re.compile(r"wb\.progress\(\)|pt\.home\(\)")).locator(".jp-InputPrompt")
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
     expect(
-        page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]:visible")
+        visible(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]"))
     ).to_be_visible()
+    # Otherwise an earlier run's number and outputs could be taken for this one's.
+    menu(page, "Edit", "Clear Outputs of All Cells")
+    expect(last).to_have_text("[ ]:")
     menu(page, "Run", "Run All Cells")
-    # Until the last cell has run, outputs arrive and move the page.
-    last = page.locator(".jp-CodeCell:visible").last
-    expect(last.locator(".jp-InputPrompt")).to_contain_text(re.compile(r"\d"))
+    expect(last).to_contain_text(re.compile(r"\d"))
 
 
 def save(page, name):
@@ -48,7 +57,9 @@ def save(page, name):
 
 
 def answer(page, cell, source):
-    editor = cell.locator(".cm-content")
+    """Put code in a cell and run it to its end; the result is where its outputs are."""
+    editor, prompt = cell.locator(".cm-content"), cell.locator(".jp-InputPrompt")
+    earlier = re.escape(prompt.text_content())
     # The editor restores its own selection soon after it gains focus, which undoes that of `fill`.
     editor.click()
     expect(cell.locator(".cm-editor")).to_contain_class("cm-focused")
@@ -56,12 +67,12 @@ def answer(page, cell, source):
     page.keyboard.insert_text(source)
     expect(editor).to_have_text(source.replace("\n", ""))
     page.keyboard.press("Control+Enter")
+    expect(prompt).to_have_text(re.compile(rf"^(?!{earlier})\[\d+\]:"))
     return cell.locator(".jp-Cell-outputArea")
 
 
 def work_a_lesson(page):
     visible(page.get_by_role("link", name="2. Effects")).click()
-    expect(visible(page.get_by_role("heading", name=LESSON))).to_be_visible()
     run_all(page, LESSON)
     cell, check = cell_with(page, 'wb.check("one-unit-change"'), 'wb.check("one-unit-change", {})'
     expect(cell).to_contain_text("Not attempted")
@@ -73,7 +84,7 @@ def work_a_lesson(page):
     box = cell.locator(".pt-question input").first
     box.fill("12345")
     box.press("Enter")
-    expect(cell.locator(".pt-question")).to_contain_text("Read as 12345")
+    expect(question(cell, re.compile(r"Read as \[?12345"))).to_be_visible()
     # After practice the lesson's own cell still counts.
     expect(answer(page, cell, check.format('"7/20"'))).to_contain_text("Correct")
 
@@ -142,8 +153,8 @@ def test_the_workbook_teaches_and_remembers_across_a_restart(lab, page):
         expect(visible(page.get_by_role("link", name="Start lesson 1"))).to_be_visible()
         button(page, "Take the placement test").click()
         for number in (1, 2, 3):
-            expect(page.locator(".pt-question")).to_contain_text(f"Question {number} of")
-            button(page, "I don't know").click()
+            button(question(page, f"Question {number} of"), "I don't know").click()
+        expect(visible(page.get_by_text("0 of 3 right"))).to_be_visible()
         work_a_lesson(page)
         use_the_terminal(page)
         page.goto("about:blank")
@@ -160,7 +171,7 @@ def test_the_workbook_teaches_and_remembers_across_a_restart(lab, page):
         run_all(page, "your home page")
         expect(visible(page.get_by_role("link", name="Carry on with lesson 2"))).to_be_visible()
         button(page, re.compile("^Practice$")).click()
-        button(page, "Next").click()
-        expect(page.locator(".pt-question")).to_contain_text("Question 2")
+        button(question(page, "Question 1"), "Next").click()
+        expect(question(page, "Question 2")).to_be_visible()
         button(page, "← Home").click()
         sit_a_paper(page)

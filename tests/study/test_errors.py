@@ -64,3 +64,8 @@ def test_only_a_refusal_by_polytutor_loses_its_library_lines():
     assert "pt.fit_formula(" in refusal and "cannot see Python's variables" in refusal
     assert ".py:" not in refusal
     assert "decoder.py" in other
+
+
+def test_a_caret_in_a_comment_is_not_blamed():
+    error = TypeError("unsupported operand type(s) for +: 'int' and 'NoneType'")
+    assert advice_for(error, "# The mean is 2 + z^2.\nmean = 2 + None") == ""
