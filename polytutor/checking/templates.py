@@ -25,6 +25,8 @@ def fill(template: str, values: Mapping[str, Any]) -> str:
     'from 0.1 to 0.3, or $x^{10}$'
     >>> fill("at <<-c>>", {"c": 3})
     'at -3'
+    >>> fill("falls by <<amount(1000 * b)>> dollars", {"b": -1.08})
+    'falls by 1,080 dollars'
     >>> fill("It starts at\\n<<n>>. Go on.", {"n": 1})
     'It starts at 1. Go on.'
     """
@@ -110,6 +112,11 @@ def _bracketed(number: float) -> str:
     return f"({_prose(number)})" if number < 0 else _prose(number)
 
 
+def _amount(number: float) -> str:
+    """The size of a number, with commas between its thousands."""
+    return f"{as_shown(abs(number)):,}"
+
+
 def _evaluate(coefficients: Sequence[float], x: Any) -> Any:
     return sum(b * x**power for power, b in enumerate(coefficients))
 
@@ -133,6 +140,7 @@ _ENVIRONMENT.globals.update(
     poly=_poly,
     signed=_signed,
     bracketed=_bracketed,
+    amount=_amount,
     evaluate=_evaluate,
     substituted=_substituted,
     table=_table,

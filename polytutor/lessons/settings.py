@@ -53,6 +53,11 @@ class Setting:
         return f"For {self.whose}, $x$ is {self.x_is}, and $y$ is {self.y_is} in {self.unit}."
 
     @property
+    def story_of_x(self) -> str:
+        """The sentence that introduces x, for a question that has no y."""
+        return f"For {self.whose}, $x$ is {self.x_is}."
+
+    @property
     def things(self) -> str:
         return f"{self.thing}s"
 
@@ -95,7 +100,7 @@ SETTINGS = {
     ),
     "crops": Setting(
         "a farm's fields",
-        x_is="the fertilizer spread, in sacks", y_is="the harvest",
+        x_is="the fertilizer used, in sacks", y_is="the harvest",
         thing="field", unit="tonnes", small_unit="kilograms", scale=1000, step="sack",
         span=(1, 10), sizes=(2, 14), bend=-0.02,
         response="harvest", predictor="fertilizer", factor="soil", levels=("clay", "sand"),
@@ -127,7 +132,7 @@ SETTINGS = {
         event="a shop runs out of stock within a week", counted="complaints", watched="weeks",
     ),
     "energy": Setting(
-        "a paper mill's days",
+        "days at a paper mill",
         x_is="the outdoor temperature in °C", y_is="the energy used",
         thing="day", unit="megawatt-hours", small_unit="kilowatt-hours", scale=1000,
         step="degree", span=(4, 24), sizes=(20, 90), bend=0.02,

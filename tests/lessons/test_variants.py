@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from functools import cache
 from random import Random
+from statistics import mean
 
 import matplotlib.pyplot as plt
 import pytest
@@ -110,6 +111,38 @@ def test_working_backward_recovers_what_the_question_was_made_from(name, answer,
     for question, givens in in_each_setting(name):
         found = run_source(f"{question.solution}\nfound = {answer}")["found"]
         assert found == pytest.approx(run_source(f"drawn = {drawn_as}", givens)["drawn"])
+
+
+def caution(option):
+    """1 for a hedged statement, -1 for a sweeping one, and otherwise 0."""
+    hedged = re.search(r"\b(can|could|may|might|generally|usually|need not|likely)\b", option)
+    sweeping = re.search(r"\b(must|never|always|only|cannot|every|any|sure|shows|proves)\b", option)
+    return bool(hedged) - bool(sweeping)
+
+
+@cache
+def dealt_choices():
+    """Forty hands of every pool: the key, and whether the true statements are sought."""
+    pools = [name for name in VARIANTS if "Which" in in_each_setting(name)[0][0].prompt]
+    hands = []
+    for name in pools:
+        variant, rng = VARIANTS[name], Random(name)
+        for _ in range(40):
+            question, _ = vetting.draw_variant(variant, rng.choice([*variant.settings]), rng)
+            hands.append((question.parts[-1].key, "**true**" in question.prompt))
+    return hands
+
+
+@pytest.mark.parametrize("looks_true", [len, caution])
+def test_the_style_of_a_claim_does_not_tell_whether_it_is_true(looks_true):
+    gains = []
+    for key, true_sought in dealt_choices():
+        is_right = [chr(ord("A") + place) in key.letters for place in range(len(key.options))]
+        looks = [looks_true(option) for option in key.options]
+        best = max(looks) if true_sought else min(looks)
+        picked = [right for right, look in zip(is_right, looks, strict=True) if look == best]
+        gains.append(mean(picked) - mean(is_right))
+    assert abs(mean(gains)) < 0.04
 
 
 def pasted_share(questions, sources, with_set_up=False, by_letter=False):

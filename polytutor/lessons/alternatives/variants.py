@@ -22,11 +22,11 @@ from polytutor.lessons.settings import (
     y_unit,
 )
 
-A_CUBIC = "<<s.story>> A cubic is fitted in raw powers of $x$."
+A_CUBIC = "A cubic is fitted in raw powers of $x$."
 ROOT = "The VIF multiplies a variance, and a standard error is a variance's square root."
 
 
-def collinear(rng: Random, s: Setting) -> Drawn:
+def collinear(rng: Random, s: None) -> Drawn:
     """A column of a cubic, and the `factor` by which collinearity widens its standard error."""
     factor = rng.choice([8, 10, 12.5, 20, 25, 40, 50, 100])
     return {"power": rng.randint(2, 3), "factor": factor, "r_squared": 1 - 1 / factor**2}
@@ -40,7 +40,6 @@ to_the_vif = Variant(
     which collinearity multiplies its coefficient's **standard error**. Do not round.
     """,
     draw=collinear,
-    settings=SETTINGS,
 )
 
 from_the_error = Variant(
@@ -53,7 +52,6 @@ from_the_error = Variant(
     """,
     [ROOT, "The VIF is $1 / (1 - R^2)$."],
     collinear,
-    SETTINGS,
 )
 
 
@@ -146,33 +144,32 @@ claims_on_ridge = Variant(
     "what-ridge-does",
     "What the penalty does",
     r"""
-    <<s.story>> An analyst fits degree <<degree>> by ridge regression, and raises $\lambda$ from
-    <<penalty>> to <<10 * penalty>>.
+    An analyst fits degree <<degree>> by ridge regression, and raises $\lambda$ from <<penalty>> to
+    <<10 * penalty>>.
     """,
     [
         "Least squares has the smallest RSS of any coefficients. What must a penalty do to it?",
         "The penalty sees only a coefficient's size. What does that size depend on?",
     ],
     lambda rng, s: {"degree": rng.randint(5, 10), "penalty": rng.choice([0.1, 0.5, 2, 5])},
-    SETTINGS,
 )
 claims_on_ridge.pool(
     "ridge_picks",
     [
         Claim(
-            "The training error will rise.",
-            "The training error will fall.",
+            "The training error is sure to rise.",
+            "The training error could go either way.",
             "penalty-thought-to-improve-fit",
             "A penalty pulls the coefficients away from those with the least RSS.",
         ),
         Claim(
             r"$\lambda$ should be chosen by the error on held-out rows.",
-            r"$\lambda$ should be chosen by the training error.",
+            r"$\lambda$ should be chosen by the error on training rows.",
             "degree-by-training-error",
             "The training error is always least with no penalty at all.",
         ),
         Claim(
-            "The useless powers will keep coefficients that are not zero.",
+            "The useless powers will keep small, nonzero coefficients.",
             "The useless powers will get coefficients of exactly zero.",
             "ridge-taken-for-lasso",
             "Squaring makes a small coefficient almost free, so ridge removes none.",
@@ -185,7 +182,7 @@ claims_on_ridge.pool(
         ),
         Claim(
             "Standardizing the columns first changes the ridge curve.",
-            "Standardizing the columns first makes no difference to the ridge curve.",
+            "Standardizing the columns first gives the same ridge curve.",
             "ridge-thought-free-of-units",
             "The penalty charges by a coefficient's size, which depends on its column's units.",
         ),
@@ -196,8 +193,8 @@ claims_on_ridge.pool(
             "A penalty trades variance for bias, and too much of it underfits.",
         ),
         Claim(
-            "The sum of the squares of the penalized coefficients will fall.",
-            "The degree of the polynomial will fall.",
+            "The penalized coefficients' sum of squares will fall.",
+            "The number of powers in the polynomial will fall.",
             "ridge-taken-for-lasso",
             "Ridge shrinks the coefficients, and keeps every power.",
         ),
@@ -218,9 +215,9 @@ the_weights = Variant(
     "weigh-the-neighbors",
     "Weigh the neighbors",
     """
-    <<s.story>> LOESS is estimating the mean at $x = <<at>>$, with tricube weights that reach 0 at a
-    distance of <<reach>>. Set `tricube_weights` to the weights of the <<s.things>> at $x$ = <<x>>,
-    to 3 decimals.
+    <<s.story_of_x>> LOESS is estimating the mean at $x = <<at>>$, with tricube weights that reach 0
+    at a distance of <<reach>>. Set `tricube_weights` to the weights of the <<s.things>> at $x$ =
+    <<x>>, to 3 decimals.
     """,
     [
         "First find each distance from <<at>>, as a share of the reach.",
@@ -261,9 +258,9 @@ from_a_weight = Variant(
     "weigh-the-neighbors",
     "From a weight to the reach",
     """
-    <<s.story>> LOESS is estimating the mean at $x = <<at>>$, and gives one <<s.thing>> at $x =
-    <<x>>$ the tricube weight <<weight>>. Set `implied_reach` to the reach, the distance at which
-    the weights fall to 0, to 1 decimal.
+    <<s.story_of_x>> LOESS is estimating the mean at $x = <<at>>$, and gives one <<s.thing>> at
+    $x = <<x>>$ the tricube weight <<weight>>. Set `implied_reach` to the reach, the distance at
+    which the weights fall to 0, to 1 decimal.
     """,
     [
         r"The weight is $(1 - \text{share}^3)^3$. Undo each cube in turn.",
@@ -363,8 +360,8 @@ a_race = Variant(
     `fold` holds their fold labels. On those folds, validate three models of `y` against `x`:
 
     1. a polynomial of degree <<degree>>;
-    2. two bins, with the edges 0, <<edge>> and 100;
-    3. a natural spline with `df = <<df>>`.
+    2. two bins, one for $x$ up to and including <<edge>> and one for the rest;
+    3. a natural spline with `df = <<df>>`, whose knots are placed afresh for each training set.
 
     Set `rival_mses` to a list of their validation MSEs, in that order, to 1 decimal.
     """,
@@ -408,12 +405,11 @@ def suiting(job: str, tool: str, other: str, mistake: str, reason: str) -> Claim
 which_tool = Variant(
     "pick-the-tool",
     "Pick the tool",
-    "<<s.story>> An analyst weighs a quadratic, bins, a spline and LOESS for several jobs.",
+    "An analyst weighs a quadratic, bins, a spline and LOESS for several jobs.",
     [
         "Ask what must be handed over: an equation, a table, a test or only a picture.",
         "Then ask whether the shape is one gentle bend, or has local features.",
     ],
-    settings=SETTINGS,
 )
 which_tool.pool(
     "tool_picks",

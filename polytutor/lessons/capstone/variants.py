@@ -35,10 +35,10 @@ the_overlap = Variant(
     "where-groups-overlap",
     "Where groups overlap",
     """
-    <<s.story>> The group `<<s.levels[0]>>` has $x$ = <<first>>, and the group `<<s.levels[1]>>` has
-    $x$ = <<second>>. Set `common_range` to the range of $x$ that lies inside the data of *both*.
-    Then complete `safe_range` to return that pair (low, high) for any two arrays that overlap
-    widely, but with each end moved **inward** by <<margin>>, to be safe.
+    <<s.story_of_x>> The group `<<s.levels[0]>>` has $x$ = <<first>>, and the group
+    `<<s.levels[1]>>` has $x$ = <<second>>. Set `common_range` to the range of $x$ that lies inside
+    the data of *both*. Then complete `safe_range` to return that pair (low, high) for any two
+    arrays that overlap widely, but with each end moved **inward** by <<margin>>, to be safe.
     """,
     [
         "Find each group's own range, with `min` and `max`.",
@@ -226,14 +226,14 @@ a_formula = Variant(
     "parallel-or-separate",
     "Parallel or separate",
     f"""{COLUMNS}
-    The factor `batch` has <<groups>> categories. Set `groups_formula` to the R formula that gives
-    the batches **<<"separate" if sign == "*" else "parallel">>** raw
+    The factor `group` has <<groups>> categories. Set `groups_formula` to the R formula that gives
+    the groups **<<"separate" if sign == "*" else "parallel">>** raw
     <<"quadratics" if degree == 2 else "cubics">> for $y$ in $x$, written as differences from a
-    baseline batch. Set `groups_size` to its number of coefficients, counting the intercept.
+    baseline group. Set `groups_size` to its number of coefficients, counting the intercept.
     """,
     [
-        "`+` shifts a curve for each batch. `*` also lets every power interact with the factor.",
-        "The baseline's curve has <<degree + 1>> coefficients. How many does each other batch add?",
+        "`+` shifts a curve for each group. `*` also lets every power interact with the factor.",
+        "The baseline's curve has <<degree + 1>> coefficients. How many does each other group add?",
     ],
     lambda rng, s: (
         columns(rng, s)
@@ -249,24 +249,24 @@ OTHER_KIND = "Parallel curves differ only by a shift. Separate ones differ in ev
     Misconception(
         "interactions-dropped",
         lambda response, predictor, degree, sign: (
-            f"{response} ~ poly({predictor}, {degree}, raw = TRUE) + batch" if sign == "*" else None
+            f"{response} ~ poly({predictor}, {degree}, raw = TRUE) + group" if sign == "*" else None
         ),
         OTHER_KIND,
     ),
     Misconception(
         "extra-term",
         lambda response, predictor, degree, sign: (
-            f"{response} ~ poly({predictor}, {degree}, raw = TRUE) * batch" if sign == "+" else None
+            f"{response} ~ poly({predictor}, {degree}, raw = TRUE) * group" if sign == "+" else None
         ),
         OTHER_KIND,
     ),
-    where={"batch": ["a", "b", "c"]},
+    where={"group": ["a", "b", "c"]},
 )
 def groups_formula(response: str, predictor: str, degree: int, sign: str) -> str:
     """`<<groups_formula>>`. The `<<sign>>`
     <<"crosses every power with" if sign == "*" else "only adds">> the indicators."""
     powers = " + ".join(f"I({predictor}^{power})" for power in range(2, degree + 1))
-    return f"{response} ~ ({predictor} + {powers}) {sign} batch"
+    return f"{response} ~ ({predictor} + {powers}) {sign} group"
 
 
 @a_formula.part(
@@ -284,7 +284,7 @@ def groups_formula(response: str, predictor: str, degree: int, sign: str) -> str
     unit="coefficients",
 )
 def groups_size(groups: int, degree: int, sign: str) -> int:
-    """The baseline has <<degree + 1>>, and each of the other <<groups - 1>> batches adds
+    """The baseline has <<degree + 1>>, and each of the other <<groups - 1>> groups adds
     <<degree + 1 if sign == "*" else 1>>, which makes <<groups_size>>."""
     each = degree + 1 if sign == "*" else 1
     return degree + 1 + (groups - 1) * each
@@ -312,25 +312,25 @@ claims_on_groups.pool(
     [
         Claim(
             "The fitted curves are <<shift>> apart at $x = 0$.",
-            "The fitted curves are <<shift>> apart at every $x$.",
+            "The fitted curves are <<shift>> apart throughout.",
             "indicator-as-constant-gap",
             "With interactions, the gap changes with $x$.",
         ),
         Claim(
-            "Despite p = <<p>>, the groups' curves may differ clearly.",
-            "Since p = <<p>>, the factor can be dropped from the model.",
+            "The p-value of <<p>> tests whether the curves differ at $x = 0$.",
+            "The p-value of <<p>> tests whether the curves differ anywhere.",
             "linear-test-as-overall-test",
             "That p-value tests only the gap at $x = 0$.",
         ),
         Claim(
-            "A comparison at $x = <<x[3]>>$ extrapolates one group's curve.",
-            "The data support a comparison at any $x$ from <<x[0]>> to <<x[3]>>.",
+            "The data support a comparison all the way from $x = <<x[1]>>$ to <<x[2]>>.",
+            "The data support a comparison all the way from $x = <<x[0]>>$ to <<x[3]>>.",
             "pooled-range-for-overlap",
             "Each group's curve rests on its own data.",
         ),
         Claim(
             "Centering at <<c>> would make that row the gap at $x = <<c>>$.",
-            "Centering at <<c>> would leave that row as it is.",
+            "Centering at <<c>> would leave that row the gap at $x = 0$.",
             "intercept-thought-fixed",
             "The indicator's row is the gap where the predictor is 0, and centering moves that.",
         ),
@@ -347,8 +347,8 @@ claims_on_groups.pool(
             "`*` gives each of the two groups a whole quadratic.",
         ),
         Claim(
-            "The two fitted curves could cross.",
-            "The two fitted curves are parallel.",
+            "The model allows the two curves to cross.",
+            "The model keeps the two curves parallel.",
             "interactions-dropped",
             "Interactions let the slopes and the bends differ.",
         ),
@@ -542,8 +542,8 @@ a_joint_test = Variant(
     "test-the-groups",
     "Test the groups together",
     """
-    <<s.story>> The <<n>> <<s.things>> fall into <<groups>> groups, and every curve has degree
-    <<degree>>. Separate curves for the groups leave an RSS of <<rss_separate>>, while with
+    Curves of degree <<degree>> are fitted to <<n>> <<s.things>>, in <<groups>> groups.
+    Separate curves for the groups leave an RSS of <<rss_separate>>, while with
     **<<"parallel curves" if parallel else "a single shared curve">>** it is <<rss_smaller>>. Set
     `extra_count` to the number of coefficients that the test between these two models is about, and
     `groups_f` to its F statistic, to 2 decimals.

@@ -33,8 +33,8 @@ to_the_offsets = Variant(
     "center-the-ages",
     "Center, then square",
     """
-    <<s.story>> Four <<s.things>> have $x$ = <<x>>. With $z = x - <<c>>$, set `centered_values` to
-    their values of $z$, and `centered_squares` to their values of $z^2$.
+    <<s.story_of_x>> Four <<s.things>> have $x$ = <<x>>. With $z = x - <<c>>$, set `centered_values`
+    to their values of $z$, and `centered_squares` to their values of $z^2$.
     """,
     ["$z$ is negative where $x$ is below <<c>>.", "Square the $z$, not the $x$."],
     lambda rng, s: {"x": s.xs(rng, 4), "c": s.center(rng)},
@@ -58,8 +58,8 @@ from_the_offset = Variant(
     "center-the-ages",
     "Undo the centering",
     """
-    <<s.story>> With $z = x - <<c>>$, one <<s.thing>> has $z^2 = <<square>>$. Set `possible_xs` to a
-    list of the two values that its $x$ could have, the smaller first.
+    <<s.story_of_x>> With $z = x - <<c>>$, one <<s.thing>> has $z^2 = <<square>>$. Set `possible_xs`
+    to a list of the two values that $x$ could have, the smaller first.
     """,
     [
         "Two values of $z$ have that square.",
@@ -136,8 +136,8 @@ expand_a_power = Variant(
     "expand-the-cube",
     "Expand a higher power",
     """
-    <<s.story>> A model has the feature $z^<<power>>$, where $z = x - <<c>>$. Set `feature_in_x` to
-    that feature as an expression in `x`, multiplied out and with like terms collected.
+    A model has the feature $z^<<power>>$, where $z = x - <<c>>$. Set `feature_in_x` to that feature
+    as an expression in `x`, multiplied out and with like terms collected.
     """,
     [
         "Start from $z^2 = <<poly([c**2, -2 * c, 1])>>$, and multiply by $x - <<c>>$.",
@@ -352,8 +352,8 @@ what_changes = Variant(
     "what-centering-changes",
     "What does centering change?",
     """
-    <<s.story>> A polynomial of degree <<degree>>, with all its lower terms, is fitted in $x$, and
-    again in $z = x - <<c>>$.
+    A polynomial of degree <<degree>>, with all its lower terms, is fitted in $x$, and again in
+    $z = x - <<c>>$.
     """,
     ["Both fits describe one curve.", "Each power hands shares down to the lower ones only."],
     lambda rng, s: {"degree": rng.randint(2, 4), "c": s.center(rng)},
@@ -364,31 +364,31 @@ what_changes.pool(
     [
         Claim(
             "The two intercepts generally differ.",
-            "The two intercepts are equal.",
+            "The two intercepts generally agree.",
             "intercept-thought-fixed",
             "An intercept is the mean where the predictor is zero, and that place has moved.",
         ),
         Claim(
-            "Both fits give each <<s.thing>> the same fitted value.",
-            "The fitted values move by <<c>>.",
+            "The two sets of fitted values are equal.",
+            "The two sets of fitted values differ by <<c>>.",
             "centering-changes-fit",
             "Centering describes the same curve from a new origin.",
         ),
         Claim(
             "The residual sum of squares is the same in both.",
-            "The centered fit has the smaller residual sum of squares.",
+            "The residual sum of squares is lower in the second.",
             "centering-changes-fit",
             "Both sets of columns can build exactly the same curves.",
         ),
         Claim(
             "The coefficient of the first power generally changes.",
-            "Only the intercept can change.",
+            "The coefficient of the first power generally stays put.",
             "only-intercept-moves",
             "The cross terms of higher powers add to the lower coefficients.",
         ),
         Claim(
-            "The coefficient of power <<degree>> is the same in both.",
-            "The coefficient of power <<degree>> generally changes.",
+            "Centering never changes the coefficient of power <<degree>>.",
+            "Centering always changes the coefficient of power <<degree>>.",
             "top-coefficient-moves",
             "A coefficient changes only by receiving a share from a higher power.",
         ),
@@ -399,7 +399,7 @@ what_changes.pool(
             "The linear coefficient is the slope where its own variable is zero.",
         ),
         Claim(
-            "New data must be centered at <<c>> too.",
+            "New data must be centered at the old center, <<c>>.",
             "New data must be centered at their own mean.",
             "new-data-recentered",
             "The center is part of the model.",
@@ -411,8 +411,8 @@ without_z = Variant(
     "keep-lower-terms",
     "Drop the linear term?",
     r"""
-    <<s.story>> An analyst fits $\gamma_0 + \gamma_2 z^2$ with $z = x - <<c>>$, leaving out the term
-    in $z$. The estimate of $\gamma_2$ is not zero.
+    An analyst fits $\gamma_0 + \gamma_2 z^2$ with $z = x - <<c>>$, leaving out the term in $z$. The
+    estimate of $\gamma_2$ is not zero.
     """,
     ["Find the slope of this model, as a formula in $z$, and sketch the curve."],
     lambda rng, s: {"c": s.center(rng), "gap": rng.randint(1, 3)},
@@ -428,20 +428,20 @@ without_z.pool(
             r"The slope $2\gamma_2 z$ is zero where $z = 0$.",
         ),
         Claim(
-            "The mean at $x = <<c>>$ is free to take any value.",
+            "The mean at $x = <<c>>$ is fitted to the data.",
             "The mean at $x = <<c>>$ is forced to be zero.",
             "level-for-slope",
             r"The mean at the center is $\gamma_0$.",
         ),
         Claim(
-            "Adding the term in $z$ could change the fitted curve.",
-            "Adding the term in $z$ would leave the fitted curve as it is.",
+            "Adding the term in $z$ would generally change the fitted curve.",
+            "Adding the term in $z$ would generally give the same curve.",
             "lower-term-dropped",
             "The term in $z$ is what lets the turn move sideways.",
         ),
         Claim(
             "Another center would generally give another curve.",
-            "Any other center would give the same curve.",
+            "Another center would generally give the same curve.",
             "lower-term-dropped",
             "The center makes no difference only when every lower term is kept.",
         ),
@@ -453,7 +453,7 @@ without_z.pool(
         ),
         Claim(
             "Multiplied out, the model has a term in $x$.",
-            "Multiplied out, the model has only a constant and a term in $x^2$.",
+            "Multiplied out, the model has no term in $x$.",
             "cross-term-lost",
             "$(x - <<c>>)^2$ has a cross term.",
         ),
@@ -478,9 +478,10 @@ reassure.written(
     "reply_on_centering",
     """
     No forecast has changed: it is the same curve, with <<s.predictor>> counted from <<c>> instead
-    of from zero. The first number says that at <<c>>, <<s.y_is>> averages <<s.scale * g[0]>>
-    <<s.small_unit>>. The second says that just there it is <<"rising" if g[1] > 0 else "falling">>
-    at about <<(s.scale * g[1]) | abs>> <<s.small_unit>> for each further <<s.step>>.
+    of from zero. The first number says that at <<c>>, <<s.y_is>> averages
+    <<amount(s.scale * g[0])>> <<s.small_unit>>. The second says that just there it is
+    <<"rising" if g[1] > 0 else "falling">> at about <<amount(s.scale * g[1])>> <<s.small_unit>> for
+    each further <<s.step>>.
     """,
     [
         "says that the predictions are the same;",

@@ -395,9 +395,9 @@ a_missing_fold = Variant(
     "read-the-validation",
     "The missing fold",
     """
-    <<s.story>> A quadratic is validated on five folds of equal size. Its cross-validated **root**
-    mean squared error is <<rmse>>, and four of the folds have the held-out MSEs <<known>>. Set
-    `fifth_fold_mse` to the fifth fold's MSE. Do not round.
+    A quadratic is validated on five folds of equal size. Its cross-validated **root** mean squared
+    error is <<rmse>>, and four of the folds have the held-out MSEs <<known>>. Set `fifth_fold_mse`
+    to the fifth fold's MSE. Do not round.
     """,
     [
         "Square the root, to get the cross-validated MSE.",
@@ -435,40 +435,39 @@ def fifth_fold_mse(rmse: float, known: list[float]) -> float:
 the_steps = Variant(
     "audit-the-validation",
     "Audit the validation",
-    "<<s.story>> An analyst compares degrees 1 to <<top>> by <<k>>-fold cross-validation.",
+    "An analyst compares degrees 1 to <<top>> by <<k>>-fold cross-validation.",
     ["Ask whether the responses being tested helped to shape or pick the curve."],
     lambda rng, s: {"top": rng.randint(4, 8), "k": rng.choice([4, 5, 8, 10])},
-    SETTINGS,
 )
 the_steps.pool(
     "validation_picks",
     [
         Claim(
-            "Centering $x$ at the mean of all rows does no harm.",
+            "Centering $x$ at the mean of all rows leaves the errors just as they were.",
             "Centering $x$ at the mean of all rows makes the errors look too small.",
             "centering-changes-fit",
             "With every lower power kept, the center alters no prediction.",
         ),
         Claim(
-            "Each degree must be fitted <<k>> times.",
+            "Each degree must be fitted <<k>> times, leaving out a different fold each time.",
             "Each degree can be fitted once to all rows, and then scored on each fold.",
             "cv-leakage",
             "A fit must not have seen the fold that tests it.",
         ),
         Claim(
-            "Every degree should be tested on the same folds.",
-            "For fairness, each degree should get folds of its own.",
+            "For fairness, the degrees should get the same folds.",
+            "For fairness, the degrees should get different folds.",
             "shared-folds-thought-unfair",
             "With different folds, a degree could win just by getting easier ones.",
         ),
         Claim(
-            "If the folds are dealt 50 times, the errors should be averaged.",
+            "If the folds are dealt 50 times, the average error should be reported.",
             "If the folds are dealt 50 times, the lowest error should be reported.",
             "luckiest-split-reported",
             "The lowest of many noisy estimates understates the error on new data.",
         ),
         Claim(
-            "The chosen degree should then be refitted to all rows.",
+            "Refitting the chosen degree to all rows would be correct.",
             "Refitting the chosen degree to all rows would be a leak.",
             "refit-thought-leakage",
             "Once the degree is chosen, there is no reason to hide rows from the final curve.",
@@ -508,10 +507,10 @@ worth_it = Variant(
     "test-one-more-power",
     "Is the higher degree worth it?",
     """
-    <<s.story>> Polynomials are fitted to <<n>> <<s.things>>. The residual sum of squares is
-    <<rss_low>> at degree <<low>>, and <<rss_high>> at degree <<high>>. Set `nested_f` to the F
-    statistic that compares them, and `aic_change` to the change in AIC (higher degree minus lower).
-    Round only at the end, to 2 decimals.
+    Polynomials are fitted to <<n>> <<s.things>>. The residual sum of squares is <<rss_low>> at
+    degree <<low>>, and <<rss_high>> at degree <<high>>. Set `nested_f` to the F statistic that
+    compares them, and `aic_change` to the change in AIC (higher degree minus lower). Round only at
+    the end, to 2 decimals.
     """,
     [
         "Divide the drop in RSS for each added coefficient by the larger model's $s^2$.",
@@ -580,9 +579,9 @@ from_the_f = Variant(
     "test-one-more-power",
     "How much must the fit improve?",
     """
-    <<s.story>> On <<n>> <<s.things>>, degree <<low>> leaves a residual sum of squares of
-    <<rss_low>>. One more power will be kept if its F statistic is at least 4. Set `rss_needed` to
-    the largest RSS with which degree <<low + 1>> would be kept, to 2 decimals.
+    On <<n>> <<s.things>>, degree <<low>> leaves a residual sum of squares of <<rss_low>>. One more
+    power will be kept if its F statistic is at least 4. Set `rss_needed` to the RSS at which
+    degree <<low + 1>> has an F of exactly 4, to 2 decimals.
     """,
     [
         "Call that RSS $R$. The larger model has <<low + 2>> coefficients.",

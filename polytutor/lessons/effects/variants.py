@@ -167,8 +167,8 @@ to_other_units = Variant(
 )
 def converted_change(b0: float, b1: float, b2: float, start: int, end: int, scale: int) -> float:
     """$f(<<end>>) - f(<<start>>) = <<evaluate([b0, b1, b2], end)>> -
-    <<evaluate([b0, b1, b2], start)>> = <<change>>$. Times <<scale>>, that is <<converted_change>>
-    <<s.small_unit>>."""
+    <<evaluate([b0, b1, b2], start)>> = <<change>>$. Times <<scale>>, that is
+    $<<converted_change>>$ <<s.small_unit>>."""
     before = b0 + b1 * start + b2 * start**2
     after = b0 + b1 * end + b2 * end**2
     return scale * (after - before)
@@ -177,7 +177,7 @@ def converted_change(b0: float, b1: float, b2: float, start: int, end: int, scal
 from_other_units = Variant(
     "change-in-dollars",
     "From a longer step to the model",
-    rf"""{FROM_A_CHANGE} **<<converted | abs>> <<s.small_unit>>**. Set `b1_from_stretch` to
+    rf"""{FROM_A_CHANGE} **<<amount(converted)>> <<s.small_unit>>**. Set `b1_from_stretch` to
     $\beta_1$. Do not round.
     """,
     [
@@ -531,8 +531,8 @@ read_the_signs.pool(
             r"The turn is at $-\beta_1 / (2\beta_2)$, and the data end at <<s.span[1]>>.",
         ),
         Claim(
-            "The slope at $x = 0$ is $<<b1>>$.",
-            "Each extra <<s.step>> changes the mean by $<<b1>>$.",
+            "The slope is $<<b1>>$ at $x = 0$.",
+            "The slope is $<<b1>>$ throughout.",
             "linear-coefficient-as-effect",
             "The coefficient of $x$ is the slope only where the $x^2$ term adds none.",
         ),
@@ -543,7 +543,7 @@ read_the_signs.pool(
             "A positive coefficient of $x^2$ makes a valley, and a negative one a hill.",
         ),
         Claim(
-            "A larger intercept would leave every slope as it is.",
+            "A larger intercept would leave the slopes unchanged.",
             "A larger intercept would make the curve steeper.",
             "intercept-kept-in-slope",
             "The intercept lifts the whole curve without tilting it.",
@@ -662,7 +662,7 @@ no_single_effect = Variant(
     "Answer the manager",
     f"""{QUADRATIC}
     The data run from $x = <<s.span[0]>>$ to <<s.span[1]>>. A manager says that each extra
-    <<s.step>> <<"raises" if b1 > 0 else "lowers">> <<s.y_is>> by <<(s.scale * b1) | abs>>
+    <<s.step>> <<"raises" if b1 > 0 else "lowers">> <<s.y_is>> by <<amount(s.scale * b1)>>
     <<s.small_unit>>. Correct her in two or three sentences, with no formula. Quote the first and
     the last one-unit step, in <<s.small_unit>>.
     """,
@@ -686,8 +686,8 @@ no_single_effect.written(
     """
     There is no single effect, because it depends on where the step starts. From <<s.span[0]>> to
     <<s.span[0] + 1>>, <<s.y_is>> <<"rises" if steps[0] > 0 else "falls">> on average by about
-    <<steps[0] | abs>> <<s.small_unit>>, but from <<s.span[1] - 1>> to <<s.span[1]>> it
-    <<"rises" if steps[1] > 0 else "falls">> by about <<steps[1] | abs>>. Her figure is just one
+    <<amount(steps[0])>> <<s.small_unit>>, but from <<s.span[1] - 1>> to <<s.span[1]>> it
+    <<"rises" if steps[1] > 0 else "falls">> by about <<amount(steps[1])>>. Her figure is just one
     part of the model, and fits no step in our data.
     """,
     [

@@ -16,7 +16,7 @@ to_the_feature = Variant(
     "square-feature",
     "Make a feature",
     """
-    <<s.story>> Four <<s.things>> have $x$ = <<x>>. Set `power_feature` to their $x^<<power>>$
+    <<s.story_of_x>> Four <<s.things>> have $x$ = <<x>>. Set `power_feature` to their $x^<<power>>$
     feature, in the same order.
     """,
     ["Raise each value to the power <<power>>. In Python that is `**`, on an array."],
@@ -50,8 +50,8 @@ from_the_feature = Variant(
     "square-feature",
     "From one feature to the next",
     """
-    <<s.story>> Three <<s.things>> have the $x^2$ feature <<squared>>, and every $x$ is positive.
-    Set `next_feature` to their $x^3$ feature, in the same order.
+    <<s.story_of_x>> Three <<s.things>> have the $x^2$ feature <<squared>>, and every $x$ is
+    positive. Set `next_feature` to their $x^3$ feature, in the same order.
     """,
     ["Recover each $x$ first.", "The first is <<squared[0] ** 0.5>>. Now cube it."],
     lambda rng, s: {"squared": s.xs(rng, 3) ** 2},
@@ -244,7 +244,7 @@ def linear_or_not(model: str, linear: bool, mistake: str, reason: str) -> Claim:
 which_are_linear = Variant(
     "linear-in-coefficients",
     "Which are linear models?",
-    "<<s.story>> Several models for the mean of $y$ are proposed.",
+    "Several models for the mean of $y$ are proposed.",
     [r"In a linear model, each $\beta$ multiplies a column that you could compute in advance."],
     lambda rng, s: {"power": rng.randint(2, 5), "c": s.center(rng)},
     SETTINGS,
@@ -301,9 +301,9 @@ to_the_counts = Variant(
     "count-coefficients",
     "Count the coefficients",
     """
-    <<s.story>> A polynomial of degree <<degree>>, with its intercept and all lower powers, is
-    fitted to <<n>> <<s.things>>. Set `number_estimated` to the number of its coefficients, and
-    `df_left` to the residual degrees of freedom.
+    A polynomial of degree <<degree>>, with its intercept and all lower powers, is fitted to <<n>>
+    <<s.things>>. Set `number_estimated` to the number of its coefficients, and `df_left` to the
+    residual degrees of freedom.
     """,
     [r"Write the model out, and count the $\beta$s.", "Each coefficient uses up one observation."],
     lambda rng, s: {"degree": rng.randint(2, 7), "n": rng.randint(20, 90)},
@@ -345,8 +345,8 @@ from_the_counts = Variant(
     "count-coefficients",
     "Which degree was fitted?",
     """
-    <<s.story>> A polynomial with its intercept and all lower powers is fitted to <<n>>
-    <<s.things>>, and leaves <<df>> residual degrees of freedom. Set `degree_fitted` to its degree.
+    A polynomial with its intercept and all lower powers is fitted to <<n>> <<s.things>>, and leaves
+    <<df>> residual degrees of freedom. Set `degree_fitted` to its degree.
     """,
     ["The degrees of freedom that are missing went to the coefficients. Which is no power of $x$?"],
     lambda rng, s: {"n": (n := rng.randint(20, 90)), "df": n - rng.randint(3, 9)},
@@ -379,38 +379,38 @@ what_it_shows.pool(
     "fit_pick",
     [
         Claim(
-            "At $x = <<x>>$, the average of $y$ is about <<mean>>.",
-            "At $x = <<x>>$, the fit shows that each <<s.thing>> has a $y$ of about <<mean>>.",
+            "At $x = <<x>>$, $y$ is about <<mean>> on average.",
+            "At $x = <<x>>$, $y$ is about <<mean>> in all cases.",
             "mean-read-as-individual",
             "The curve estimates an average, about which single cases scatter.",
         ),
         Claim(
-            "One <<s.thing>> could lie far from the curve, even if the curve is right.",
-            "One <<s.thing>> far from the curve would prove the curve wrong.",
+            "The curve gives the mean, and not how far single <<s.things>> lie from it.",
+            "The curve gives the mean, and also how far single <<s.things>> lie from it.",
             "mean-read-as-individual",
             "A curve for the mean says nothing of how far one case may lie from it.",
         ),
         Claim(
-            "The true mean need not be a parabola.",
-            "The good fit shows that the true mean is a parabola.",
+            "Curves other than a parabola can fit these data just as well.",
+            "Curves other than a parabola can be ruled out by the good fit.",
             "fit-proves-shape",
             "Many different curves nearly coincide over a short range.",
         ),
         Claim(
-            "The usual standard errors could still be unreliable.",
-            "The good fit shows that the usual standard errors are valid.",
+            "The usual standard errors are valid under assumptions about the scatter.",
+            "The usual standard errors are valid as a result of the curve's good fit.",
             "fit-validates-errors",
             "Standard errors also need independent, equally spread errors.",
         ),
         Claim(
-            "The fit is no evidence of the mean at $x = <<2 * s.span[1]>>$.",
-            "The fit can be trusted at $x = <<2 * s.span[1]>>$ as well.",
+            "At $x = <<2 * s.span[1]>>$ the fit rests on an assumed shape, and not on data.",
+            "At $x = <<2 * s.span[1]>>$ the fit is backed by the data, as it is at $x = <<x>>$.",
             "extrapolation-trusted",
             "A fit is evidence only where there are data.",
         ),
         Claim(
-            "The model is linear in its coefficients.",
-            "The curve bends, so linear regression cannot fit it.",
+            "The curve bends, and yet it is a linear model.",
+            "The curve bends, so it is a nonlinear model.",
             "linear-means-straight",
             "Linear means that each coefficient multiplies a known column, such as $x^2$.",
         ),

@@ -39,9 +39,10 @@ a_matrix = Variant(
     "build-the-matrix",
     "Build the design matrix",
     """
-    <<s.story>> Three <<s.things>> have $x$ = <<x>>. Set `matrix_rows` to the design matrix of a
-    quadratic in $z = x - <<c>>$, with the constant's column first. Then complete `centered_design`,
-    which returns the matrix of powers of that same $z$ for any array `x` and any `degree`.
+    <<s.story_of_x>> Three <<s.things>> have $x$ = <<x>>. Set `matrix_rows` to the design matrix of
+    a quadratic in $z = x - <<c>>$, with the constant's column first. Then complete
+    `centered_design`, which returns the matrix of powers of that same $z$ for any array `x` and any
+    `degree`.
     """,
     [
         "Each <<s.thing>> has a row, and the columns are the powers 0, 1 and 2 of $z$.",
@@ -159,7 +160,8 @@ from_a_residual = Variant(
     "score-a-guess",
     "From a residual to the observation",
     f"""{QUADRATIC}
-    One <<s.thing>>, with $x = <<x>>$, has the residual $<<residual>>$. Set `observed_y` to its $y$.
+    One <<s.thing>>, with $x = <<x>>$, has the residual $<<residual>>$. Set `observed_y` to that
+    <<s.thing>>'s $y$.
     Do not round.
     """,
     ["Find the fitted mean. A residual is observed minus fitted."],
@@ -370,20 +372,20 @@ in_bands.pool(
             "Compare the standard deviation in the first band with that in the last.",
         ),
         Claim(
-            "A higher degree is no cure for a funnel.",
-            "A higher degree is the usual cure for a funnel.",
+            "A higher degree generally leaves a funnel in place.",
+            "A higher degree is generally the cure for a funnel.",
             "more-powers-fix-spread",
             "Powers change the fitted mean, and not the scatter about it.",
         ),
         Claim(
-            "The residuals would average zero overall even if the line were wrong.",
-            "The residuals average zero overall, which shows that the line is adequate.",
+            "The residuals average zero overall, which is no evidence for the line.",
+            "The residuals average zero overall, which is good evidence for the line.",
             "curve-in-residuals-missed",
             "Least squares with an intercept always leaves residuals that average zero.",
         ),
         Claim(
-            "A funnel makes the usual standard errors unreliable.",
-            "A funnel biases the coefficients, but not their standard errors.",
+            "A funnel biases the usual standard errors, but not the coefficients.",
+            "A funnel biases the coefficients, but not the usual standard errors.",
             "fit-validates-errors",
             "The usual standard errors assume equal spread. The estimates do not need it.",
         ),
@@ -465,9 +467,9 @@ from_an_interval = Variant(
     "read-the-summary",
     "From an interval to the test",
     """
-    <<s.story>> A report gives the coefficient of $x^2$ the interval $<<low>>$ to $<<high>>$, which
-    reaches 2 standard errors each way. Set `implied_se` to the standard error, not rounded, and
-    `implied_t` to the t value that tests for a bend, to 2 decimals.
+    A report gives the coefficient of $x^2$ the interval $<<low>>$ to $<<high>>$, which reaches 2
+    standard errors each way. Set `implied_se` to the standard error, not rounded, and `implied_t`
+    to the t value that tests for a bend, to 2 decimals.
     """,
     ["The estimate is in the middle. How many standard errors wide is the interval?"],
     lambda rng, s: {
@@ -590,14 +592,14 @@ two_p_values.pool(
     "p_value_picks",
     [
         Claim(
-            "There is evidence that the mean is not a straight line.",
-            "The p-value for $x$ shows that there is little evidence of a bend.",
+            "The p-values give clear evidence of a bend.",
+            "The p-values give little evidence of a bend.",
             "linear-term-tests-bend",
             "The square's coefficient is the one that a straight line would make zero.",
         ),
         Claim(
-            "The $x$ term should stay in the model.",
-            "With so large a p-value, the $x$ term should be dropped.",
+            "Despite its p-value, the $x$ term should stay in the model.",
+            "In view of its p-value, the $x$ term should leave the model.",
             "lower-term-dropped",
             "Without $x$, the curve is forced to be flat at 0, an arbitrary place.",
         ),
@@ -608,26 +610,26 @@ two_p_values.pool(
             "A p-value is the chance of such data *if* the coefficient is zero.",
         ),
         Claim(
-            "Centering at <<c>> would leave the square's p-value as it is.",
-            "Centering at <<c>> would change the square's p-value.",
+            "Centering at <<c>> cannot change the square's p-value.",
+            "Centering at <<c>> could change the square's p-value.",
             "top-coefficient-moves",
             "Centering passes shares only down, to lower powers.",
         ),
         Claim(
-            "The p-value for $x$ tests the slope at $x = 0$ alone.",
-            "The p-value for $x$ shows that the mean is nearly flat around $x = <<c>>$.",
+            "The p-value for $x$ tests the slope at $x = 0$.",
+            "The p-value for $x$ tests the slope at $x = <<c>>$.",
             "linear-test-as-overall-test",
             "The coefficient of $x$ is the slope at one place.",
         ),
         Claim(
             "Centering at <<c>> could make the linear term significant.",
-            "Centering at <<c>> cannot change any p-value.",
+            "Centering at <<c>> cannot make the linear term significant.",
             "only-intercept-moves",
             "After centering, the linear term is the slope at the center.",
         ),
         Claim(
-            "The true mean could still have a shape that no quadratic has.",
-            "The p-value of <<p2>> shows that the true mean is a quadratic.",
+            "The p-value of <<p2>> compares a quadratic with a straight line.",
+            "The p-value of <<p2>> compares a quadratic with all other curves.",
             "fit-proves-shape",
             "The test rejects a straight line, and does not choose among curves.",
         ),

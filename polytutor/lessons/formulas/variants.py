@@ -239,26 +239,26 @@ orthogonal_or_raw.pool(
     "basis_picks",
     [
         Claim(
-            "Both predict the same `<<s.response>>` for a new <<s.thing>>.",
-            "Their predictions agree only for the <<s.things>> that were fitted.",
+            "Their predictions agree for new <<s.things>> as well as the fitted ones.",
+            "Their predictions agree for the fitted <<s.things>>, but not new ones.",
             "basis-changes-fit",
             "Both sets of columns build the same curves, so both fits choose the same one.",
         ),
         Claim(
-            "They have the same residuals.",
+            "The orthogonal fit has the same residuals.",
             "The orthogonal fit has smaller residuals.",
             "orthogonal-fits-better",
             "Orthogonal columns are easier on the arithmetic, but fit neither better nor worse.",
         ),
         Claim(
             "Their intercepts generally differ.",
-            "They have the same intercept.",
+            "Their intercepts generally agree.",
             "intercept-thought-fixed",
             "The raw intercept is the curve at 0. The orthogonal one is the mean response.",
         ),
         Claim(
-            "Only the raw coefficients can be put straight into powers of `<<s.predictor>>`.",
-            "Either fit's coefficients can be put straight into powers of `<<s.predictor>>`.",
+            "The raw fit's coefficients can be put straight into powers of `<<s.predictor>>`.",
+            "The orthogonal coefficients can be put straight into powers of `<<s.predictor>>`.",
             "orthogonal-read-as-raw",
             "Without `raw = TRUE`, each column is a rescaled mixture of powers.",
         ),
@@ -269,7 +269,7 @@ orthogonal_or_raw.pool(
             "`poly` makes <<degree>> columns, and R adds the intercept.",
         ),
         Claim(
-            "They have the same $R^2$.",
+            "The raw fit has the same $R^2$, although its columns are correlated.",
             "The raw fit has a lower $R^2$, because its columns are correlated.",
             "orthogonal-fits-better",
             "$R^2$ depends only on the fitted values.",

@@ -222,7 +222,7 @@ OUTCOMES = {
         "thresholds": [110, 120, 130],
     },
     "engines": {
-        "story": "cars' horsepowers, and `y` says whether each takes over",
+        "story": "cars' power in horsepower, and `y` says whether each takes over",
         "unit": "seconds to reach 60 mph",
         "data": "auto_mpg",
         "x": "horsepower",
@@ -285,8 +285,8 @@ with_exposure = Variant(
     "offset-formula",
     "Allow for exposure",
     """
-    Each <<s.thing>> was watched for the time in the column `<<watched>>`, and its `<<counted>>`
-    were counted. Set `exposure_formula` to the R formula for a Poisson model of those counts, with
+    Each <<s.thing>> was watched for the time in the column `<<watched>>`, and `<<counted>>` holds
+    the count. Set `exposure_formula` to the R formula for a Poisson model of those counts, with
     a raw <<"quadratic" if degree == 2 else "cubic">> in `<<predictor>>`, that allows for the
     exposure.
     """,
@@ -340,7 +340,7 @@ to_the_count = Variant(
     "read-the-poisson",
     "Read a Poisson model",
     """
-    This Poisson model of <<s.things>>' <<s.counted>> has a log link and the offset
+    This Poisson model of <<s.counted>> has a log link and the offset
     `log(<<s.watched>>)`. Here $z = x - <<c>>$, where $x$ is <<s.x_is>>, and the baseline of
     `<<s.factor>>` is `<<s.levels[0]>>`.
 
@@ -351,10 +351,10 @@ to_the_count = Variant(
     | `I(z^2)` | <<g[2]>> |
     | `<<s.factor>><<s.levels[1]>>` | <<shift>> |
 
-    Some <<s.things>>, all with $x = <<x>>$ and the level `<<s.levels[1]>>`, are watched for
-    <<exposure>> <<s.watched>> in all. Set `expected_count` to the <<s.counted>> expected. Set
-    `group_percent` to the percentage by which their rate differs from the baseline's at the same
-    $x$, negative if it is lower. Round only at the end, to 1 decimal.
+    Set `expected_count` to the <<s.counted>> expected in a total exposure of <<exposure>>
+    <<s.watched>>, at $x = <<x>>$ and the level `<<s.levels[1]>>`. Set `group_percent` to the
+    percentage by which that level's rate differs from the baseline's at the same $x$, negative if
+    it is lower. Round only at the end, to 1 decimal.
     """,
     [
         "Add up the four terms and exponentiate. That is the rate for one unit of exposure.",
@@ -420,7 +420,7 @@ def expected_count(g: list[float], c: float, x: float, shift: float, exposure: i
 )
 def group_percent(shift: float) -> float:
     """The rate ratio is $e^{<<shift>>} = <<(1 + group_percent / 100) | round(3)>>$, a change of
-    <<group_percent | round(1)>>%."""
+    $<<group_percent | round(1)>>$%."""
     return 100 * (np.exp(shift) - 1)
 
 
@@ -428,7 +428,7 @@ from_the_counts = Variant(
     "read-the-poisson",
     "From the counts to the coefficient",
     """
-    A Poisson model of <<s.things>>' <<s.counted>> has a log link and an offset for the exposure.
+    A Poisson model of <<s.counted>> has a log link and an offset for the exposure.
     Its terms are a quadratic in `<<s.predictor>>` and the factor `<<s.factor>>`, with no
     interaction. At one value of `<<s.predictor>>`, it expects <<counts[0]>> <<s.counted>> in
     <<exposures[0]>> <<s.watched>> of exposure for the baseline level `<<s.levels[0]>>`, and
@@ -536,12 +536,12 @@ claims_on_a_glm.pool(
     [
         Claim(
             "The odds ratio for one more unit depends on where the step starts.",
-            "Each extra unit of $z$ multiplies the odds by $e^{<<g[1]>>}$.",
+            "The odds ratio for one more unit is $e^{<<g[1]>>}$ wherever the step starts.",
             "log-link-factor-from-b1",
             "When $z$ rises, $z^2$ changes too, by an amount that depends on $z$.",
         ),
         Claim(
-            "The probability turns at the same $z$ as the log odds.",
+            "The probability and the log odds turn at the very same value of $z$.",
             "The probability and the log odds turn at different values of $z$.",
             "link-moves-the-peak",
             "Higher log odds always mean a higher probability.",
@@ -559,8 +559,8 @@ claims_on_a_glm.pool(
             "Log odds of 0 mean an even chance, and at the center they equal the constant.",
         ),
         Claim(
-            "Far beyond the data, its chances stay within 0 to 1 but may be badly wrong.",
-            "Its chances stay within 0 to 1, so they are reliable beyond the data.",
+            "Far beyond the data its chances stay within 0 to 1, yet are unreliable.",
+            "Far beyond the data its chances stay within 0 to 1, and so are reliable.",
             "extrapolation-trusted",
             "The link makes every prediction possible, which does not make it right.",
         ),

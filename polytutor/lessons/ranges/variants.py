@@ -14,11 +14,10 @@ from polytutor.lessons.common import (
     EVALUATING_A_CENTERED_MODEL,
     SHIFTING_A_RANGE,
     SQUARING_CENTERED_VALUES,
-    nonzero,
 )
 from polytutor.lessons.settings import CENTERED, SETTINGS, Drawn, Pair, Setting, centered, y_unit
 
-EVERY_VALUE = "<<s.story>> Suppose that $x$ takes every value from <<low>> to <<high>>"
+EVERY_VALUE = "Suppose that $x$ takes every value from <<low>> to <<high>>"
 NEVER_ZERO = "A square is 0 only where what is squared is 0. Does this interval contain that?"
 CUBE_KEEPS_SIGN = "The cube of a negative number is negative."
 
@@ -131,9 +130,9 @@ from_a_cubes_range = Variant(
     "centered-ranges",
     "From a feature's range to the data's",
     """
-    <<s.story>> As $x$ takes every value in an interval, the feature $z^3$, where $z = x - <<c>>$,
-    runs from $<<cubes[0]>>$ to $<<cubes[1]>>$. Set `x_interval` to the range of $x$, and
-    `z2_interval` to the range of $z^2$.
+    As $x$ takes every value in an interval, the feature $z^3$, where $z = x - <<c>>$, runs from
+    $<<cubes[0]>>$ to $<<cubes[1]>>$. Set `x_interval` to the range of $x$, and `z2_interval` to the
+    range of $z^2$.
     """,
     [
         "Take cube roots, with their signs, to get the range of $z$.",
@@ -187,9 +186,9 @@ for_any_interval = Variant(
     "square-range-function",
     "A rule for every interval",
     """
-    <<s.story>> Complete `feature_range`, so that it returns the minimum and the maximum of $(x -
-    <<c>>)^<<power>>$, as a pair, when $x$ takes every value from `low` to `high`. The interval may
-    lie on either side of <<c>>, or contain it.
+    Complete `feature_range`, so that it returns the minimum and the maximum of
+    $(x - <<c>>)^<<power>>$, as a pair, when $x$ takes every value from `low` to `high`. The
+    interval may lie on either side of <<c>>, or contain it.
     """,
     [
         "The maximum is always the larger of the values at the two ends.",
@@ -241,7 +240,7 @@ three_columns = Variant(
     "centered-columns",
     "Build the centered columns",
     """
-    <<s.story>> Four <<s.things>> have $x$ = <<x>>, and $z$ is $x$ centered at their mean. Set
+    <<s.story_of_x>> Four <<s.things>> have $x$ = <<x>>, and $z$ is $x$ centered at their mean. Set
     `column_z`, `column_z2` and `column_z3` to their values of $z$, $z^2$ and $z^3$, in that order.
     """,
     ["The mean is <<c>>. Make $z$ first, and take powers of that."],
@@ -274,8 +273,8 @@ of_a_column = Variant(
     "observed-range",
     "The range of a column",
     """
-    <<s.story>> Four <<s.things>> have $x$ = <<x>>, and $z = x - <<c>>$. Set `column_range` to the
-    range of the **observed** values of $z^2$.
+    <<s.story_of_x>> Four <<s.things>> have $x$ = <<x>>, and $z = x - <<c>>$. Set `column_range` to
+    the range of the **observed** values of $z^2$.
     """,
     ["Write out all four values of $z^2$.", "Is any <<s.thing>> exactly at the center?"],
     lambda rng, s: {"x": s.xs(rng, 4), "c": s.center(rng)},
@@ -311,11 +310,11 @@ from_one_cube = Variant(
     "raw-or-centered-cube",
     "From one cube to the other",
     """
-    <<s.story>> With $z = x - <<c>>$, one <<s.thing>> has the feature $z^3 = <<cube>>$. Set `its_x`
-    to its $x$, and `its_raw_cube` to its $x^3$ feature.
+    <<s.story_of_x>> With $z = x - <<c>>$, one <<s.thing>> has the feature $z^3 = <<cube>>$. Set
+    `its_x` to that <<s.thing>>'s $x$, and `its_raw_cube` to the $x^3$ feature.
     """,
     ["Which number, with its sign, has the cube $<<cube>>$?", "Add the center to get $x$."],
-    lambda rng, s: {"c": s.center(rng), "cube": nonzero(rng, 3) ** 3},
+    lambda rng, s: {"c": s.center(rng), "cube": rng.choice([-3, -2, 2, 3]) ** 3},
     SETTINGS,
 )
 
@@ -398,8 +397,8 @@ inside_or_out = Variant(
     "inside-the-data",
     "Inside the data, or beyond?",
     """
-    <<s.story>> A quadratic in $z = x - <<low + 2>>$ was fitted to <<s.things>> with $x$ = <<low>>,
-    <<low + 2>>, <<low + 4>> and <<low + 7>>.
+    <<s.story_of_x>> A quadratic in $z = x - <<low + 2>>$ was fitted to <<s.things>> with $x$ =
+    <<low>>, <<low + 2>>, <<low + 4>> and <<low + 7>>.
     """,
     ["Only the least and the greatest $x$ matter.", "Turn each $z$ into $x$, and compare that."],
     lambda rng, s: {"low": rng.randint(s.span[0] + 1, s.span[1] - 7)},

@@ -22,8 +22,8 @@ from polytutor.lessons.settings import (
 squares_and_ranges = Variant(
     "review-squares",
     prompt="""
-    <<s.story>> Three <<s.things>> have $x$ = <<x>>. Set `three_squares` to their $x^2$ feature,
-    `observed_x_range` to the range of $x$, and `observed_x2_range` to the range of $x^2$.
+    <<s.story_of_x>> Three <<s.things>> have $x$ = <<x>>. Set `three_squares` to their $x^2$
+    feature, `observed_x_range` to the range of $x$, and `observed_x2_range` to the range of $x^2$.
     """,
     draw=lambda rng, s: {"x": s.xs(rng, 3)},
     settings=SETTINGS,
@@ -43,9 +43,9 @@ two_changes = Variant(
 one_value = Variant(
     "review-centering",
     prompt="""
-    <<s.story>> One <<s.thing>> has $x = <<x>>$, and $z = x - c$ with $c = <<c>>$. Set `z_value` to
-    $z$ and `z_squared` to $z^2$. Then set `square_terms` to a list of the three terms of
-    $(c + z)^2$, multiplied out, as numbers: first the one without $z$, and last the one without
+    <<s.story_of_x>> One <<s.thing>> has $x = <<x>>$, and $z = x - c$ with $c = <<c>>$. Set
+    `z_value` to $z$ and `z_squared` to $z^2$. Then set `square_terms` to a list of the three terms
+    of $(c + z)^2$, multiplied out, as numbers: first the one without $z$, and last the one without
     $c$.
     """,
     draw=lambda rng, s: {"c": (c := s.center(rng)), "x": rng.randint(c + 3, s.span[1])},
@@ -75,38 +75,38 @@ in_r.pool(
     "caret_pick",
     [
         Claim(
-            "R accepts a bare `<<predictor>>^2` in a formula.",
+            "R carries on in silence at a bare `<<predictor>>^2` in a formula.",
             "R stops with an error at a bare `<<predictor>>^2` in a formula.",
             "caret-thought-an-error",
             "R reads the caret as a formula operator, and does not complain.",
         ),
         Claim(
-            "In a formula, a bare `<<predictor>>^2` means just `<<predictor>>`.",
+            "In a formula, a bare `<<predictor>>^2` means the same as `<<predictor>>`.",
             "In a formula, a bare `<<predictor>>^2` makes an orthogonal square.",
             "caret-thought-orthogonal",
             "One term crossed with itself is unchanged. Orthogonal columns come from `poly()`.",
         ),
         Claim(
-            "In R's arithmetic, `3^2` is 9.",
+            "In R's arithmetic the caret is a power, so `3^2` is 9.",
             "In R's arithmetic the caret is XOR, so `3^2` is 1.",
             "python-caret-in-r",
             "XOR is Python's meaning. Outside a formula, R's caret is a power.",
         ),
         Claim(
-            "`d$<<predictor>>^2`, outside a formula, squares the column.",
+            "`d$<<predictor>>^2`, outside a formula, squares the column's values.",
             "`d$<<predictor>>^2`, outside a formula, leaves the column as it is.",
             "caret-thought-ignored",
             "The caret crosses terms only in a formula.",
         ),
         Claim(
-            "In a formula, `(a + b)^2` means `a + b + a:b`.",
+            "In a formula, `(a + b)^2` omits the squares of `a` and `b`.",
             "In a formula, `(a + b)^2` includes the squares of `a` and `b`.",
             "formula-caret",
             "The caret crosses terms, and a term crossed with itself is nothing new.",
         ),
         Claim(
-            "In Python, `3^2` is not 9.",
-            "In Python, `3^2` is 9.",
+            "In Python, `3^2` is a bitwise XOR.",
+            "In Python, `3^2` is three squared.",
             "caret-is-xor",
             "Python's caret is XOR, and its power is `**`.",
         ),
@@ -157,8 +157,8 @@ on_effects.pool(
             "The change in a square is not the square of the change.",
         ),
         Claim(
-            "The intercept has no effect on the change.",
-            "The intercept must be added to the change.",
+            "The intercept cancels out of the change.",
+            "The intercept is added to the change.",
             "intercept-kept-in-change",
             "Both means contain the intercept, so it cancels.",
         ),
@@ -175,7 +175,7 @@ on_effects.pool(
             "A quadratic's chord is as steep as its tangent halfway along.",
         ),
         Claim(
-            "$x$ cannot rise while $x^2$ is held fixed.",
+            "The coefficient of $x$ is just one part of this step's effect, as $x^2$ rises.",
             "The coefficient of $x$ is the effect of this step, with $x^2$ held fixed.",
             "linear-coefficient-as-effect",
             "Both columns come from one positive variable, so they move together.",
@@ -289,8 +289,8 @@ on_the_degree = Variant(
     "trap-more-powers",
     "The report on the degree",
     """
-    <<s.story>> A report finds that, on its <<n>> <<s.things>>, degree <<high>> has smaller errors
-    than degree <<low>>. Both were fitted to those same <<s.things>>.
+    A report finds that, on its <<n>> <<s.things>>, degree <<high>> has smaller errors than degree
+    <<low>>. Both were fitted to those same <<s.things>>.
     """,
     ["Could the higher degree ever have had larger errors on the data that it was fitted to?"],
     lambda rng, s: {"n": rng.randint(14, 30), "low": rng.randint(1, 3), "high": rng.randint(6, 9)},
@@ -300,39 +300,38 @@ on_the_degree.pool(
     "degree_pick",
     [
         Claim(
-            "Degree <<high>> may predict new <<s.things>> worse.",
-            "This shows that degree <<high>> will predict new <<s.things>> better.",
+            "The smaller errors would be expected even if degree <<high>> were overfitting.",
+            "The smaller errors are good evidence that degree <<high>> is not overfitting.",
             "degree-by-training-error",
             "Extra powers reduce the errors on the fitted data even when they follow noise.",
         ),
         Claim(
-            "Degree <<high>> could not have had the larger residual sum of squares.",
-            "Had degree <<high>> been overfitting, its residual sum of squares would have been the "
-            "larger.",
+            "Degree <<high>> never has the larger residual sum of squares on the fitted rows.",
+            "Degree <<high>> may, if it overfits, have the larger RSS on the fitted rows.",
             "degree-by-training-error",
             "The larger model can always copy the smaller one, by setting coefficients to 0.",
         ),
         Claim(
-            "Centering $x$ would leave both sets of errors as they are.",
-            "Centering $x$ would stop degree <<high>> from overfitting.",
+            "Centering $x$ would leave degree <<high>> as prone to overfitting.",
+            "Centering $x$ would make degree <<high>> less prone to overfitting.",
             "centering-changes-fit",
             "Centering leaves the fitted curve exactly as it was.",
         ),
         Claim(
             "With enough data, a degree above <<low>> can predict better.",
-            "A degree above <<low>> can never predict better.",
+            "Whatever the data, a degree above <<low>> always predicts worse.",
             "high-degree-always-worse",
             "A higher degree wins if the mean has that shape and the data can show it.",
         ),
         Claim(
             "A fair comparison uses <<s.things>> that neither model was fitted to.",
-            "A fair comparison would be to pick the higher $R^2$ on these <<s.things>>.",
+            "A fair comparison uses the two models' $R^2$ on these same <<s.things>>.",
             "degree-by-training-error",
             "Only unseen data can tell a real pattern from noise that was learned.",
         ),
         Claim(
             "Degree <<high>> is the more likely to swing wildly just outside the data.",
-            "Its closer fit makes degree <<high>> the safer just outside the data.",
+            "Degree <<low>> is the more likely to swing wildly just outside the data.",
             "extrapolation-trusted",
             "Beyond the data the highest power takes over.",
         ),

@@ -387,7 +387,7 @@ from_a_table = Variant(
     "read-the-shape",
     "Read the coefficients from a table",
     r"""
-    Software tabulates a cubic and its slope.
+    Software tabulates the mean $\beta_0 + \beta_1 x + \beta_2 x^2 + \beta_3 x^3$ and its slope.
 
     <<table({"$x$": x, "Mean": means, "Slope": slopes})>>
 
@@ -488,8 +488,8 @@ claims_on_a_cubic.pool(
             r"At 0 the slope of the slope is $2\beta_2$.",
         ),
         Claim(
-            r"With a tiny $\beta_3$ it would have two turns far apart.",
-            r"With a tiny $\beta_3$ it would have two turns close together.",
+            "With a tiny coefficient of $x^3$, it would have two turns a long way apart.",
+            "With a tiny coefficient of $x^3$, it would have two turns close together.",
             "small-b3-merges-turns",
             r"The formula for the turns divides by $3\beta_3$.",
         ),

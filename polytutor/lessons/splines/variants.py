@@ -163,7 +163,9 @@ def hinged(rng: Random, s: Setting, knots: int = 1) -> Drawn:
         at = rng.randint(places[0] + 1, s.span[1])
         x = np.arange(s.span[1] + 1)
         means = b[0] + b[1] * x + np.maximum(x[:, None] - places[:-1], 0) @ b[2:]
-        if s.sizes[0] <= means.min() and means.max() <= s.sizes[1] and at not in places[:-1]:
+        believable = s.sizes[0] <= means.min() and means.max() <= s.sizes[1]
+        # Copying the intercept must not give the mean.
+        if believable and at not in places[:-1] and not np.isclose(means[at], b[0]):
             return {"b": b, "knots": places[:-1], "at": at, "slopes": slopes}
 
 
@@ -276,7 +278,7 @@ a_design = Variant(
     "build-a-spline",
     "Build a spline",
     r"""
-    <<s.story>> Complete `spline_design` to return, for any array `x`, the design matrix of a
+    Complete `spline_design` to return, for any array `x`, the design matrix of a
     **<<["linear", "quadratic", "cubic"][degree - 1]>>** spline with knots at <<knots>>. Its columns
     are the powers of $x$, from 0 upward, and then one truncated power for each knot, in order.
     """,
@@ -330,8 +332,8 @@ a_drawn_spline = Variant(
     "Draw a spline",
     f"""{SAMPLED}
     Fit a **<<"natural cubic spline" if basis == "ns" else "plain (not natural) cubic spline">>**,
-    with interior knots at <<knots[0]>> and <<knots[1]>>, and draw it as a line over `grid`.
-    {ON_AXES} `curve_plot = ax`.
+    with interior knots at <<knots[0]>> and <<knots[1]>>, and boundary knots at the ends of the
+    data. Draw it as a line over `grid`. {ON_AXES} `curve_plot = ax`.
     """,
     [
         '`pt.fit_formula("y ~ <<basis>>(x, knots = c(...))", {"x": x, "y": y})` fits it.',
@@ -452,9 +454,9 @@ from_the_size = Variant(
     "specify-a-spline",
     "From the degrees of freedom to the knots",
     """
-    <<s.story>> A **<<"natural cubic spline" if natural else "plain (not natural) cubic spline">>**,
-    with an intercept, is fitted to <<n>> <<s.things>>, and leaves <<df>> residual degrees of
-    freedom. Set `interior_knots` to the number of its interior knots.
+    A **<<"natural cubic spline" if natural else "plain (not natural) cubic spline">>**, with an
+    intercept, is fitted to <<n>> <<s.things>>, and leaves <<df>> residual degrees of freedom. Set
+    `interior_knots` to the number of its interior knots.
     """,
     [
         "Find the number of coefficients first.",
@@ -515,32 +517,32 @@ claims_on_a_spline.pool(
             "`df` counts the spline's columns, and the intercept comes on top.",
         ),
         Claim(
-            "Beyond $x = <<s.span[1]>>$ the curve is a straight line.",
+            "Beyond $x = <<s.span[1]>>$ the curve carries on as a line.",
             "Beyond $x = <<s.span[1]>>$ the curve carries on as a cubic.",
             "natural-and-cubic-confused",
             "A natural spline is held straight outside its boundary knots.",
         ),
         Claim(
-            "The data say nothing of the mean at $x = <<2 * s.span[1]>>$.",
-            "Its tame ends make it reliable at $x = <<2 * s.span[1]>>$.",
+            "At $x = <<2 * s.span[1]>>$ its shape is assumed, and not observed.",
+            "At $x = <<2 * s.span[1]>>$ its tame ends make it a reliable guide.",
             "extrapolation-trusted",
             "The shape of its ends was imposed, and not observed.",
         ),
         Claim(
-            "It is a linear model, which least squares can fit.",
+            "It is made of curved pieces, and yet it is a linear model.",
             "It is made of curved pieces, so it is not a linear model.",
             "linear-means-straight",
             "A spline is a sum of coefficients times known columns.",
         ),
         Claim(
-            "`df = <<df + 10>>` could have less training error and yet predict worse.",
-            "If `df = <<df + 10>>` has less training error, it will predict better.",
+            "A rival with `df = <<df + 10>>` should be judged by its validation error.",
+            "A rival with `df = <<df + 10>>` should be judged by its training error.",
             "degree-by-training-error",
             "Extra knots can learn noise, as extra powers do.",
         ),
         Claim(
-            "Its slope changes smoothly through each knot.",
-            "It has a corner at each knot.",
+            "Its slope changes smoothly at the knots.",
+            "Its slope changes abruptly at the knots.",
             "hinge-not-cubed",
             "Cubic pieces join with the same height, slope and bend.",
         ),

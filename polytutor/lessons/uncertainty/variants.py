@@ -524,9 +524,10 @@ from_the_pull = Variant(
     "one-mans-pull",
     "From the pull to the standard error",
     """
-    <<s.story>> When one <<s.thing>>'s $y$ is corrected downward by <<typo>>, its fitted value falls
-    by <<shift>>. Set `implied_leverage` to its leverage. The corrected fit has $s = <<sigma>>$. Set
-    `se_at_point` to the fitted mean's standard error at that <<s.thing>>'s $x$. Do not round.
+    <<s.story>> When one <<s.thing>>'s $y$ is corrected downward by <<typo>>, the fitted value at
+    that <<s.thing>>'s $x$ falls by <<shift>>. Set `implied_leverage` to that point's leverage. The
+    corrected fit has $s = <<sigma>>$. Set `se_at_point` to the fitted mean's standard error there.
+    Do not round.
     """,
     [
         "Leverage is the share of a change in $y$ that its own fitted value follows.",
@@ -639,7 +640,7 @@ claims_on_a_band.pool(
     "band_claim_picks",
     [
         Claim(
-            "Most single <<s.things>> may well lie outside it.",
+            "Well over 5% of single <<s.things>> may lie outside it.",
             "About 95% of single <<s.things>> should lie inside it.",
             "mean-band-for-new-point",
             "The band locates the mean, about which single cases scatter.",
@@ -651,32 +652,32 @@ claims_on_a_band.pool(
             "A standard error falls with the square root of $n$.",
         ),
         Claim(
-            "Our confidence that it holds the whole true curve is below 95%.",
-            "We are 95% confident that it holds the whole true curve.",
+            "We are less than 95% confident that it holds the whole true curve.",
+            "We are at least 95% confident that it holds the whole true curve.",
             "pointwise-read-as-simultaneous",
             "The 95% holds at each $x$ separately.",
         ),
         Claim(
-            "Extended to $x = <<beyond>>$, it would still assume a quadratic.",
-            "Extended to $x = <<beyond>>$, it would allow for the curve having another form.",
+            "Extended to $x = <<beyond>>$, it would ignore the risk of another shape.",
+            "Extended to $x = <<beyond>>$, it would allow for the risk of another shape.",
             "extrapolation-trusted",
             "The band widens out there, but only for doubt about the coefficients.",
         ),
         Claim(
-            "It would flare at the ends even if the scatter were the same at every $x$.",
-            "Its flare at the ends shows that $y$ varies more there.",
+            "Its flare at the ends shows that the mean is less certain there.",
+            "Its flare at the ends shows that single values vary more there.",
             "flare-read-as-spread",
             "The band uses one $s$ throughout. The flare comes from leverage.",
         ),
         Claim(
-            "More data would shrink it far more than they would a prediction band.",
-            "More data would shrink a prediction band in the same proportion.",
+            "More data would shrink a prediction band by a smaller proportion.",
+            "More data would shrink a prediction band by the same proportion.",
             "noise-left-out",
             "A prediction band keeps the scatter of single cases, however large the sample.",
         ),
         Claim(
-            "Centering $x$ would leave it as it is.",
-            "Centering $x$ would make it narrower.",
+            "Centering $x$ would keep its width.",
+            "Centering $x$ would reduce its width.",
             "centering-changes-fit",
             "Centering changes the coefficients, but no fitted mean and none of their errors.",
         ),
