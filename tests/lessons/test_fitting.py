@@ -68,7 +68,10 @@ def test_every_drawn_summary_shows_the_upward_bend_that_its_working_claims():
 def drawn_samples(slug):
     """The exercise on its own numbers and on drawn ones, each with its givens in variables."""
     exercise = next(e for e in lessons.load("fitting").exercises if e.slug == slug)
-    for question in [exercise.pose(), *(vetting.draw(exercise, str(seed)) for seed in range(15))]:
+    for question in [
+        exercise.pose(),
+        *(vetting.renumber(exercise, str(seed))[0] for seed in range(15)),
+    ]:
         yield question, run_source(question.setup)
 
 
