@@ -33,9 +33,10 @@ def find_notebook(plan: Plan, submission: Submission) -> Found:
         try:
             notebook = read_notebook(name, submission.files[name])
             _refuse_other_assignment(plan, notebook)
-            if submission.former_id and not notebook.shown_ids:
-                notebook = replace(notebook, shown_ids=(submission.former_id,))
             rebuilt = rebuild(plan, notebook, submission.student)
+            if submission.former_id and not rebuilt.entered_id:
+                named = replace(notebook, shown_ids=(submission.former_id,))
+                rebuilt = rebuild(plan, named, submission.student)
             if not (rebuilt.attempted or rebuilt.recognised):
                 raise Ungradable(f"{name} has none of the exercises of {plan.name}.")
             notebooks.append(rebuilt)
