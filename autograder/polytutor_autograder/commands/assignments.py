@@ -84,7 +84,7 @@ def assign(
             _print_what_would_change_it(assignment)
     if deadline := deadline or due_date(assignment):
         past = " That is in the past." if deadline < datetime.now(UTC) else ""
-        print(f"Due {deadline_text(deadline)}.{past}")
+        print(f"Due {deadline_text(assignment.local(deadline))}.{past}")
     if assignment.late_percent:
         print(f"Each day late, or part of one, costs {assignment.late_percent:g}% of full marks.")
     _print_release(assignment)

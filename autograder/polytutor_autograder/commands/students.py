@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 from typing import Annotated
-from zoneinfo import ZoneInfo
 
 import typer
 
@@ -47,12 +46,14 @@ def extend(
         deadline = read_deadline(str(until))
     elif 0 <= days <= LONGEST.days:
         # Whole days keep the time of day when the clocks change in between.
-        local = due.astimezone(ZoneInfo(assignment.zone)) if assignment.zone else due
+        local = assignment.local(due)
         deadline = local + timedelta(days=days) if days else local
     else:
         raise InputError(f"--days takes a number from 0 to {LONGEST.days}, not {days:g}.")
     if deadline < due:
-        raise InputError(f"{until} is before the class's deadline, {deadline_text(due)}.")
+        raise InputError(
+            f"{until} is before the class's deadline, {deadline_text(assignment.local(due))}."
+        )
     student = _student(course, student, new)
     with open_gradebook(assignment) as book:
         person = book.set_extension(student, deadline - due).person

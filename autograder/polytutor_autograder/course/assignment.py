@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 from polytutor.checking.question import Question
 from polytutor.editions.cells import Notebook
@@ -101,6 +103,10 @@ class Assignment:
         except (ValueError, KeyError, TypeError):
             code = []
         return digest(code, [(name, checksum(data)) for name, data in files.items()])
+
+    def local(self, moment: datetime) -> datetime:
+        """A moment on the clocks of the place where the deadline was set."""
+        return moment.astimezone(ZoneInfo(self.zone)) if self.zone else moment
 
     def questions_for(self, student_id: str) -> list[Question]:
         """Return each item's question for this id, which matters only with personal numbers."""

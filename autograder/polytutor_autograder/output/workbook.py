@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass
-from itertools import groupby
+from difflib import SequenceMatcher
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile
@@ -172,8 +173,8 @@ def _posed(question: Question) -> str:
 def _write_tab(tab: Worksheet, rows: Sequence[AnswerRow]) -> None:
     checklists = {tuple(written_key(row.work).checklist) for row in rows}
     shared = len(checklists) == 1
-    points = max(checklists, key=len)
-    ticks = _numbered(points if shared else ["See the model answer"] * len(points))
+    wordings = zip_longest(*sorted(checklists), fillvalue="")
+    ticks = _numbered([*map(_shared_words, wordings)])
     to_read = {"Student": 13, "Answer": 60, "Model answer": 44}
     to_fill = dict.fromkeys(ticks, 16) | {f"Mark (out of {rows[0].work.max_score:g})": 9}
     to_fill["Comment"] = 32
@@ -199,6 +200,21 @@ def _write_tab(tab: Worksheet, rows: Sequence[AnswerRow]) -> None:
                 cell.font = Font("Calibri", 11, color="566070")
         cells[len(to_read) + len(to_fill) - 1].number_format = "@"  # a comment may start with "-"
     tab.freeze_panes, tab.auto_filter.ref = "B2", tab.dimensions
+
+
+def _shared_words(wordings: Sequence[str]) -> str:
+    """A point of the checklist as all draws word it, with a gap wherever they differ.
+
+    >>> _shared_words(["says it rises by 2 tonnes;", "says it rises by 15 dollars;"])
+    'says it rises by …'
+    """
+    words, *others = (wording.split() for wording in wordings)
+    kept = set(range(len(words)))
+    for other in others:
+        blocks = SequenceMatcher(None, words, other, autojunk=False).get_matching_blocks()
+        kept &= {at for start, _, size in blocks for at in range(start, start + size)}
+    runs = groupby(range(len(words)), kept.__contains__)
+    return " ".join(" ".join(words[at] for at in run) if same else "…" for same, run in runs)
 
 
 def _numbered(points: Sequence[str]) -> list[str]:

@@ -85,7 +85,7 @@ def test_unnamed_answers_are_listed_and_a_doubtful_key_is_pointed_out(course, pa
         answers = {"t-number": f"t_square = {square}", hw1.items[1].slug: span}
         hand_in(hw1, f"a-student-with-a-long-id-{number}", worked(hw1, [], answers=answers))
     command("grade", "hw1", "--jobs", "1")
-    command("report", "hw1")
+    assert command("report", "hw1").endswith("disagree with (1):\n  t-number\n")
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto((course.root / "reports/hw1.html").as_uri())
     [doubt] = page.locator(".doubt").all_inner_texts()
