@@ -113,7 +113,7 @@ def test_asking_again_changes_only_the_deadline_though_the_lesson_was_edited(cou
     before = files(course)
     assert "unchanged" in command("assign", "hw1", "kinds")
     assert "2027-03-06 04:59 UTC" in command("assign", "hw1", "--due", DUE)
-    assert "Due Saturday 6 March" in command("assign", "hw1", "kinds")
+    assert "Due Friday 5 March" in command("assign", "hw1", "kinds")
     frozen = course.frozen("hw1").relative_to(course.root)
     zoned = before[frozen].replace(b'"zone": ""', b'"zone": "America/New_York"')
     assert files(course) == before | {frozen: zoned}
