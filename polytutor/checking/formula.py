@@ -193,7 +193,8 @@ def _by_columns(pairs: list[Pair], trap: str | None) -> Verdict:
     given_rank, right_rank, joint_rank = np.max(ranks, axis=0)
     is_lacking, has_extra = joint_rank > given_rank, joint_rank > right_rank
     if not is_lacking and not has_extra:
-        return Verdict("wrong-form", f"That fits the same model, but {_difference(given, right)}")
+        name, difference = _difference(given, right)
+        return Verdict("wrong-form", f"That fits the same model, but {difference}", mistake=name)
     if is_lacking and trap:
         return _wrong(TRAPS[trap], trap)
     if is_lacking and right.terms.intercept and not given.terms.intercept:
@@ -207,17 +208,23 @@ def _by_columns(pairs: list[Pair], trap: str | None) -> Verdict:
     return _wrong("That is a different model. Work out which columns each term makes.")
 
 
-def _difference(given: Design, right: Design) -> str:
-    """What to change in an answer that has the right span and other columns."""
+def _difference(given: Design, right: Design) -> tuple[str, str]:
+    """The slip in an answer that has the right span and other columns, and what to change."""
     if len(given.names) > len(right.names):
-        return "some of its columns repeat what others say, and R would drop them. Take those out."
+        return "extra-term", (
+            "some of its columns repeat what others say, and R would drop them. Take those out."
+        )
     if given.terms.intercept != right.terms.intercept:
-        return "its coefficients mean something else. Look again at the intercept."
+        return "other-columns", "its coefficients mean something else. Look again at the intercept."
     if _is_orthogonal(given) and not _is_orthogonal(right):
-        return "`poly()` makes orthogonal columns unless told otherwise. Use the powers themselves."
+        return "orthogonal-for-raw", (
+            "`poly()` makes orthogonal columns unless told otherwise. Use the powers themselves."
+        )
     if _is_orthogonal(right) and not _is_orthogonal(given):
-        return "its columns are not the orthogonal polynomials that were asked for."
-    return (
+        return "other-columns", (
+            "its columns are not the orthogonal polynomials that were asked for."
+        )
+    return "other-columns", (
         "with other columns, so its coefficients mean something else. "
         "Use the center, scale, basis and baseline that the question asks for."
     )

@@ -21,6 +21,7 @@ _MISWRITTEN = [
     ("step-skipped", r"log\(|\)", "One term has a log where it should not, or lacks one."),
     ("wrong-given", rf"{_NUMBER}(, {_NUMBER})*", "The numbers in one term are not the question's."),
     ("wrong-function", r"^\w+", "One term is made by the wrong function."),
+    ("wrong-argument", r", .*", "One term has the right function, but other arguments than asked."),
 ]
 
 

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from polytutor.checking.precision import Precision
+from polytutor.checking.mistake_names import TOGETHER
+from polytutor.checking.precision import Precision, last_place
 from polytutor.checking.verdict import Verdict
 
 EXPLANATIONS = {
@@ -54,6 +55,9 @@ def find_slip(
     if given.shape != right.shape:
         if _lacks_one(given, right, precision):
             return slip("entry-dropped")
+        if given.size > 2 and _lacks_one(np.flip(given, -1), right, precision):
+            message = "The order is back to front, and one entry, row or column is missing."
+            return Verdict("wrong", message, mistake=f"reversed-order{TOGETHER}entry-dropped")
         return slip("extra-entry") if _lacks_one(right, given, precision) else None
     # A list such as -2, 0, 2 is its own reverse with the sign changed, and is told of the sign.
     if verdict := find_factor(given, right, precision, unit):
@@ -62,7 +66,7 @@ def find_slip(
         return slip("reversed-order")
     if right.ndim == 1 and precision.agree(np.sort(given), np.sort(right)):
         return slip("wrong-order")
-    if any(_is_xor(given, right, power) for power in (2, 3)):
+    if given.size > 1 and any(_is_xor(given, right, power) for power in (2, 3)):
         return slip("caret-is-xor")
     pairs = list(zip(given.ravel().tolist(), right.ravel().tolist(), strict=True))
     if all(precision.status(a, b) != "wrong" or precision.has_figures(a, b, 2) for a, b in pairs):
@@ -83,7 +87,10 @@ def find_factor(
             if precision.agree(given / factor, right) or (
                 precision.agree(given, scaled) and np.allclose(given, scaled, rtol=0.05, atol=0)
             ):
-                return slip(factor_name(factor, right, unit))
+                name = factor_name(factor, right, unit)
+                # One digit alone, as in 4 for 0.4, is as likely to be right by chance.
+                is_weak = name == "power-of-ten" and given.size == 1 and _is_one_digit(given.item())
+                return None if is_weak else slip(name)
     return None
 
 
@@ -100,6 +107,10 @@ def factor_name(factor: float, right: np.ndarray, unit: str | None = None) -> st
         re.search("percent|%|probability|proportion", unit) if unit else (abs(right) <= 1).all()
     )
     return "percent-or-proportion" if size == 100 and is_share else "power-of-ten"
+
+
+def _is_one_digit(number: float) -> bool:
+    return abs(number) * 10.0 ** last_place(number) < 10
 
 
 def _lacks_one(fewer: np.ndarray, more: np.ndarray, precision: Precision) -> bool:

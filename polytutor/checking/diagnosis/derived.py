@@ -2,9 +2,10 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import combinations, islice
+from itertools import islice
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -12,28 +13,20 @@ import numpy as np
 
 from polytutor.checking import Key, Mistake
 from polytutor.checking.algebraic import samples_of
+from polytutor.checking.diagnosis.evidence import weight
 from polytutor.checking.diagnosis.reading import Reader, declared_symbols, statements_of
-from polytutor.checking.diagnosis.rules import COMMON, OCCASIONAL
+from polytutor.checking.diagnosis.rules import COMMON
 from polytutor.checking.diagnosis.slips import Site, Slip
 from polytutor.checking.diagnosis.targets import Target, target_for
 from polytutor.checking.diagnosis.trees import Edits, Node, is_library_call, name, node
 from polytutor.checking.diagnosis.wording import Wording
 from polytutor.checking.numeric import Numeric
 from polytutor.checking.running import run_source
-from polytutor.checking.slips import factor_name
 
 AUTHORED = 0.5  # the rarity of an exercise's own misconceptions, which come before all others
 # Limits on work are counts and not times, so that every computer gives the same diagnosis.
 MAX_STEPS = 12_000  # nodes in all the trees tried, for single slips and again for double ones
 MAX_REFITS = 2  # slips that make the solution fit a model again
-_SCALES: dict[str, float] = {
-    "tens": 10,
-    "decades": 10,
-    "hundreds": 100,
-    "percent": 100,
-    "probability": 100,
-}
-_SCALES |= {"thousands": 1000, "dollars": 1000, "minutes": 10, "millions": 1e6}
 
 
 class Problem(NamedTuple):
@@ -73,10 +66,12 @@ class Table:
     causes: list[Cause]
     rows: np.ndarray
 
-    @cached_property
-    def rarities(self) -> np.ndarray:
-        """The rarity of each cause."""
-        return np.array([cause.rarity for cause in self.causes])
+    def __iter__(self) -> Iterator[tuple[Cause, np.ndarray]]:
+        return zip(self.causes, self.rows, strict=True)
+
+    def giving(self, answer: np.ndarray) -> list[Cause]:
+        """The causes that lead to exactly this answer."""
+        return [self.causes[at] for at in np.flatnonzero(_equal(self.rows, answer))]
 
 
 class Derivation:
@@ -85,6 +80,7 @@ class Derivation:
     def __init__(self, problem: Problem, kind: type[Target]) -> None:
         self.problem = problem
         self._setup = ast.parse(problem.setup).body
+        self._earlier: dict[str, Any] = {}  # the trees of the earlier parts that are numbers
         self.givens: dict[str, Any] = {}
         self.solution = Reader(trusted=True, givens=self.givens)
         for label, value in _values_bound_by(self._setup).items():
@@ -93,8 +89,10 @@ class Derivation:
         for label, code, key in problem.parts:
             self.solution.read(ast.parse(code).body)
             tree = self.solution.variables.get(label)
-            if key is not problem.key and isinstance(key, Numeric) and not _is_arithmetic(tree):
-                self.solution.variables[label] = self._given(label, key.right.tolist())
+            if key is not problem.key and isinstance(key, Numeric):
+                if not _is_arithmetic(tree):
+                    tree = self.solution.variables[label] = self._given(label, key.right.tolist())
+                self._earlier[label] = tree
         self.target = kind(problem.key, problem.parts[-1][0], self.solution, self.givens)
         secret = frozenset(np.round(abs(self.target.secret()), 9).tolist())
         self.wording = Wording(self.givens, secret)
@@ -111,77 +109,43 @@ class Derivation:
             slips = Site(tree, self.target.calculations, self.wording, steps).slips()
             for slip in islice(_within_refits(slips, tree), self.affordable(tree)):
                 found.append((Cause((slip,), tree), self.target.row(tree, slip.edits)))
-        return self._table(found)
+        return self.table(found)
 
     @cached_property
-    def doubles(self) -> Table:
-        """The answers that two of the likelier slips lead to."""
-        found = [*self._rescaled()]
-        for tree in self.routes:
-            slips = [
-                c.slips[0]
-                for c, _ in self._distinct
-                if c.tree is tree and not _refits(c.slips[0], tree)
-            ]
-            pairs = sorted(
-                combinations(slips[:40], 2), key=lambda two: two[0].rarity + two[1].rarity
-            )
-            apart = (two for two in pairs if two[0].edits.keys().isdisjoint(two[1].edits))
-            for two in islice(apart, self.affordable(tree)):
-                found.append(
-                    (Cause(two, tree), self.target.row(tree, {**two[0].edits, **two[1].edits}))
-                )
-        return self._table(found)
+    def distinct(self) -> list[tuple[Cause, np.ndarray]]:
+        """The likeliest slip for each answer; one that gives a misconception's answer is common."""
+        found: dict[tuple[Any, ...], tuple[Cause, np.ndarray]] = {}
+        foreseen = {cause for _, row in self.authored for cause in self.singles.giving(row)}
+        for cause, row in self.singles:
+            if cause in foreseen and cause.rarity > COMMON:
+                cause = Cause((replace(cause.slips[0], rarity=COMMON),), cause.tree)
+            found.setdefault((cause.tree, row.round(9).tobytes()), (cause, row))
+        return sorted(found.values(), key=lambda pair: pair[0].rarity)
+
+    @cached_property
+    def total_weight(self) -> float:
+        """The weight of all the single slips, and of one more for all that we do not foresee."""
+        return 1 + sum(weight(cause.rarity) for cause in self.singles.causes)
 
     @cached_property
     def authored(self) -> Table:
         """The answers that the exercise's own misconceptions lead to."""
         mistakes = self.problem.mistakes
-        return self._table([(cause_of(m), self.target.row_of_key(m.key)) for m in mistakes])
+        return self.table([(cause_of(m), self.target.row_of_key(m.key)) for m in mistakes])
 
-    def adding_up_to(self, given: np.ndarray) -> Iterator[Cause]:
-        """The pairs of slips, however rare, whose effects add up to this answer's error."""
-        singles = [*zip(self.authored.causes, self.authored.rows, strict=True), *self._distinct]
-        known = np.isfinite(given) & np.isfinite(self.target.right)
-        if not singles or not known.any():
-            return
-        error, slack = (given - self.target.right)[known], self.target.slack(given)[known]
-        effects = (np.array([row for _, row in singles]) - self.target.right)[:, known]
-        worst = np.argmax(abs(error))
-        near = abs(effects[:, worst, None] + effects[:, worst] - error[worst]) <= slack[worst]
-        first, second = np.nonzero(np.triu(near, 1))
-        exact = (abs(effects[first] + effects[second] - error) <= slack).all(axis=1)
-        pairs = [
-            (singles[a][0], singles[b][0]) for a, b in zip(first[exact], second[exact], strict=True)
-        ]
-        for one, other in sorted(pairs, key=lambda two: two[0].rarity + two[1].rarity)[:20]:
-            both = Cause((*one.slips, *other.slips), other.tree)
-            if other.tree is None:
-                continue  # An author's misconceptions are whole workings, which do not add up.
-            in_one_sum = not one.edits.keys().isdisjoint(other.edits)
-            if (one.tree is None or in_one_sum) and not self.target.by_entry:
-                yield both._replace(tree=None)  # No tree holds both, but a whole curve agrees.
-            elif one.tree and one.tree is other.tree and not _refits(both.slips[0], one.tree):
-                row = self.target.row(one.tree, both.edits)
-                if row is not None and (abs(row - given)[known] <= slack).all():
-                    yield both
-
-    def students_tree(self, source: str) -> Node | None:
-        """The working behind the answer in a student's cell, if it is plain arithmetic."""
-        reader = Reader(trusted=False, variables=dict(self._given_trees), givens=self.givens)
+    def students_trees(self, source: str, reading: Any = None) -> Iterator[Node]:
+        """The ways to read the working behind a student's answer, if it is plain arithmetic."""
         # The cell may repeat the set-up, which would turn the givens into bare numbers.
-        setup = {
-            ast.unparse(each.targets[0]): ast.dump(each)
-            for each in self._setup
-            if isinstance(each, ast.Assign)
-        }
-        reader.read(
-            each
-            for each in statements_of(source)
-            if not (isinstance(each, ast.Assign) and _repeats(each, setup))
-        )
-        tree = self.target.tree_in(reader)
-        return tree and node("answer", tree)
+        setup = {*map(_assignment_text, self._setup)} - {None}
+        statements = [each for each in statements_of(source) if _assignment_text(each) not in setup]
+        # It is likest the solution if its earlier answers are taken as worked out the same way.
+        for earlier in [self._earlier, {}] if self._earlier else [{}]:
+            reader = Reader(False, self._given_trees | earlier, self.givens)
+            reader.read(each for each in statements if _variable_set_by(each) not in earlier)
+            if tree := self.target.tree_in(reader):
+                yield node("answer", tree)
+        if reading is not None and (tree := self.target.tree_of(reading)):
+            yield node("answer", tree)
 
     @cached_property
     def routes(self) -> list[Node]:
@@ -204,35 +168,8 @@ class Derivation:
         steps = len(tree.below) + 10
         return MAX_STEPS // (steps * len(calculations) * (len(self.routes) or 1) * (1 + on_arrays))
 
-    @cached_property
-    def _distinct(self) -> list[tuple[Cause, np.ndarray]]:
-        """The likeliest single slip that leads to each answer."""
-        distinct: dict[tuple[Any, ...], tuple[Cause, np.ndarray]] = {}
-        for cause, row in zip(self.singles.causes, self.singles.rows, strict=True):
-            distinct.setdefault((cause.tree, row.round(9).tobytes()), (cause, row))
-        return list(distinct.values())
-
-    def _rescaled(self) -> Iterator[tuple[Cause, np.ndarray | None]]:
-        """Each likely slip, together with a lost sign, an unconverted unit or a reversed list."""
-        unit, right = self.problem.key.form.unit or "", self.target.right
-        scale = next((_SCALES[word] for word in unit.split() if word in _SCALES), None)
-        changes: list[tuple[Slip, Any]] = [
-            (Slip("wrong-sign", COMMON, "get the sign of the result wrong"), np.negative)
-        ]
-        for factor in (scale, 1 / scale) if scale else ():
-            slip = Slip(factor_name(factor, right, unit), COMMON, "answer in the wrong unit")
-            changes.append((slip, lambda row, factor=factor: row * factor))
-        if self.problem.key.kind == "numbers":
-            changes.append((Slip("reversed-order", COMMON, "list the values backwards"), np.flip))
-        for cause, row in zip(self.authored.causes, self.authored.rows, strict=True):
-            for words, change in ("square the result", np.square), ("take its root", np.sqrt):
-                yield Cause((*cause.slips, Slip("extra-step", OCCASIONAL, words))), change(row)
-        likely = [each for each in self._distinct if each[0].rarity <= OCCASIONAL]
-        for cause, row in [*zip(self.authored.causes, self.authored.rows, strict=True), *likely]:
-            for slip, change in changes:
-                yield Cause((*cause.slips, slip), cause.tree), change(row)
-
-    def _table(self, found: Sequence[tuple[Cause, np.ndarray | None]]) -> Table:
+    def table(self, found: Sequence[tuple[Cause, np.ndarray | None]]) -> Table:
+        """The table of those causes that lead to a wrong answer of the right size."""
         size = self.target.right.size
         kept = [(cause, row) for cause, row in found if row is not None and row.size == size]
         kept.sort(key=lambda pair: pair[0].rarity)
@@ -241,8 +178,7 @@ class Derivation:
         return Table([cause for (cause, _), w in zip(kept, wrong, strict=True) if w], rows[wrong])
 
     def _are_right(self, rows: np.ndarray) -> np.ndarray:
-        rows = self.target.in_order(rows)
-        return np.isclose(rows, self.target.right, 1e-7, 1e-9, equal_nan=True).all(axis=1)
+        return _equal(self.target.in_order(rows), self.target.right)
 
 
 @lru_cache(maxsize=512)
@@ -265,18 +201,25 @@ def _values_bound_by(setup: list[ast.stmt]) -> dict[str, Any]:
     return {k: v for k, v in bound if not k.startswith("_") and not isinstance(v, ModuleType)}
 
 
-def _repeats(statement: ast.Assign, setup: dict[str, str]) -> bool:
-    try:
-        return setup.get(ast.unparse(statement.targets[0])) == ast.dump(statement)
-    except RecursionError:
-        return False
+def _equal(rows: np.ndarray, answer: np.ndarray) -> np.ndarray:
+    return np.isclose(rows, answer, 1e-7, 1e-9, equal_nan=True).all(axis=1)
+
+
+def _assignment_text(statement: ast.stmt) -> str | None:
+    with suppress(RecursionError):
+        return ast.dump(statement) if isinstance(statement, ast.Assign) else None
+    return None
+
+
+def _variable_set_by(statement: ast.stmt) -> str | None:
+    return getattr(statement.targets[0], "id", None) if isinstance(statement, ast.Assign) else None
 
 
 def _is_arithmetic(tree: object) -> bool:
     return isinstance(tree, Node) and all(step.operation != "python" for step in tree.walk())
 
 
-def _refits(slip: Slip, tree: Node) -> bool:
+def refits(slip: Slip, tree: Node) -> bool:
     """Whether trying the slip would repeat a slow call of a library."""
     return any(
         not call.below.isdisjoint(slip.edits) or slip.edits.get(call, tree).label == call.label
@@ -292,8 +235,8 @@ def _library_calls(tree: Node) -> list[Node]:
 
 
 def _within_refits(slips: list[Slip], tree: Node) -> Iterator[Slip]:
-    refits = 0
+    count = 0
     for slip in slips:
-        refits += (slow := _refits(slip, tree))
-        if not slow or refits <= MAX_REFITS:
+        count += (slow := refits(slip, tree))
+        if not slow or count <= MAX_REFITS:
             yield slip

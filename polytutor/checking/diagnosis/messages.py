@@ -5,7 +5,7 @@ from polytutor.checking.diagnosis.derived import Cause
 
 def what_was_done(cause: Cause) -> str:
     """The cause's derived slips, in words that follow "if you"."""
-    return ", and also ".join(slip.words for slip in cause.slips if not slip.explained)
+    return ", and also ".join(dict.fromkeys(s.words for s in cause.slips if not s.explained))
 
 
 def _explanation(cause: Cause) -> str:

@@ -137,9 +137,9 @@ class Reader:
         outer = self.variables
         self.variables = outer | dict(zip(function.parameters, arguments, strict=True))
         try:
-            for statement in function.body:
-                if isinstance(statement, ast.Return) and statement.value:
-                    return self.tree(statement.value)
+            for place, statement in enumerate(function.body):
+                if value := _returned(function.body[place:]):
+                    return self.tree(value)
                 self._follow(statement)
             raise Unread
         finally:
@@ -211,8 +211,8 @@ class Reader:
                 pass
             case ast.Attribute(ast.Name(module), title), _ if module in _MODULES:
                 pass
-            case ast.Attribute(owner, title), []:
-                arguments = [owner]
+            case ast.Attribute(owner, title), _ if not arguments or title in ("round", "dot"):
+                arguments = [owner, *arguments]
             case _:
                 return None
         return self._known_function(_SYNONYMS.get(title, title), arguments)
@@ -225,13 +225,19 @@ class Reader:
                     return node("list", *map(number, counted))
             return None
         is_operator = title in _OPERATORS.values() and len(arguments) == 2
-        if not (title in FUNCTIONS or title in _SAME_VALUE or is_operator):
+        if not (title in FUNCTIONS or title in _SAME_VALUE or title == "polyval" or is_operator):
             return None
         match title, [*map(self.tree, arguments)]:
             case "array", [only] if only.operation == "list":
                 return node("list", *only.operands, label="array")
             case "sum", [only] if _is_plain_list(only) and only.operands:
                 return reduce(partial(node, "+"), only.operands)
+            case "polyval", [coefficients, x] if coefficients.operation == "list" and coefficients.operands:
+                constant, *others = reversed(coefficients.operands)
+                powers = [x, *(node("**", x, number(n + 1)) for n in range(1, len(others)))]
+                return reduce(partial(node, "+"), map(partial(node, "*"), others, powers), constant)
+            case "polyval", _:
+                return None
             case _, operands if title in _SAME_VALUE:
                 return operands[0] if len(operands) == 1 else None
             case _, operands:
@@ -303,6 +309,17 @@ def declared_symbols(statement: ast.stmt) -> list[str]:
         case ast.Assign([target], ast.Call(ast.Attribute(_, "symbols" | "Symbol"))):
             return [part.id for part in ast.walk(target) if isinstance(part, ast.Name)]
     return []
+
+
+def _returned(body: Sequence[ast.stmt]) -> ast.expr | None:
+    """What statements that only choose and return give back, as one expression."""
+    match body:
+        case [ast.Return(value), *_]:
+            return value
+        case [ast.If(test, chosen, otherwise), *rest]:
+            first, second = _returned(chosen), _returned([*otherwise, *rest])
+            return first and second and ast.IfExp(test, first, second)
+    return None
 
 
 def _is_plain_list(tree: Node) -> bool:

@@ -16,6 +16,7 @@ from polytutor.checking.diagnosis.wording import is_intercept
 COMMON, OCCASIONAL, RARE = 1.0, 2.0, 3.0
 CONDITIONS: dict[str, Callable[[Any], Any]] = {
     "negative": lambda value: np.min(value) < 0,
+    "varying": lambda value: np.ndim(value) == 1 and np.asarray(value).dtype.kind == "f",
     "whole": lambda value: np.all(value % 1 == 0),
     "count": lambda value: np.asarray(value).dtype.kind == "i" and np.max(abs(value)) < 1000,
     "small": lambda value: type(value) is float and 0 < abs(value) < 1,

@@ -97,7 +97,8 @@ class Site:
         subject = found.get("a") or found.get("u") or found["w"]
         if rule.before.label == "u" and subject.operation == "name":
             value = self.wording.givens.get(subject.label)  # A function's parameter has none.
-            if type(value) not in (int, float) and (value is None or rule.condition != "count"):
+            suits_arrays = rule.condition in ("count", "varying")
+            if type(value) not in (int, float) and (value is None or not suits_arrays):
                 return False
         with suppress(Exception):  # The branch may be no number at all.
             return any(CONDITIONS[rule.condition](c.value(subject)) for c in self.calculations)

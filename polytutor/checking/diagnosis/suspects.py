@@ -1,11 +1,11 @@
 """Choosing among all the slips that give an answer.
 
 A slip is suspected if it gives the student's answer, or if undoing it in their code gives the
-right one. Their code then clears the suspects that it is unlike; any that remain are all offered.
+right one. Suspects that may be coincidences are cleared, and so are those that the code is unlike.
+Any that remain are all offered.
 """
 
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from polytutor.checking import Verdict
+from polytutor.checking.diagnosis import evidence
 from polytutor.checking.diagnosis.derived import (
     AUTHORED,
     Cause,
@@ -25,19 +26,20 @@ from polytutor.checking.diagnosis.derived import (
 )
 from polytutor.checking.diagnosis.likeness import Likeness
 from polytutor.checking.diagnosis.messages import message_for, what_was_done
-from polytutor.checking.diagnosis.rules import COMMON, OCCASIONAL, RARE
+from polytutor.checking.diagnosis.pairs import likeliest_pairs, pairs_adding_up_to, pairs_seen_in
+from polytutor.checking.diagnosis.rules import COMMON, RARE
 from polytutor.checking.diagnosis.slips import ONE_PLACE, Site, Slip
 from polytutor.checking.diagnosis.trees import Node, edited
 from polytutor.checking.mistake_names import TOGETHER, is_case_of
 from polytutor.checking.numeric import ROUNDED
-from polytutor.checking.precision import last_place
 from polytutor.checking.snapshot import JSON
 
 MAX_SUSPECTS, MAX_OFFERED = 12, 3
 RIVAL = 1.0  # a slip that is rarer than the likeliest by more than this is not offered
 ALIKE, CLEARLY = 0.6, 0.12  # a likeness that counts as evidence, and a lead that decides
-CHANCE = 0.01  # the share of numbers like the student's that may be named by value alone
-COMMON_ALLOWED = 4  # common slips may name this many of them, even if that is a larger share
+TOO_ROUND_FOR_PAIRS = 30  # without code, no pair is sought for an answer guessed in fewer tries
+# What a key finds by itself describes the answer. These do so without saying much of the cause.
+VAGUE = ("rounded-too-far", "power-of-ten", "wrong-order")
 CARET = Slip(
     "caret-is-xor",
     0,
@@ -63,11 +65,11 @@ def diagnose(problem: Problem, captured: JSON, verdict: Verdict, source: str) ->
     """The verdict with the best account of what went wrong; its status and credit stay."""
     # Working done wrong on purpose may raise anything, and marks must never wait on a name.
     with suppress(Exception):
-        return explained(problem, captured, verdict, source)
+        return diagnose_or_raise(problem, captured, verdict, source)
     return verdict
 
 
-def explained(problem: Problem, captured: JSON, verdict: Verdict, source: str) -> Verdict:
+def diagnose_or_raise(problem: Problem, captured: JSON, verdict: Verdict, source: str) -> Verdict:
     """As `diagnose`, but letting any error through."""
     if verdict.status != "wrong" and not verdict.message.startswith(ROUNDED):
         return verdict
@@ -98,36 +100,24 @@ class Inquiry:
     def __post_init__(self) -> None:
         self.key, self.target = self.derivation.problem.key, self.derivation.target
         rows = self.target.rows_given(self.reading)
-        self.given = [row for row in rows if row.size == self.target.right.size]
+        # A plot's series can be paired with the right ones in several ways; all else is one row.
+        self.answers = [row for row in rows if row.size == self.target.right.size]
         self.code = self._students_working()
         self.likeness = Likeness(self.target.calculations[0], self.code, self.derivation.routes)
 
     def likeliest(self) -> list[Cause]:
         """The causes to tell the student of, which are none if the answer shows none."""
         if self.code and any(step.operation == "^" for step in self.code.below):
-            return [self._with_caret()]
-        causes = self._stated()
-        if not causes:
-            causes = self._derived(self.derivation.singles)
-            if not any(self.likeness.of(cause) == 1 for cause in causes):
-                causes += self._repairs_to(self.target.right)
-        elif not self.target.by_entry:
-            causes = causes[:1]  # Two slips that agree on a whole curve are one slip.
-        elif self.target.right.size <= 2:  # So few numbers may well agree by coincidence.
-            causes += (cause for _, cause in self._giving(self.derivation.singles, in_part=False))
-        if self.source and "^" not in self.source:
-            causes = [cause for cause in causes if cause.slips[0].name != CARET.name]
-        return self._narrowed(causes or self._doubles() or self._uniform_errors())
+            return [self._caret_and_any_other()]
+        for search in self._known_slips, self._single_slips, self._pairs, self._uniform_errors:
+            if causes := [cause for cause in search() if not self._is_ruled_out(cause)]:
+                return self._shortlist(causes)
+        return []
 
     def instead_of_rounding(self, verdict: Verdict) -> Verdict:
         """The verdict on a rounded answer, which a slip may give exactly."""
-        table = self.derivation.singles
-        exact = [
-            at
-            for row in self.given
-            for at in np.flatnonzero(np.isclose(table.rows, row, 1e-9).all(1))
-        ]
-        causes = self._narrowed([table.causes[at] for at in exact if table.rarities[at] <= COMMON])
+        exact = (cause for row in self.answers for cause in self.derivation.singles.giving(row))
+        causes = self._shortlist([cause for cause in exact if cause.rarity <= COMMON])
         if not causes or (self.code and self.likeness.of(causes[0]) < ALIKE):
             return verdict
         if self.code:
@@ -138,155 +128,161 @@ class Inquiry:
 
     def _students_working(self) -> Node | None:
         """The student's code as a tree, if it does some arithmetic and gives their answer."""
-        tree = self.derivation.students_tree(self.source) if self.source else None
-        if not tree or (row := self.target.row(tree)) is None:
-            return None
-        if not any(self._agree(self.target.in_order(row[None]), g).all() for g in self.given):
-            return None
-        if (last := tree.operands[0]).operation == "round":
-            tree = tree.with_operands(last.operands[:1])
-        return tree if any(s.operands and s.operation != "list" for s in tree.below) else None
+        for tree in self.derivation.students_trees(self.source, self.reading):
+            if (row := self.target.row(tree)) is None:
+                continue
+            if any(self._agree(self.target.in_order(row), each).all() for each in self.answers):
+                if (last := tree.operands[0]).operation == "round":
+                    tree = tree.with_operands(last.operands[:1])
+                if any(step.operands and step.operation != "list" for step in tree.below):
+                    return tree
+        return None
 
-    def _stated(self) -> list[Cause]:
-        """The exercise's own misconceptions that fit, and any slip that the key itself finds."""
+    # The searches, in the order that they are tried.
+
+    def _known_slips(self) -> list[Cause]:
+        """The misconceptions that fit and any slip that the key finds, with derived rivals."""
         general = self.key.compare(self.reading)
         shown = self.key.mistakes_shown(self.reading, general, self.derivation.problem.mistakes)
         causes = [*map(cause_of, shown)]
         if general.mistake:
-            vague = general.mistake in ("rounded-too-far", "power-of-ten", "wrong-order")
-            rarity = COMMON + (0.75 if vague else -0.25)
+            rarity = COMMON + (0.75 if general.mistake in VAGUE else -0.25)
             causes.append(Cause((Slip(general.mistake, rarity, general.message, explained=True),)))
+        if not causes or not self.target.by_entry:
+            return causes[:1]  # Two slips that agree on a whole curve are one slip.
+        if not shown and general.mistake in VAGUE:
+            causes += self._repairs_to(self.target.right)
+        if self.target.right.size <= 2:  # So few numbers may well agree by coincidence.
+            causes += self._fitting(self.derivation.singles, in_part=False)
         return causes
 
-    def _giving(self, table: Table, in_part: bool = True) -> Iterator[tuple[int, Cause]]:
-        """The rows of a table that give the answer or, `in_part`, the entries that are off."""
-        for given in self.given:
-            agree = self._agree(table.rows, given)
-            by_entry = in_part and self.target.by_entry and self._spoiled.any()
-            columns = self._spoiled if by_entry else slice(None)
-            for at in np.flatnonzero(agree[:, columns].all(axis=1))[:MAX_SUSPECTS].tolist():
-                cause = table.causes[at]
-                yield at, cause if agree[at].all() else _in_entries(cause, self._spoiled)
+    def _single_slips(self) -> list[Cause]:
+        """The derived slips that give the answer, or that the student's code holds."""
+        causes = self._unless_by_chance(self._fitting(self.derivation.singles))
+        if not any(self.likeness.of(cause) == 1 for cause in causes):
+            causes += self._repairs_to(self.target.right)
+        return causes
 
-    def _derived(self, table: Table) -> list[Cause]:
-        """The causes in a table that give the answer, unless they may well do so by chance."""
-        found = list(self._giving(table))
-        if found and (self._is_distinctive or self._is_telling(table, found[0][0])):
-            return [cause for _, cause in found]
-        return [cause for _, cause in found if self.likeness.of(cause) >= ALIKE]
-
-    def _doubles(self) -> list[Cause]:
+    def _pairs(self) -> list[Cause]:
         """The pairs of slips that give the answer, or that the student's code holds."""
-        causes = self._derived(self.derivation.doubles)
-        if self.code or self._is_distinctive:
-            sums = (c for given in self.given[:2] for c in self.derivation.adding_up_to(given))
-            causes += [c for c in sums if self._is_distinctive or self.likeness.of(c) >= ALIKE]
-        if not any(self.likeness.of(cause) >= ALIKE for cause in causes):
-            causes += self._repairs_to_mistakes()
+        if not self.code and self._guesses_needed < TOO_ROUND_FOR_PAIRS:
+            return []
+        causes = self._fitting(likeliest_pairs(self.derivation))
+        for answer in self.answers[:2]:
+            causes += pairs_adding_up_to(answer, self.derivation)
+        if self.code and not any(map(self._is_seen_in_code, causes)):
+            causes += self._fitting(pairs_seen_in(self.code, self.derivation))
+        causes = self._unless_by_chance(causes)
+        if not any(map(self._is_seen_in_code, causes)):
+            causes += self._repairs_to_misconceptions()
         return [cause for cause in causes if cause.tree] or causes  # Working that we can see wins.
 
     def _uniform_errors(self) -> list[Cause]:
         """The last resort: every number is off by one factor, or by one amount."""
         right = self.target.right
-        for given in self.given if len({*right.round(9)} - {0}) > 1 else ():
-            ratios, gaps = (given / right)[right != 0], given - right
-            if (
-                np.allclose(ratios, ratios[0], 1e-6, 0)
-                and ratios[0]
-                and not given[right == 0].any()
-            ):
+        for answer in self.answers if len({*right.round(9)} - {0}) > 1 else ():
+            ratios, gaps = (answer / right)[right != 0], answer - right
+            if ratios[0] and np.allclose(ratios[0] * right, answer, 1e-6, 0):
                 return [Cause((SAME_FACTOR,))]
             if np.allclose(gaps, gaps[0], 1e-6, 0):
                 return [Cause((SAME_AMOUNT,))]
         return []
 
-    @cached_property
-    def _spoiled(self) -> np.ndarray:
-        """Which of the answer's numbers are off."""
-        return ~self._agree(self.target.right[None], self.given[0])[0]
+    # Evidence from the answer's value.
+
+    def _fitting(self, table: Table, in_part: bool = True) -> list[Cause]:
+        """The causes that give the answer or, `in_part`, just those entries of it that are off."""
+        causes = []
+        for answer in self.answers:
+            agree = self._agree(table.rows, answer)
+            by_entry = in_part and self.target.by_entry and self._is_off.any()
+            columns = self._is_off if by_entry else slice(None)
+            for at in np.flatnonzero(agree[:, columns].all(axis=1))[:MAX_SUSPECTS].tolist():
+                cause = table.causes[at]
+                causes.append(cause if agree[at].all() else _in_entries(cause, self._is_off))
+        return causes
+
+    def _unless_by_chance(self, causes: list[Cause]) -> list[Cause]:
+        """The causes, if together they are likelier to lie behind the answer than a guess is."""
+        weights = (
+            evidence.weight(cause.rarity, len(cause.slips))
+            * (evidence.support_of(self.likeness.of(cause)) if self.code and cause.tree else 1)
+            for cause in causes
+        )
+        ratio = self._guesses_needed * sum(weights) / self.derivation.total_weight
+        return causes if ratio >= evidence.ENOUGH else []
 
     @cached_property
-    def _is_distinctive(self) -> bool:
-        """Whether the answer has so many wrong numbers that no slip would give it by chance."""
-        if not self.target.by_entry or not self.given:
-            return True
-        return len({*abs(self.given[0][self._spoiled])} - {0}) > 1
-
-    def _is_telling(self, table: Table, at: int) -> bool:
-        """Whether the causes down to this row would name few numbers as round as the student's."""
-        [given] = self.given
-        column = int(np.argmax((1 + abs(given)) * self._spoiled))
-        value, is_common = given[column], table.rarities[at] < OCCASIONAL
-        if not value or not np.isfinite(value):
-            return is_common and given.size > 1
-        places, decade = last_place(value), 10 ** np.floor(np.log10(abs(value)))
-        values = table.rows[: at + 1, column]
-        rounded = np.round(values, places)
-        alike = (decade <= rounded * np.sign(value)) & (rounded * np.sign(value) < 10 * decade)
-        named = {*rounded[alike & (abs(values - rounded) <= self.target.slack(given)[column])]}
-        named -= {*self.derivation.authored.rows[:, column].round(9)}
-        as_round = round(9 * decade * 10.0**places)
-        if not is_common:
-            return len(named) <= CHANCE * as_round
-        if as_round == 9 and given.size == 1:  # One figure: 7 or 40 is anybody's guess.
-            return len(named) <= (0 if places in (0, -1) else 1 if places > 0 else 2)
-        return len(named) <= max(CHANCE * as_round, COMMON_ALLOWED)
+    def _guesses_needed(self) -> float:
+        """How hard the wrong numbers are to hit on by chance; a whole curve never is hit on."""
+        if not self.target.by_entry or not self.answers:
+            return np.inf
+        return evidence.guesses_needed(self.answers[0][self._is_off])
 
     @cached_property
-    def _repaired(self) -> tuple[list[Slip], np.ndarray]:
+    def _is_off(self) -> np.ndarray:
+        """Which of the answer's numbers are wrong."""
+        return ~self._agree(self.target.right, self.answers[0])
+
+    def _agree(self, rows: np.ndarray, answer: np.ndarray) -> np.ndarray:
+        """Which entries of each row would be written as the student's, or have no match there."""
+        unknown = ~np.isfinite(answer) & (np.isfinite(answer).mean() > 0.1)
+        return (abs(rows - answer) <= self.target.slack(answer)) | unknown
+
+    # Evidence from the student's code.
+
+    def _is_seen_in_code(self, cause: Cause) -> bool:
+        return bool(cause.tree) and self.likeness.of(cause) >= ALIKE
+
+    def _is_ruled_out(self, cause: Cause) -> bool:
+        """Whether the cause needs a caret, which the student's working does not have."""
+        return bool(self.code) and any(slip.name == CARET.name for slip in cause.slips)
+
+    @cached_property
+    def _repairs(self) -> Table:
         """Each slip that the student's code may hold, and the answer once it is undone."""
-        slips, rows = [], []
+        causes, rows = [], []
         if code := self.code:
             site = Site(code, self.target.calculations, self.derivation.wording)
             for slip in site.repairs()[: self.derivation.affordable(code)]:
                 if (row := self.target.row(code, slip.edits)) is not None:
-                    slips.append(slip)
+                    causes.append(Cause((slip,), code))
                     rows.append(row)
-        return slips, self.target.in_order(np.reshape(rows, (len(rows), self.target.right.size)))
+        shape = len(rows), self.target.right.size
+        return Table(causes, self.target.in_order(np.reshape(rows, shape)))
 
-    def _repairs_to_mistakes(self) -> list[Cause]:
+    def _repairs_to(self, answer: np.ndarray) -> list[Cause]:
+        """The slips whose undoing gives this answer, each with the code as it then is."""
+        return [
+            Cause((replace(slip, edits={}),), code and edited(code, slip.edits))
+            for (slip,), code in self._repairs.giving(answer)
+        ]
+
+    def _repairs_to_misconceptions(self) -> list[Cause]:
         """One of the exercise's own misconceptions, made along with a common slip."""
-        authored = self.derivation.authored
         return [
             Cause((*cause.slips, *repair.slips), repair.tree)
-            for cause, row in zip(authored.causes, authored.rows, strict=True)
+            for cause, row in self.derivation.authored
             for repair in self._repairs_to(row)
             if (repair.rarity <= COMMON or not self.target.by_entry)
             and not repair.slips[0].name.startswith("extra-")  # Cutting out enough mends anything.
         ]
 
-    def _repairs_to(self, answer: np.ndarray) -> list[Cause]:
-        """The slips whose undoing gives this answer, each with the code as it then is."""
-        slips, rows = self._repaired
-        mended = np.isclose(rows, answer, 1e-7, 1e-9, equal_nan=True).all(axis=1)
-        return [
-            Cause((replace(slips[at], edits={}),), self.code and edited(self.code, slips[at].edits))
-            for at in np.flatnonzero(mended)
-        ]
-
-    def _with_caret(self) -> Cause:
+    def _caret_and_any_other(self) -> Cause:
         """The caret, and any slip that would be left if it were a power."""
-        tree = self.derivation.students_tree(self.source.replace("^", "**"))
+        tree = next(self.derivation.students_trees(self.source.replace("^", "**")), None)
         if tree and (row := self.target.row(tree)) is not None:
             for table in self.derivation.authored, self.derivation.singles:
-                same = np.isclose(table.rows, self.target.in_order(row), 1e-9).all(axis=1)
-                for at in np.flatnonzero(same & (table.rarities <= COMMON)):
-                    return Cause((CARET, *table.causes[at].slips))
+                for cause in table.giving(self.target.in_order(row)):
+                    if cause.rarity <= COMMON:
+                        return Cause((CARET, *cause.slips))
         return Cause((CARET,))
 
-    def _agree(self, rows: np.ndarray, given: np.ndarray) -> np.ndarray:
-        """Which entries of each row would be written as the student's, or have no match there."""
-        unknown = ~np.isfinite(given) & (np.isfinite(given).mean() > 0.1)
-        return (abs(rows - given) <= self.target.slack(given)) | unknown
+    # Choosing what to say.
 
-    def _narrowed(self, causes: list[Cause]) -> list[Cause]:
+    def _shortlist(self, causes: list[Cause]) -> list[Cause]:
         """One cause for each different slip, without those that the student's code is unlike."""
-        groups: list[list[Cause]] = []
-        for cause in sorted(causes, key=lambda cause: cause.rarity):
-            same = [g for g in groups if any(self._is_same(cause, other) for other in g)]
-            groups = [group for group in groups if not any(group is each for each in same)]
-            groups.append(sorted([*(c for g in same for c in g), cause], key=lambda c: c.rarity))
-        groups.sort(key=lambda group: group[0].rarity)
+        groups = self._grouped(causes)
         scores = [max(map(self.likeness.of, group)) for group in groups]
         if groups and max(scores) >= ALIKE:
             # An author's misconception whose working we do not know may be that very code.
@@ -298,8 +294,18 @@ class Inquiry:
         leaders = [group[0] for group in groups]
         offered = [cause for cause in leaders if cause.rarity <= leaders[0].rarity + RIVAL]
         if offered and len(offered[0].slips) > 1:  # Several pairs are more than anyone can check.
-            return offered[: 1 + all(not slip.explained for c in offered for slip in c.slips)]
+            is_wordy = any(slip.explained for cause in offered for slip in cause.slips)
+            return offered[: 1 if is_wordy else 2]
         return offered[:MAX_OFFERED]
+
+    def _grouped(self, causes: list[Cause]) -> list[list[Cause]]:
+        """The causes in groups that each describe one slip, with the likeliest first throughout."""
+        groups: list[list[Cause]] = []
+        for cause in sorted(causes, key=lambda cause: cause.rarity):
+            same = [g for g in groups if any(self._is_same(cause, other) for other in g)]
+            groups = [group for group in groups if not any(group is each for each in same)]
+            groups.append(sorted([*(c for g in same for c in g), cause], key=lambda c: c.rarity))
+        return sorted(groups, key=lambda group: group[0].rarity)
 
     def _is_same(self, cause: Cause, likelier: Cause) -> bool:
         """Whether two causes are one slip described twice, and not a coincidence of numbers."""
@@ -310,10 +316,10 @@ class Inquiry:
         )
 
 
-def _in_entries(cause: Cause, spoiled: np.ndarray) -> Cause:
+def _in_entries(cause: Cause, is_off: np.ndarray) -> Cause:
     """The cause, as made in only some entries of a list."""
     *others, last = cause.slips
-    places = np.flatnonzero(spoiled) + 1
+    places = np.flatnonzero(is_off) + 1
     where = f"in entry {places[0]}" if places.size == 1 else "in some of the entries"
     words = last.words if last.explained else f"{last.words} {where}"
     return Cause((*others, replace(last, words=words, rarity=last.rarity + ONE_PLACE)), cause.tree)

@@ -1,6 +1,5 @@
 """Each kind of answer as a row of numbers, which a slip's result can be compared with."""
 
-import ast
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, permutations
@@ -10,7 +9,7 @@ import numpy as np
 
 from polytutor.checking import Expression, Function, Key, Plot, Range
 from polytutor.checking.algebraic import samples_of, terms_text
-from polytutor.checking.diagnosis.reading import Definition, Reader, Unread
+from polytutor.checking.diagnosis.reading import Definition, Reader, statements_of
 from polytutor.checking.diagnosis.trees import Calculation, Edits, Node, name, node
 from polytutor.checking.numeric import Numeric
 from polytutor.checking.precision import FIGURES, last_place
@@ -41,6 +40,10 @@ class Target:
     def tree_in(self, code: Reader) -> Node | None:
         """The tree of the answer that some code gives."""
         return code.result(self.variable)
+
+    def tree_of(self, reading: Any) -> Node | None:
+        """The working that an answer shows by itself, as algebra does."""
+        return None
 
     def secret(self) -> np.ndarray:
         """The numbers that a message must not quote."""
@@ -95,13 +98,14 @@ class ExpressionTarget(Target):
 
     def trees(self, solution: Reader) -> list[Node | None]:
         """The solution's own route, and the answer as it is written out."""
-        terms = self.key.right.terms
-        text = self.key.right.text if terms is None else terms_text(terms)
+        return [self.tree_in(solution), self.tree_of(self.key.right)]
+
+    def tree_of(self, reading: Any) -> Node | None:
+        is_key = reading is self.key.right and reading.terms is not None
+        text = terms_text(reading.terms) if is_key else reading.text
         reader = Reader(False, {symbol: name(symbol) for symbol in self.key.symbols})
-        with suppress(SyntaxError, Unread):
-            written = reader.tree(ast.parse(text.replace("^", "**"), mode="eval").body)
-            return [self.tree_in(solution), written]
-        return [self.tree_in(solution)]
+        reader.read(statements_of(f"written = {text.replace('^', '**')}"))
+        return reader.result("written")
 
     def secret(self) -> np.ndarray:
         return np.array([*(self.key.right.terms or {}).values()], dtype=float)
@@ -136,11 +140,11 @@ class FunctionTarget(ExpressionTarget):
             for probe in probes
         ]
 
-    def trees(self, solution: Reader) -> list[Node | None]:
-        return [self.tree_in(solution)]
-
     def tree_in(self, code: Reader) -> Node | None:
         return code.result(self.variable, self.parameters)
+
+    def tree_of(self, reading: Any) -> Node | None:
+        return None
 
     def secret(self) -> np.ndarray:
         return np.array([])
