@@ -144,7 +144,10 @@ class Number(Numeric):
         return values
 
     def explain(self, given: np.ndarray, precision: Precision) -> Verdict:
-        return find_slip(given, self.right, precision, self.unit) or Verdict(
+        verdict = find_slip(given, self.right, precision, self.unit)
+        if verdict and verdict.mistake != "caret-is-xor":  # One whole number is no proof of that.
+            return verdict
+        return Verdict(
             "wrong", "That is not the value asked for. Go through your working one step at a time."
         )
 

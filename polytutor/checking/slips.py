@@ -66,7 +66,7 @@ def find_slip(
         return slip("reversed-order")
     if right.ndim == 1 and precision.agree(np.sort(given), np.sort(right)):
         return slip("wrong-order")
-    if given.size > 1 and any(_is_xor(given, right, power) for power in (2, 3)):
+    if any(_is_xor(given, right, power) for power in (2, 3)):
         return slip("caret-is-xor")
     pairs = list(zip(given.ravel().tolist(), right.ravel().tolist(), strict=True))
     if all(precision.status(a, b) != "wrong" or precision.has_figures(a, b, 2) for a, b in pairs):

@@ -28,6 +28,8 @@ GUESSES = {
     "The same, 1 figure": lambda rng, size: float(f"{size * rng.uniform(-1, 3):.1g}"),
     "Whole, -20 to 100": lambda rng, size: rng.randint(-20, 100),
     "Whole, 1 to 20": lambda rng, size: rng.randint(1, 20),
+    "Within 50%, 2 places": lambda rng, size: round(size * rng.uniform(0.5, 1.5), 2),
+    "Hundredths, 0 to 100": lambda rng, size: rng.randint(1, 10_000) / 100,
     "Tenths, 0 to 10": lambda rng, size: rng.randint(1, 100) / 10,
 }
 
@@ -67,11 +69,13 @@ def false_names(guesses_each=60):
                     captured = {part.name: guess(rng, part.key.value or 1)}
                     verdict = question.mark(captured).verdicts[part.name]
                     if verdict.status == "wrong":
-                        stated = part.key.judge(captured[part.name], part.mistakes).mistake
-                        counts.update(all=1, named=bool(verdict.mistake), stated=bool(stated))
-        shares = counts["named"], counts["named"] - counts["stated"]
+                        guessed = captured[part.name]
+                        own = any(m.key.judge(guessed).credit for m in part.mistakes)
+                        counts.update(all=1, own=own, other=bool(verdict.mistake) and not own)
+        shares = counts["other"], counts["own"], counts["other"] + counts["own"]
         rows.append([label, counts["all"], *(f"{n / counts['all']:.1%}" for n in shares)])
-    print_table(["Random wrong numbers", "Tried", "Named", "By derived slips alone"], rows)
+    headings = ["Random wrong numbers", "Tried", "Named", "A misconception's own value", "Both"]
+    print_table(headings, rows)
 
 
 def cpu_time(question, captured, source=""):

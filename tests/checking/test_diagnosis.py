@@ -225,15 +225,65 @@ def test_no_diagnosis_changes_a_mark_or_quotes_the_answer():
                 assert part.key.text not in re.findall(r"-?[0-9.]*[0-9]", verdict.message)
 
 
-def test_few_random_numbers_are_given_a_name():
+@pytest.mark.parametrize("figures", [1, 2, 3, 4])
+def test_few_random_numbers_are_given_a_name_however_round_they_are(figures):
     rng, named = Random(0), []
     for question in {question.slug: question for question in questions().values()}.values():
         for part in (part for part in question.parts if isinstance(part.key, Number)):
-            for figures in [3, 4] * 10:
+            for _ in range(20):
                 guess = float(f"{(part.key.value or 1) * rng.uniform(-1, 3):.{figures}g}")
                 verdict = question.mark({part.name: guess}).verdicts[part.name]
-                named += [bool(verdict.mistake)] * (verdict.status == "wrong")
+                foreseen = any(m.key.judge(guess).credit for m in part.mistakes)
+                named += [bool(verdict.mistake)] * (verdict.status == "wrong" and not foreseen)
     assert np.mean(named) <= 0.02
+
+
+@pytest.mark.parametrize(
+    ("slug", "code", "name"),
+    [
+        ("slope-at-a-score", "cost_slope = 2*b2*x", "term-dropped"),
+        ("inflated-variance", "square_vif = 400\nse_inflation = square_vif/2", "wrong-exponent"),
+        ("one-unit-change", "gain = 1000*(b1 + 2*b2*x)", "slope-for-unit-change+factor-of-1000"),
+    ],
+)
+def test_a_round_number_is_named_only_where_the_code_bears_the_slip_out(slug, code, name):
+    assert first_fault(questions()[slug], code).mistake == name
+    assert first_fault(questions()[slug], code, with_source=False).mistake is None
+
+
+@pytest.mark.parametrize(
+    ("slug", "code", "name"),
+    [
+        ("unit-change-formula", "step_formula = 'b1*x + b2*(2*x + 1)'", "extra-step"),
+        ("expand-the-cube", "power_in_z = 'c^3 - c^2*z + c*z^2 - z^3'", "factor-lost+sign-flipped"),
+        (
+            "centered-function",
+            "upkeep_at = lambda a: np.polyval(g, a)",
+            "term-dropped+polyfit-order",
+        ),
+        ("centered-formula", "centered_cubic_formula = 'y ~ poly(z, 3)'", "orthogonal-for-raw"),
+        ("specify-a-spline", "natural_formula = 'cost ~ ns(mileage, df = 4)'", "wrong-argument"),
+        ("change-in-dollars", "extra_dollars = (b1 + 2*b2*start)*3", None),  # fits a pair by chance
+    ],
+)
+def test_slips_are_read_from_typed_algebra_library_calls_and_formulas(slug, code, name):
+    assert first_fault(questions()[slug], code).mistake == name
+
+
+def test_slips_are_derived_from_a_solution_that_branches():
+    exercise = Exercise("fee", "Fee", "", givens={"rate": 1.7, "free": 3})
+
+    @exercise.part(Function, probes=[1, 4.5, 8, 11])
+    def fee(rate, free):
+        def fee(hours):
+            if hours < free:
+                return 0
+            return rate * (hours - free) ** 2
+
+        return fee
+
+    code = "def fee(h):\n    return rate * (h - free) if h > free else 0"
+    assert first_fault(exercise.pose(), code).mistake == "square-forgotten"
 
 
 def test_a_class_shares_one_derivation_and_a_right_answer_needs_none(private):

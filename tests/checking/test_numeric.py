@@ -134,8 +134,6 @@ def test_an_unfilled_blank_anywhere_is_blank(answer):
         (Number(14.848), 15, "rounded-too-far"),
         (Number(14.848, decimals=1), 0, None),
         (CHANCE, 4.7, "percent-or-proportion"),
-        (Number(9), 3 ^ 2, "caret-is-xor"),
-        (Number(-8), -2 ^ 3, "caret-is-xor"),
         (SQUARES, np.array([-4, 2, 0]) ^ 2, "caret-is-xor"),
         (SQUARES, [0, 4, 16], "reversed-order"),
         (SQUARES, [4, 16, 0], "wrong-order"),

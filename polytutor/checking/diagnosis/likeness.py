@@ -82,7 +82,8 @@ class Likeness:
 def _changed(value: Any, place: int) -> Any:
     """Another value for a given: of the same sign, and whole if it is whole."""
     if type(value) is int or (isinstance(value, np.ndarray) and value.dtype.kind == "i"):
-        return value + (1 + 2 * place) * (1 - 2 * (value < 0))
+        # Spread apart, so that their order is kept and no difference between two becomes zero.
+        return 7 * value + (1 + place) * (1 - 2 * (value < 0))
     if type(value) is float or (isinstance(value, np.ndarray) and value.dtype.kind == "f"):
         return value * (1.07 + 0.031 * place)
     return value

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, islice, product
 from typing import Any
@@ -16,8 +17,8 @@ from polytutor.checking.slips import factor_name
 
 MAX_PAIRED, MAX_SEEN, MAX_SUMS = 40, 4, 20  # the slips or pairs that each search takes up
 # A word in a unit, and the factor that a student loses who does not convert to it.
-_SCALES = dict(tens=10, decades=10, minutes=10, hundreds=100, percent=100, probability=100)
-_SCALES |= dict(thousands=1000, dollars=1000, millions=10**6)
+_SCALES = {"tens": 10, "decades": 10, "minutes": 10, "hundreds": 100, "percent": 100}
+_SCALES |= {"probability": 100, "thousands": 1000, "dollars": 1000, "millions": 10**6}
 Outcome = tuple[Cause, np.ndarray | None]
 
 
@@ -68,10 +69,12 @@ def pairs_adding_up_to(answer: np.ndarray, derivation: Derivation) -> Iterator[C
         both = Cause((*one.slips, *other.slips), other.tree)
         if other.tree is None:
             continue  # An author's misconceptions are whole workings, which do not add up.
-        if one.tree is None or not one.edits.keys().isdisjoint(other.edits):
-            # No tree holds both. A whole curve agrees, or the intercept adds to any working.
-            if not target.by_entry or (not one.tree and other.slips[0].name == "intercept-dropped"):
-                yield both._replace(tree=None)
+        if one.tree is None and other.slips[0].name == "intercept-dropped":
+            yield both._replace(tree=None)  # The intercept adds the same to any working.
+        elif one.tree is None or not one.edits.keys().isdisjoint(other.edits):
+            if not target.by_entry:  # A whole curve agrees, but no one working is seen to give it.
+                doubtful = replace(one.slips[0], rarity=one.rarity + 1.5)
+                yield Cause((doubtful, *other.slips))
         elif one.tree is other.tree and not any(refits(slip, one.tree) for slip in both.slips):
             row = target.row(one.tree, both.edits)
             if row is not None and (abs(row - answer)[known] <= slack).all():

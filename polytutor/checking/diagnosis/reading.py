@@ -232,7 +232,9 @@ class Reader:
                 return node("list", *only.operands, label="array")
             case "sum", [only] if _is_plain_list(only) and only.operands:
                 return reduce(partial(node, "+"), only.operands)
-            case "polyval", [coefficients, x] if coefficients.operation == "list" and coefficients.operands:
+            case "polyval", [coefficients, x] if (
+                coefficients.operation == "list" and coefficients.operands
+            ):
                 constant, *others = reversed(coefficients.operands)
                 powers = [x, *(node("**", x, number(n + 1)) for n in range(1, len(others)))]
                 return reduce(partial(node, "+"), map(partial(node, "*"), others, powers), constant)

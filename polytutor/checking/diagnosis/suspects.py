@@ -37,7 +37,8 @@ from polytutor.checking.snapshot import JSON
 MAX_SUSPECTS, MAX_OFFERED = 12, 3
 RIVAL = 1.0  # a slip that is rarer than the likeliest by more than this is not offered
 ALIKE, CLEARLY = 0.6, 0.12  # a likeness that counts as evidence, and a lead that decides
-TOO_ROUND_FOR_PAIRS = 30  # without code, no pair is sought for an answer guessed in fewer tries
+OUTWEIGHED = 30  # a suspect is dropped beside one that is so many times likelier
+TOO_ROUND = 20  # a number that is guessed in fewer tries is no evidence of an uncommon slip
 # What a key finds by itself describes the answer. These do so without saying much of the cause.
 VAGUE = ("rounded-too-far", "power-of-ten", "wrong-order")
 CARET = Slip(
@@ -165,7 +166,7 @@ class Inquiry:
 
     def _pairs(self) -> list[Cause]:
         """The pairs of slips that give the answer, or that the student's code holds."""
-        if not self.code and self._guesses_needed < TOO_ROUND_FOR_PAIRS:
+        if not self.code and self._guesses_needed < TOO_ROUND:
             return []
         causes = self._fitting(likeliest_pairs(self.derivation))
         for answer in self.answers[:2]:
@@ -175,7 +176,7 @@ class Inquiry:
         causes = self._unless_by_chance(causes)
         if not any(map(self._is_seen_in_code, causes)):
             causes += self._repairs_to_misconceptions()
-        return [cause for cause in causes if cause.tree] or causes  # Working that we can see wins.
+        return causes
 
     def _uniform_errors(self) -> list[Cause]:
         """The last resort: every number is off by one factor, or by one amount."""
@@ -204,20 +205,25 @@ class Inquiry:
 
     def _unless_by_chance(self, causes: list[Cause]) -> list[Cause]:
         """The causes, if together they are likelier to lie behind the answer than a guess is."""
-        weights = (
-            evidence.weight(cause.rarity, len(cause.slips))
-            * (evidence.support_of(self.likeness.of(cause)) if self.code and cause.tree else 1)
-            for cause in causes
-        )
-        ratio = self._guesses_needed * sum(weights) / self.derivation.total_weight
-        return causes if ratio >= evidence.ENOUGH else []
+        weights = [*map(self._weight, causes)]
+        enough = evidence.ENOUGH * self.derivation.total_weight
+        # One slip may be found under two descriptions, but a crowd of suspects proves no more.
+        if not causes or self._guesses_needed * sum(sorted(weights)[-2:]) < enough:
+            return []
+        return [c for c, w in zip(causes, weights, strict=True) if w * OUTWEIGHED >= max(weights)]
+
+    def _weight(self, cause: Cause) -> float:
+        weight = evidence.weight(cause.rarity, len(cause.slips))
+        if self.code and cause.tree:
+            return weight * evidence.support_of(self.likeness.of(cause), len(cause.slips))
+        return weight
 
     @cached_property
     def _guesses_needed(self) -> float:
-        """How hard the wrong numbers are to hit on by chance; a whole curve never is hit on."""
-        if not self.target.by_entry or not self.answers:
-            return np.inf
-        return evidence.guesses_needed(self.answers[0][self._is_off])
+        """How hard the answer is to hit on by chance."""
+        if not self.answers:
+            return 0
+        return evidence.guesses_needed(self.answers[0], self.target.right, self._is_off)
 
     @cached_property
     def _is_off(self) -> np.ndarray:
@@ -232,18 +238,22 @@ class Inquiry:
     # Evidence from the student's code.
 
     def _is_seen_in_code(self, cause: Cause) -> bool:
-        return bool(cause.tree) and self.likeness.of(cause) >= ALIKE
+        return self.likeness.of(cause) >= ALIKE
 
     def _is_ruled_out(self, cause: Cause) -> bool:
-        """Whether the cause needs a caret, which the student's working does not have."""
-        return bool(self.code) and any(slip.name == CARET.name for slip in cause.slips)
+        """Whether the cause needs a caret, and the student's cell has none."""
+        if "^" in self.source or all(slip.name != CARET.name for slip in cause.slips):
+            return False
+        # A bare answer may have been worked out in another cell, so a known slip still stands.
+        return bool(self.code or (self.source and cause.tree) or len(cause.slips) > 1)
 
     @cached_property
     def _repairs(self) -> Table:
         """Each slip that the student's code may hold, and the answer once it is undone."""
         causes, rows = [], []
         if code := self.code:
-            site = Site(code, self.target.calculations, self.derivation.wording)
+            wording = replace(self.derivation.wording, is_students=True)
+            site = Site(code, self.target.calculations, wording)
             for slip in site.repairs()[: self.derivation.affordable(code)]:
                 if (row := self.target.row(code, slip.edits)) is not None:
                     causes.append(Cause((slip,), code))
@@ -253,16 +263,21 @@ class Inquiry:
 
     def _repairs_to(self, answer: np.ndarray) -> list[Cause]:
         """The slips whose undoing gives this answer, each with the code as it then is."""
-        return [
+        causes = [
             Cause((replace(slip, edits={}),), code and edited(code, slip.edits))
             for (slip,), code in self._repairs.giving(answer)
         ]
+        if causes and evidence.guesses_needed(answer, answer, np.isfinite(answer)) < TOO_ROUND:
+            # Some change or other to any working gives a round number.
+            return [c for c in causes if c.rarity <= COMMON or self.likeness.of(c) == 1]
+        return causes
 
     def _repairs_to_misconceptions(self) -> list[Cause]:
         """One of the exercise's own misconceptions, made along with a common slip."""
         return [
             Cause((*cause.slips, *repair.slips), repair.tree)
             for cause, row in self.derivation.authored
+            if (row % 1).any() or abs(row).max() >= TOO_ROUND  # Small counts turn up by chance.
             for repair in self._repairs_to(row)
             if (repair.rarity <= COMMON or not self.target.by_entry)
             and not repair.slips[0].name.startswith("extra-")  # Cutting out enough mends anything.
@@ -311,6 +326,11 @@ class Inquiry:
         """Whether two causes are one slip described twice, and not a coincidence of numbers."""
         if len(cause.slips) == len(likelier.slips) == 1 and likelier.tree is None:
             return is_case_of(likelier.slips[0].name, cause.slips[0].name)
+        if (cause.slips[0].name == CARET.name) != (likelier.slips[0].name == CARET.name):
+            return False  # XOR adds or takes away 2, and so often agrees with another slip.
+        routes = {cause.tree, likelier.tree} & {*self.derivation.routes}
+        if len(routes) == 2:  # An expression's two routes tell each slip in different words.
+            return True
         return what_was_done(cause) == what_was_done(likelier) or self.likeness.always_agree(
             cause, likelier
         )

@@ -23,7 +23,8 @@ class Wording:
 
     givens: Mapping[str, Any]
     secret: frozenset[float]  # the sizes of the numbers in the right answer
-    _said: dict[Node, str | None] = field(default_factory=dict)
+    is_students: bool = False  # whether the tree is the student's, who then knows all its numbers
+    _said: dict[Node, str | None] = field(default_factory=dict, init=False)
 
     def filled(self, words: str, branches: Mapping[str, Node]) -> str:
         """A rule's words, with `{a}` naming the branch `a` and `{A}` naming it as a term."""
@@ -69,8 +70,12 @@ class Wording:
         value: Any = self.givens.get(leaf.label) if leaf.operation == "name" else leaf.label
         if type(value) not in (int, float):
             return f"`{leaf.label}`"
-        shown = leaf.operation == "name" or any(
-            type(given) is float and abs(given) == abs(value) for given in self.givens.values()
+        shown = (
+            self.is_students
+            or leaf.operation == "name"
+            or any(
+                type(given) is float and abs(given) == abs(value) for given in self.givens.values()
+            )
         )
         return tidy_number(value) if shown and round(abs(value), 9) not in self.secret else None
 

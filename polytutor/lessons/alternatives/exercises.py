@@ -283,6 +283,11 @@ def tricube(x: np.ndarray, at: float, reach: float) -> np.ndarray:
         lambda x, y, at, reach: pt.fit(x, y, 2, weights=tricube(x, at, reach)).predict(at),
         "That is a local quadratic. The question asks for a line.",
     ),
+    Misconception(
+        "wrong-exponent",
+        lambda x, y, at, reach: pt.fit(x, y, 1, weights=tricube(x, at, reach) ** 2).predict(at),
+        "That uses the squares of the weights. `np.polyfit` squares its `w`, so give it roots.",
+    ),
     decimals=1,
     unit="g",
     points=2,

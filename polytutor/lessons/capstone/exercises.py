@@ -579,6 +579,11 @@ joint_test = Exercise(
         "The baseline feed has no interactions: its coefficients are in both models.",
     ),
     Misconception(
+        "square-shared-by-groups",
+        lambda feeds: feeds - 1,
+        "That is one interaction for each feed beside the baseline. Each power needs its own.",
+    ),
+    Misconception(
         "group-term-dropped",
         lambda feeds: 3 * feeds - 3,
         "That compares separate curves with one curve for all. Parallel ones keep their shifts.",

@@ -184,6 +184,11 @@ center_a_quadratic = Exercise(
         "The constant is right, but the square's cross term also changes the coefficient of $z$.",
     ),
     Misconception(
+        "intercept-thought-fixed",
+        lambda b0, b1, b2, c: [b0, b1 + 2 * b2 * c, b2],
+        "The constant changes too: it is now the curve's height at the center.",
+    ),
+    Misconception(
         "cross-term-not-doubled",
         lambda b0, b1, b2, c: [b0 + b1 * c + b2 * c**2, b1 + b2 * c, b2],
         "The cross term of $(c + z)^2$ is $2cz$. You have lost the 2.",

@@ -583,6 +583,11 @@ def step_f(n: int, d: int, rss_before: float, rss_after: float) -> float:
         "That is the reward for the better fit. AIC also charges for the extra coefficient.",
     ),
     Misconception(
+        "level-for-change",
+        lambda n, d, rss_before, rss_after: n * np.log(rss_after / rss_before) + 2 * d,
+        "That charges for every power. The change in AIC charges only for what was added.",
+    ),
+    Misconception(
         "log-base-ten",
         lambda n, rss_before, rss_after: n * np.log10(rss_after / rss_before) + 2,
         "You used logs to base 10. AIC uses the natural log, `np.log`.",
