@@ -18,6 +18,7 @@ import numpy as np
 
 from polytutor.checking import Number
 from polytutor.checking.diagnosis.derived import derivation_of
+from polytutor.checking.diagnosis.pairs import likeliest_pairs
 from tests.benchmarks.timing import duration, print_table
 from tests.checking.answering import SLIPS, captured_from, first_fault, questions, slips_in
 
@@ -113,6 +114,7 @@ def speed():
                 code += f"\n{part.name} = 1.0137 * np.array({part.name}) + 0.7131"
                 wrong = captured_from(question, code)
             derivation_of.cache_clear()
+            likeliest_pairs.cache_clear()
             for label in list(times)[1:]:
                 times[label].append((cpu_time(question, wrong, code), question.slug))
     rows = [

@@ -200,9 +200,10 @@ class Site:
                 for branch, value in long.items()
                 if not _has_places(value, places) and np.all(abs(value) >= 0.5 * 10**-places)
             }
+            rarity = (COMMON if places == 2 else OCCASIONAL) + ONE_PLACE  # 2 is the usual choice.
             givens = {old: new for old, new in edits.items() if not old.operands}
             for chosen in [givens] * bool(givens) + [{old: new} for old, new in edits.items()]:
-                yield Slip("rounded-too-early", OCCASIONAL + ONE_PLACE, words, chosen)
+                yield Slip("rounded-too-early", rarity, words, chosen)
 
 
 def _in_one_place(slip: Slip) -> Slip:
