@@ -90,7 +90,7 @@ class Numeric(Key):
             advice = "Give the nearest whole number."
         else:
             advice = f"Give {self.decimals} decimal place{'s' * (self.decimals != 1)}."
-        return Verdict("wrong-form", f"{ROUNDED} {advice}")
+        return Verdict("wrong-form", f"{ROUNDED} {advice}", mistake="rounded-too-far")
 
     def meant(self, reading: Values) -> np.ndarray:
         """The numbers in the unit asked for, taken at face value where that makes them right."""

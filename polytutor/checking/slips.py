@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from polytutor.checking.mistake_names import TOGETHER
 from polytutor.checking.precision import Precision, last_place
 from polytutor.checking.verdict import Verdict
 
@@ -55,9 +54,6 @@ def find_slip(
     if given.shape != right.shape:
         if _lacks_one(given, right, precision):
             return slip("entry-dropped")
-        if given.size > 2 and _lacks_one(np.flip(given, -1), right, precision):
-            message = "The order is back to front, and one entry, row or column is missing."
-            return Verdict("wrong", message, mistake=f"reversed-order{TOGETHER}entry-dropped")
         return slip("extra-entry") if _lacks_one(right, given, precision) else None
     # A list such as -2, 0, 2 is its own reverse with the sign changed, and is told of the sign.
     if verdict := find_factor(given, right, precision, unit):

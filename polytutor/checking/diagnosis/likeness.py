@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from polytutor.checking.diagnosis.derived import Cause
-from polytutor.checking.diagnosis.trees import Calculation, Node, edited
+from polytutor.checking.diagnosis.trees import Calculation, Node, edited, number
 
 NO_EVIDENCE = 0.7  # the likeness of an authored misconception, whose working we do not have
 BY_REPAIR = 0.7  # and of a slip that was found by undoing it in the student's code
@@ -28,6 +28,13 @@ class Likeness:
         self.elsewhere.known = {
             n: v for n, v in calculation.known.items() if n.operation == "python"
         }
+        # A student may type a given's value for its name. Up to 3, it may well be something else.
+        scalars = {k: v for k, v in calculation.givens.items() if type(v) in (int, float)}
+        sizes = Counter(map(abs, scalars.values()))
+        for label, value in scalars.items():
+            if sizes[abs(value)] == 1 and abs(value) not in range(4):
+                self.elsewhere.known[number(value)] = changed[label]
+                self.elsewhere.known[number(-value)] = -changed[label]
         self._scores: dict[Cause, float] = {}
         self._results: dict[Cause, Any] = {}
 
@@ -62,10 +69,14 @@ class Likeness:
         if cause not in self._results:
             self._results[cause] = None
             with suppress(Exception):  # The changed givens may not suit the working.
-                if cause.tree and any(step.operation == "name" for step in cause.tree.below):
+                if cause.tree and any(map(self._is_given, cause.tree.below)):
                     value = np.ravel(self.elsewhere.value(cause.tree, cause.edits))
                     self._results[cause] = [f"{entry:.8g}" for entry in value[:12]]
         return self._results[cause]
+
+    def _is_given(self, step: Node) -> bool:
+        is_typed_out = step.operation == "number" and step in self.elsewhere.known
+        return step.operation == "name" or is_typed_out
 
     def _steps(self, tree: Node) -> Counter[tuple[str, str]]:
         """The size of each value in a working, alone and with the operation that made it."""

@@ -27,7 +27,7 @@ def likeliest_pairs(derivation: Derivation) -> Table:
     """The answers that two of the likelier slips lead to."""
     found = [*_with_result_spoiled(derivation)]
     for tree in derivation.routes:
-        pairs = combinations(_pairable(derivation, tree)[:MAX_PAIRED], 2)
+        pairs = combinations(_pairable(derivation.distinct, tree)[:MAX_PAIRED], 2)
         found += _tried(pairs, tree, derivation)
     return derivation.table(found)
 
@@ -38,7 +38,7 @@ def pairs_seen_in(code: Node, derivation: Derivation) -> Table:
     seen = {_size(step, calculation) for step in code.below}
     found: list[Outcome] = []
     for tree in derivation.routes:
-        slips = _pairable(derivation, tree)
+        slips = _pairable(derivation.singles, tree)
         showing = (
             slip
             for slip in slips
@@ -81,9 +81,9 @@ def pairs_adding_up_to(answer: np.ndarray, derivation: Derivation) -> Iterator[C
                 yield both
 
 
-def _pairable(derivation: Derivation, tree: Node) -> list[Slip]:
+def _pairable(singles: Iterable[Outcome], tree: Node) -> list[Slip]:
     """The slips of one route that are quick to try, from the likeliest down."""
-    slips = (cause.slips[0] for cause, _ in derivation.distinct if cause.tree is tree)
+    slips = (cause.slips[0] for cause, _ in singles if cause.tree is tree)
     return [slip for slip in slips if not refits(slip, tree)]
 
 

@@ -160,8 +160,10 @@ class Inquiry:
     def _single_slips(self) -> list[Cause]:
         """The derived slips that give the answer, or that the student's code holds."""
         causes = self._unless_by_chance(self._fitting(self.derivation.singles))
-        if not any(self.likeness.of(cause) == 1 for cause in causes):
+        if not any(map(self._is_sure, causes)):
             causes += self._repairs_to(self.target.right)
+        if self.code and causes and not any(c.rarity <= COMMON or self._is_sure(c) for c in causes):
+            return [*filter(self._is_sure, self._pairs())] or causes
         return causes
 
     def _pairs(self) -> list[Cause]:
@@ -171,7 +173,7 @@ class Inquiry:
         causes = self._fitting(likeliest_pairs(self.derivation))
         for answer in self.answers[:2]:
             causes += pairs_adding_up_to(answer, self.derivation)
-        if self.code and not any(map(self._is_seen_in_code, causes)):
+        if self.code and not any(map(self._is_sure, causes)):
             causes += self._fitting(pairs_seen_in(self.code, self.derivation))
         causes = self._unless_by_chance(causes)
         if not any(map(self._is_seen_in_code, causes)):
@@ -195,6 +197,8 @@ class Inquiry:
         """The causes that give the answer or, `in_part`, just those entries of it that are off."""
         causes = []
         for answer in self.answers:
+            if self.key.form.decimals is None and (exact := table.giving(answer)):
+                return exact[:MAX_SUSPECTS]  # Nobody was asked to round, so these come first.
             agree = self._agree(table.rows, answer)
             by_entry = in_part and self.target.by_entry and self._is_off.any()
             columns = self._is_off if by_entry else slice(None)
@@ -240,12 +244,16 @@ class Inquiry:
     def _is_seen_in_code(self, cause: Cause) -> bool:
         return self.likeness.of(cause) >= ALIKE
 
+    def _is_sure(self, cause: Cause) -> bool:
+        return self.likeness.of(cause) == 1
+
     def _is_ruled_out(self, cause: Cause) -> bool:
         """Whether the cause needs a caret, and the student's cell has none."""
         if "^" in self.source or all(slip.name != CARET.name for slip in cause.slips):
             return False
-        # A bare answer may have been worked out in another cell, so a known slip still stands.
-        return bool(self.code or (self.source and cause.tree) or len(cause.slips) > 1)
+        # A bare list may have been worked out in another cell, and is evidence enough.
+        is_weak = self.source and cause.tree and self.target.right.size == 1
+        return bool(self.code or is_weak or len(cause.slips) > 1)
 
     @cached_property
     def _repairs(self) -> Table:
@@ -269,7 +277,7 @@ class Inquiry:
         ]
         if causes and evidence.guesses_needed(answer, answer, np.isfinite(answer)) < TOO_ROUND:
             # Some change or other to any working gives a round number.
-            return [c for c in causes if c.rarity <= COMMON or self.likeness.of(c) == 1]
+            return [c for c in causes if c.rarity <= COMMON or self._is_sure(c)]
         return causes
 
     def _repairs_to_misconceptions(self) -> list[Cause]:

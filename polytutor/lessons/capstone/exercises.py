@@ -586,7 +586,8 @@ joint_test = Exercise(
     Misconception(
         "group-term-dropped",
         lambda feeds: 3 * feeds - 3,
-        "That compares separate curves with one curve for all. Parallel ones keep their shifts.",
+        "That compares separate curves with one curve for all, yet parallel ones keep their shifts."
+        "<<' Or did you give the baseline feed interactions too?' if feeds == 3 else ''>>",
     ),
     unit="coefficients",
 )
