@@ -233,7 +233,9 @@ def test_few_random_numbers_are_given_a_name_however_round_they_are(figures):
             for _ in range(20):
                 guess = float(f"{(part.key.value or 1) * rng.uniform(-1, 3):.{figures}g}")
                 verdict = question.mark({part.name: guess}).verdicts[part.name]
-                foreseen = any(m.key.judge(guess).credit for m in part.mistakes)
+                # These are told something true of the number itself, however it was come by.
+                foreseen = guess == -part.key.value
+                foreseen |= any(m.key.judge(guess).credit for m in part.mistakes)
                 named += [bool(verdict.mistake)] * (verdict.status == "wrong" and not foreseen)
     assert np.mean(named) <= 0.02
 
@@ -255,11 +257,20 @@ def test_a_round_number_is_named_only_where_the_code_bears_the_slip_out(slug, co
     ("slug", "code", "name"),
     [
         ("unit-change-formula", "step_formula = 'b1*x + b2*(2*x + 1)'", "extra-step"),
-        ("expand-the-cube", "power_in_z = 'c^3 - c^2*z + c*z^2 - z^3'", "factor-lost+sign-flipped"),
+        (
+            "expand-the-cube",
+            "power_in_z = 'c^3 - c^2*z + c*z^2 - z^3'",
+            "cube-without-threes+sign-flipped",
+        ),
         (
             "centered-function",
             "upkeep_at = lambda a: np.polyval(g, a)",
             "term-dropped+polyfit-order",
+        ),
+        (
+            "score-a-guess",
+            "guess_residuals = [2, -1, 4, -3]\nguess_rss = np.mean(np.abs(guess_residuals))",
+            "absolute-for-squared+mean-for-sum",
         ),
         ("centered-formula", "centered_cubic_formula = 'y ~ poly(z, 3)'", "orthogonal-for-raw"),
         ("specify-a-spline", "natural_formula = 'cost ~ ns(mileage, df = 4)'", "wrong-argument"),

@@ -131,7 +131,7 @@ BY_FEED = "[np.polyval(np.polyfit(g.week, g.height, 2), week) for _, g in trial.
         ("gasoline_gap", "-5", "indicator-as-constant-gap"),
         ("gasoline_gap", "-5 + 0.4 * -3 + 0.02 * -3**2", "minus-before-power"),
         ("separate_formula", "'price ~ region * poly(age, 2, raw = TRUE)'", "correct"),
-        ("separate_formula", "'price ~ poly(age, 2) * region'", "wrong-form"),
+        ("separate_formula", "'price ~ poly(age, 2) * region'", "orthogonal-for-raw"),
         ("separate_formula", "'price ~ age + I(age^2) * region'", "bracket-lost"),
         ("coefficients_saved", "12 - 6", "correct"),
         ("feed_gain", f"np.subtract(*{BY_FEED})", "correct"),

@@ -182,11 +182,6 @@ unit_change_formula = Exercise(
         r"Both means contain $\beta_0$, so it cancels.",
     ),
     Misconception(
-        "bracket-lost",
-        lambda b1, b2, x, step: step * b1 + 2 * step * b2 * x + step**2,
-        r"$\beta_2$ multiplies the *whole* change in $x^2$. Put that change in brackets.",
-    ),
-    Misconception(
         "level-for-change",
         lambda b0, b1, b2, x, step: b0 + b1 * (x + step) + b2 * (x + step) ** 2,
         "That is $f(x + <<step>>)$. Now subtract $f(x)$.",

@@ -140,11 +140,6 @@ draw_the_curve = Exercise(
 
 @draw_the_curve.part(
     Plot,
-    Misconception(
-        "axes-swapped",
-        lambda b0, b1, b2, x: [(b0 + b1 * x + b2 * x**2, x)],
-        "The axes are swapped. `ax.plot` takes the scores first, and then the means.",
-    ),
     points=2,
 )
 def cost_plot(b0: float, b1: float, b2: float, x: np.ndarray) -> Axes:

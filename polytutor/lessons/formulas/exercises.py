@@ -236,11 +236,6 @@ repair_the_python = Exercise(
         "That is a valley. Here `b2` is positive, so its term must be taken away.",
     ),
     Misconception(
-        "caret-is-xor",
-        lambda b0, b2, c: lambda x: b0 - b2 * ((x - c) ^ 2),
-        "The brackets are right, but the caret is still there, and it is XOR. Use `**`.",
-    ),
-    Misconception(
         "caret-binds-last",
         lambda b0, b2, c: lambda x: b0 - b2 * (x - c) ^ 2,
         "The caret is still there. It is XOR, and is applied last of all. Use `**`.",

@@ -472,11 +472,6 @@ rate_ratio_formula = Exercise(
         lambda b0, b1, b2, x, step: sp.exp(b0 + b1 * step + b2 * (2 * step * x + step**2)),
         "Both rates contain the intercept, so it cancels in their ratio.",
     ),
-    Misconception(
-        "ratio-upside-down",
-        lambda b1, b2, x, step: sp.exp(-step * b1 - b2 * (2 * step * x + step**2)),
-        "That ratio is upside down. The rate at $x$ goes underneath.",
-    ),
     symbols=["x", "b0", "b1", "b2"],
     points=2,
 )

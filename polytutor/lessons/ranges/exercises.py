@@ -107,11 +107,6 @@ def z_square_range(z_range: Pair) -> Pair:
         "A cube does not turn at zero. It carries on down into negative values.",
     ),
     Misconception(
-        "cube-loses-sign",
-        lambda low, high, c: sorted([(c - low) ** 3, (high - c) ** 3]),
-        "The cube of a negative number is negative.",
-    ),
-    Misconception(
         "raw-cube-as-centered",
         lambda low, high: (low**3, high**3),
         "That is the range of $x^3$. Center first, and then cube.",
@@ -222,11 +217,6 @@ def z_square_column(z_column: np.ndarray) -> np.ndarray:
 
 @centered_columns.part(
     Numbers,
-    Misconception(
-        "cube-loses-sign",
-        lambda z_column: abs(z_column) ** 3,
-        "The cube of a negative number is negative.",
-    ),
     RAW_CUBE,
 )
 def z_cube_column(z_column: np.ndarray) -> np.ndarray:

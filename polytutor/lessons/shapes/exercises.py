@@ -218,12 +218,6 @@ find_both_turns = Exercise(
         lambda betas: polyval(polyroots([betas[1], 2 * betas[2], 3 * betas[3]]), betas),
         "Those are the heights of the peak and the dip. The question asks when they come.",
     ),
-    Misconception(
-        "list-times-two",
-        lambda betas: 10 * list(polyroots([betas[1], 2 * betas[2], 3 * betas[3]])),
-        "A list or a tuple times 10 is the same values written out ten times. Multiply each one, "
-        "or make an array first with `np.array`.",
-    ),
     points=2,
     unit="minutes",
 )
@@ -344,12 +338,6 @@ steepest_fall = Exercise(
         "vertex-sign",
         lambda b2, b3: b2 / (3 * b3),
         r"Check the sign: the $\beta_2$ term changes sides when you solve for $x$.",
-    ),
-    Misconception(
-        "bracket-lost",
-        lambda b2, b3: -b2 / 3 * b3,
-        "Python works from left to right, so `a / k * b` *multiplies* by `b`. Put brackets round "
-        "the whole denominator.",
     ),
     symbols=["b2", "b3"],
 )

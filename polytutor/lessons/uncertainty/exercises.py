@@ -224,11 +224,6 @@ def band(x: np.ndarray, y: np.ndarray, at: np.ndarray, reach: Callable[..., Any]
     ),
     Misconception(
         "other-multiplier",
-        lambda x, y, band_ages: band(x, y, band_ages, lambda se, s: 1.96 * se),
-        "Very close: you used 1.96. The question asks for 2 standard errors.",
-    ),
-    Misconception(
-        "other-multiplier",
         lambda x, y, band_ages: band(x, y, band_ages, lambda se, s: 1.972 * se),
         "Very close: those are the exact 95% limits. The question asks for 2 standard errors.",
     ),
@@ -295,11 +290,6 @@ mean_or_man = Exercise(
         "That goes one standard error each way, which covers only about 68%. Go two.",
     ),
     Misconception(
-        "other-multiplier",
-        lambda mean, se: mean + BOTH_WAYS * 1.96 * se,
-        "You used 1.96. The question asks for 2.",
-    ),
-    Misconception(
         "scatter-for-standard-error",
         lambda mean, s: mean + BOTH_WAYS * 2 * s,
         "$s$ is the scatter of single men. The mean is known far better than that.",
@@ -334,11 +324,6 @@ def mean_limits(mean: float, se: float) -> tuple[float, float]:
         "fit-uncertainty-left-out",
         lambda mean, s: mean + BOTH_WAYS * 2 * s,
         "That would be right if the mean were known exactly. Include its uncertainty too.",
-    ),
-    Misconception(
-        "other-multiplier",
-        lambda mean, se, s: mean + BOTH_WAYS * 1.96 * np.hypot(se, s),
-        "You used 1.96. The question asks for 2.",
     ),
     decimals=1,
     unit="thousands of dollars",
