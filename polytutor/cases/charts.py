@@ -30,9 +30,9 @@ def curves(
     ax = labelled_axes(Figure(SIZE, layout="constrained").subplots(), *labels)
     ax.spines[["top", "right"]].set_visible(False)
     for index, (name, (x, y)) in enumerate(groups.items()):
-        look = dot_style(len(x)) | {"color": COLORS[index] if name else GREY}
-        label = name and f"{name}, observed"
-        ax.scatter(x, y, marker=MARKERS[index], linewidth=0, label=label, **look)
+        color, label = (COLORS[index], f"{name}, observed") if name else (GREY, None)
+        dots = dot_style(len(x))
+        ax.scatter(x, y, color=color, marker=MARKERS[index], linewidth=0, label=label, **dots)
     xs = np.concatenate([x for x, _ in groups.values()])
     grid = np.linspace(xs.min(), right or xs.max(), 600)
     for index, (name, line) in enumerate(lines.items()):
