@@ -126,7 +126,7 @@ def _remark_on(wanted: Expected, quoted: Sequence[Figure]) -> Remark:
         for figure in quoted:
             if figure.means(wrong.value, wanted.scale):
                 return Remark(f"✗ {figure.markdown} is {wrong.meaning}.", wrong.name)
-    return Remark(f"○ No figure here is {wanted.meaning}.")
+    return Remark(f"○ Missing: a figure for {wanted.meaning}.")
 
 
 def _misreadings(wanted: Expected) -> Iterator[Misreading]:

@@ -46,7 +46,7 @@ def test_the_models_units_taken_for_dollars_are_named():
 def test_a_figure_from_nowhere_is_queried_without_giving_the_right_one():
     message = KEY.judge(f"{WORDS} $520 from score 1 to 2, and later by 150.").message
     assert "so check: `$520`." in message
-    assert "No figure here is the first step." in message
+    assert "Missing: a figure for the first step." in message
     assert "450" not in message
 
 

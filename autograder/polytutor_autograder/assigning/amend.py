@@ -27,7 +27,7 @@ from polytutor_autograder.course.amendments import (
 )
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.edits import numbers_in, write_key_in_source
-from polytutor_autograder.gradebook import Gradebook, Result, turn_at
+from polytutor_autograder.gradebook import Gradebook, Result, marks_lock
 from polytutor_autograder.gradebook.exercise_result import dropped_cells
 from polytutor_autograder.gradebook.tables import open_tables
 
@@ -46,7 +46,7 @@ def amend(
 ) -> Effect:
     """Add an amendment to an exercise or, with None, undo its latest one."""
     path = assignment.course.amended(assignment.name)
-    with turn_at(assignment), open_tables(assignment.course, assignment.name) as tables:
+    with marks_lock(assignment), open_tables(assignment.course, assignment.name) as tables:
         amendments = read_amendments(path)
         history = amendments.get(item.slug, ())
         with tables.transaction(keep=not dry_run):

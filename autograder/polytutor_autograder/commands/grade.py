@@ -75,7 +75,8 @@ def summary_lines(name: str, summary: Summary, seconds: float) -> Iterator[str]:
     yield f"Graded {counted(len(summary.graded), 'submission')} in {seconds:.1f} s{unchanged}."
     results = summary.results
     if scores := [result.score for result in results if result.score is not None]:
-        yield f"Mean mark: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}."
+        so_far = " so far" if any(result.awaiting_marks for result in results) else ""
+        yield f"Mean mark{so_far}: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}."
     yield from _listed("Could not be graded", [r for r in results if r.status == "could-not-grade"])
     yield from _listed("Flagged for a look", [r for r in results if r.flagged])
     yield from _listed("Changed since marked by hand", [r for r in results if r.mark_outdated])

@@ -4,8 +4,8 @@ from polytutor_autograder.gradebook.book import (
     Gradebook,
     class_results,
     due_date,
+    marks_lock,
     open_gradebook,
-    turn_at,
 )
 from polytutor_autograder.gradebook.exercise_result import ExerciseResult
 from polytutor_autograder.gradebook.result import Result
@@ -21,6 +21,6 @@ __all__ = [
     "Result",
     "class_results",
     "due_date",
+    "marks_lock",
     "open_gradebook",
-    "turn_at",
 ]

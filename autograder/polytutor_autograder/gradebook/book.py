@@ -318,7 +318,7 @@ def due_date(assignment: Assignment) -> datetime | None:
 
 
 @contextmanager
-def turn_at(assignment: Assignment) -> Iterator[None]:
+def marks_lock(assignment: Assignment) -> Iterator[None]:
     """Wait until no other run is writing this assignment's marks or feedback."""
     frozen = assignment.course.frozen(assignment.name)
     lock = FileLock(frozen.with_name(f".{assignment.name}.lock"))

@@ -19,7 +19,7 @@ from polytutor_autograder.course.ledger import Attempt, read_ledger, read_timest
 from polytutor_autograder.course.people import Person, squash
 from polytutor_autograder.course.submission import FORMER_ID, TIMESTAMP
 from polytutor_autograder.gradebook import tables
-from polytutor_autograder.gradebook.book import turn_at
+from polytutor_autograder.gradebook.book import marks_lock
 from polytutor_autograder.gradebook.roster import known_people, save_people
 from polytutor_autograder.gradebook.stored import Findings
 
@@ -105,7 +105,7 @@ def _changing(course: Course, student: str) -> Iterator[tuple[list[str], Path]]:
     """Hold off grading and back up the gradebook; yield every assignment's name, and the backup."""
     with ExitStack() as turns:
         for name in course.assigned:
-            turns.enter_context(turn_at(course.assignment(name)))
+            turns.enter_context(marks_lock(course.assignment(name)))
         archive = unused_path(course.root / "removed", student)
         archive.mkdir(parents=True)
         tables.back_up(course, archive / "gradebook.db")

@@ -13,7 +13,7 @@ from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import replace_file
 from polytutor_autograder.course.ledger import read_timestamp
 from polytutor_autograder.course.submission import TIMESTAMP, read_submission
-from polytutor_autograder.gradebook import Findings, Gradebook, Result, open_gradebook, turn_at
+from polytutor_autograder.gradebook import Findings, Gradebook, Result, marks_lock, open_gradebook
 from polytutor_autograder.grading import integrity
 from polytutor_autograder.grading.feedback import (
     notebook_path,
@@ -61,7 +61,7 @@ def grade(
     assignment, options = course.assignment(name), options or Options()
     plan = Plan.of(assignment, options.sandbox)
     students = _students(course, name, options.students)
-    with turn_at(assignment), open_gradebook(assignment) as book:
+    with marks_lock(assignment), open_gradebook(assignment) as book:
         due = students if options.force else _changed(plan, book, students)
         if due:
             with closing(_outcomes(course, plan, due, options)) as outcomes:

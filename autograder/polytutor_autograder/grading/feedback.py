@@ -17,7 +17,7 @@ from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import checksum, printable, replace_file
 from polytutor_autograder.course.submission import read_submission
-from polytutor_autograder.gradebook import ExerciseResult, Result, open_gradebook, turn_at
+from polytutor_autograder.gradebook import ExerciseResult, Result, marks_lock, open_gradebook
 from polytutor_autograder.grading.autograded import code_html, verdict_html, work_html
 
 _REVEALED = "solutions shown"
@@ -77,7 +77,7 @@ def update_feedback(
     With `reveal=None`, a page goes on showing solutions if it did so before.
     """
     assignment = course.assignment(name)
-    with turn_at(assignment), open_gradebook(assignment) as book:
+    with marks_lock(assignment), open_gradebook(assignment) as book:
         asked = course.submitters(name) if students is None else students
         return update_pages(book.results(asked).values(), reveal)
 
