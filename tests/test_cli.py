@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+import os
 import subprocess
 import sys
 
@@ -20,7 +21,8 @@ from tests.conftest import ROOT
 
 def polytutor(*arguments, cwd):
     command = [sys.executable, "-m", "polytutor", *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
+    in_utf8 = os.environ | {"PYTHONIOENCODING": "utf-8"}  # a Windows pipe's is not
+    return subprocess.run(command, cwd=cwd, env=in_utf8, capture_output=True, encoding="utf-8")
 
 
 def test_the_committed_notebooks_equal_a_fresh_build():

@@ -207,7 +207,7 @@ class FormulaFit(Fit):
         spread = np.median(abs(seen - np.median(seen))) or 1.0
         # A positive variable may be under a logarithm, which bends sharply near 0.
         step = STEP * np.where((seen[0] > 0) & (x > 0), np.minimum(spread, x), spread)
-        step = (x + np.maximum(step, 4 * np.spacing(abs(x)))) - x
+        step = (x + np.maximum(step, 4 * np.finfo(float).eps * abs(x))) - x
         left, right = (self._points({**middle.values, variable: x + k * step}) for k in (-1, 1))
         rise, bend = right.rows - left.rows, right.rows - 2 * middle.rows + left.rows
         refuse_rows(

@@ -4,9 +4,11 @@ from polytutor_autograder.commands.simulation import simulate
 from polytutor_autograder.commands.simulation.accidents import ACCIDENTS
 from polytutor_autograder.course import Course
 from polytutor_autograder.grading import batch
+from polytutor_autograder.sandbox import isolation_problem
 from tests.autograder.helpers import command
 
 
+@pytest.mark.skipif(bool(isolation_problem()), reason="these notebooks are run in the sandbox")
 def test_grading_finds_what_was_planted_through_every_accident(course):
     planted = simulate(course.assignment("hw1"), 56)
     assert {each.accident for each in planted} == {None, *ACCIDENTS}

@@ -19,8 +19,10 @@ from polytutor_autograder.assigning.amend import corrected_bank
 from polytutor_autograder.course import Course
 from polytutor_autograder.gradebook import class_results, open_gradebook
 from polytutor_autograder.grading.batch import Options, grade
+from polytutor_autograder.sandbox import isolation_problem
 from tests.autograder.helpers import command, marks
 
+ISOLATED = not isolation_problem()  # this work has no records, so it must be run
 RECORDED = {
     "ada": ("graded", 9.5),
     "bo": ("graded", 5),
@@ -74,7 +76,7 @@ def test_grading_finds_nothing_to_do(course):
 
 
 def test_a_forced_regrade_gives_the_same_marks_and_keeps_the_manual_one(course):
-    summary = grade(course, "hw1", Options(jobs=1, force=True))
+    summary = grade(course, "hw1", Options(jobs=1, force=True, sandbox=ISOLATED))
     assert summary.graded == ["ada", "bo", "cy"]
     assert_as_recorded(summary.results)
     page = (course.feedback("ada", "hw1") / "hw1.html").read_text(encoding="utf-8")
@@ -106,7 +108,7 @@ def test_work_whose_answers_were_not_kept_is_amended_by_the_next_grading(course)
     printed = command("amend", "hw1", "one-unit-change", "--accept", "slope-for-unit-change")
     assert "until `grade` has run (2)" in printed
     assert class_results(course.assignment("hw1"))[1].status == "needs-review"
-    bo = grade(course, "hw1", Options(jobs=1)).results[1]
+    bo = grade(course, "hw1", Options(jobs=1, sandbox=ISOLATED)).results[1]
     assert (bo.status, bo.score) == ("graded", 7)
 
 
