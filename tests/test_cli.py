@@ -1,7 +1,7 @@
 import json
+import os
 import re
 import shutil
-import os
 import subprocess
 import sys
 
