@@ -24,7 +24,7 @@ from polytutor.plots.parts import (
     value_text,
 )
 from polytutor.plots.style import BLUE, GREY, labelled_axes, line_style, literal
-from polytutor.regression.inputs import check_length, name_of
+from polytutor.regression.inputs import check_length, check_same_index, name_of
 from polytutor.regression.result import Fit
 
 # The half width of the strip over which one category's dots are spread.
@@ -62,6 +62,7 @@ def _column(fit: Fit, against: str | ArrayLike | None) -> tuple[str, pd.Series]:
     values: Any = fit.data[against] if isinstance(against, str) else against
     column = pd.Series(values).infer_objects()
     check_length(column, label, len(fit.y), "the fit's data")
+    check_same_index({"The fit's data": fit.data, label: values})
     return label, column
 
 

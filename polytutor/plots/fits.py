@@ -53,7 +53,7 @@ def fitted_curve(
     counted = counted_rows(fit)
     predictors = {name: values[counted] for name, values in fit.predictors.items()}
     variable, by = _choose_variables(predictors, variable, by)
-    all_y, response = _at_zero_offset(fit)
+    offset, all_y, response = _at_one_offset(fit)
     x, y, observed = predictors[variable], all_y[counted], _span(predictors[variable])
     low, high = observed if interval is None else map(float, read_interval(interval))
     held = {name: typical(v) for name, v in predictors.items() if name not in (variable, by)}
@@ -69,20 +69,20 @@ def fitted_curve(
         draw_dots(ax, x[rows], y[rows], GREY if by is None else style["color"], index)
         grid = np.linspace(*(_span(x[rows]) if interval is None else (low, high)), CURVE_POINTS)
         new = {variable: grid, **held} | ({} if by is None else {by: group})
-        means = np.asarray(fit.predict(new, offset=0))
+        means = np.asarray(fit.predict(new, offset=offset))
         if by is not None and interval is not None:  # Beyond its own group, a curve is faint.
             ax.plot(grid, means, alpha=0.3, zorder=3, **style)
             means = np.where((grid < x[rows].min()) | (grid > x[rows].max()), np.nan, means)
         label = "fitted mean" if by is None else literal(f"{by} = {value_text(group)}")
         ax.plot(grid, means, label=label, zorder=3, **style)
         for kind in bands:
-            limits = getattr(fit, f"{kind}_interval")(new, level, offset=0)
+            limits = getattr(fit, f"{kind}_interval")(new, level, offset=offset)
             label = f"{100 * level:g}% {kind} band" if index == len(groups) - 1 else "_nolegend_"
             _draw_limits(ax, grid, limits, kind, style["color"], label)
     shade_extrapolation(ax, observed, (low, high))
     if interval is not None:
         ax.set_xlim(low, high)
-    draw_legend(ax, len(groups), held)
+    draw_legend(ax, len(groups), held | ({"offset": offset} if offset else {}))
 
     text = f"Scatter plot of {ylabel or response} against {xlabel or variable}, with a fitted curve"
     text += "" if by is None else f" for each {by}"
@@ -119,15 +119,20 @@ def _choose_variables(
     return variable, by
 
 
-def _at_zero_offset(fit: Fit) -> tuple[NDArray[Any], str]:
-    """The response made comparable with a curve that has no offset, and its label."""
-    if "binomial" in fit.family:
-        return fit.y, f"{fit.response} (probability)"
-    if fit.offset is None or fit.link == "inverse":
-        return fit.y, fit.response
+def _at_one_offset(fit: Fit) -> tuple[float, NDArray[Any], str]:
+    """The offset at which to draw the curve, the response to draw beside it, and its label.
+
+    Where the offset cannot be taken out of the response, it is held at its median.
+    """
+    is_share = "binomial" in fit.family
+    label = f"{fit.response} (probability)" if is_share else fit.response
+    if fit.offset is None:
+        return 0, fit.y, label
+    if is_share or fit.link == "inverse":
+        return typical(fit.offset[counted_rows(fit)]), fit.y, label
     if fit.link == "log":
-        return fit.y / np.exp(fit.offset), f"{fit.response} per unit of exposure"
-    return fit.y - fit.offset, f"{fit.response} less the offset"
+        return 0, fit.y / np.exp(fit.offset), f"{label} per unit of exposure"
+    return 0, fit.y - fit.offset, f"{label} less the offset"
 
 
 def _draw_limits(

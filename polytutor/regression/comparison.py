@@ -170,10 +170,7 @@ class Comparison(Reported):
 def _check_comparable(first: Fit, other: Fit, number: int) -> None:
     """Refuse the fit in place `number` unless its likelihood is of the same data as the first."""
     ours, theirs = first._data, other._data
-    same_table = len(first.y) == len(other.y)
-    if len(ours.y) != len(theirs.y) or (
-        same_table and not np.array_equal(first.omitted_rows, other.omitted_rows)
-    ):
+    if _have_different_rows(first, other):
         causes = "".join(
             f" Model {place}: {note}"
             for place, data in ((1, ours), (number, theirs))
@@ -197,6 +194,24 @@ def _check_comparable(first: Fit, other: Fit, number: int) -> None:
             f"Model 1 has the {first._family.title}, and model {number} the "
             f"{other._family.title}. Deviances are comparable only within one family."
         )
+
+
+def _have_different_rows(first: Fit, other: Fit) -> bool:
+    """Whether the rows differ in number, in their places in the table, or in their labels."""
+    if len(first._data.y) != len(other._data.y):
+        return True
+    if len(first.y) == len(other.y) and not np.array_equal(first.omitted_rows, other.omitted_rows):
+        return True
+    ours, theirs = _row_labels(first), _row_labels(other)
+    return ours is not None and theirs is not None and not ours.equals(theirs)
+
+
+def _row_labels(fit: Fit) -> "pd.Index | None":
+    """The pandas index of the complete rows, unless the table may have been numbered afresh."""
+    index = getattr(fit.data, "index", None)
+    if index is None or np.array_equal(index, np.arange(len(index))):
+        return None
+    return index.delete(fit.omitted_rows)
 
 
 def _contains(larger: Fit, smaller: Fit) -> bool:

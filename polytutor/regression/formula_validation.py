@@ -145,7 +145,8 @@ class FormulaValidation(Scores):
 def _check_one_response(models: list[tuple[Design, Observations]]) -> None:
     first, ours = models[0]
     for design, theirs in models[1:]:
-        if not np.array_equal(ours.y, theirs.y):
+        # A response of cbind() brings its trials as weights.
+        if not np.array_equal([ours.y, ours.weight_per_row], [theirs.y, theirs.weight_per_row]):
             raise InputError(
                 f"The formulas have different responses, {first.response_name} and "
                 f"{design.response_name}, whose errors cannot be compared. Give all the same."

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # A curve that is no polynomial is searched for turning points on a grid of this many points.
 SEARCH_POINTS = 2001
 # Differences that stand for derivatives are taken over this share of the variable's range.
-SLOPE_STEP, BEND_STEP = 1e-6, 1e-4
+SLOPE_STEP, BEND_STEP = 1e-6, 3e-4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -192,11 +192,16 @@ class PartialCurve(Reported):
 
     def _turning_point(self, x: float) -> Estimate:
         """By the delta method, its error is that of the slope there, over the curve's bend."""
-        step = BEND_STEP * np.ptp(self._fit._predictors[self.variable])
-        left, middle, right = self._eta([x - step, x, x + step])
-        rise = self._fit.link_change(self._at(x - step), self._at(x + step))
-        with np.errstate(divide="ignore"):
-            error = rise.standard_error * step / 2 / abs(left - 2 * middle + right)
+        seen = self._fit._predictors[self.variable]
+        # A positive variable may be under a logarithm, which bends sharply near 0.
+        may_be_logged = self._degree == math.inf and seen.min() > 0
+        scale = min(np.ptp(seen), x) if may_be_logged else np.ptp(seen)
+        steps = BEND_STEP * scale * np.array([1, 2])
+        rises = self._fit.link_change(self._at(x - steps), self._at(x + steps))
+        bends = self._eta(x - steps) - 2 * self._eta(x) + self._eta(x + steps)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            fine, coarse = rises.standard_error * steps / 2 / abs(bends)
+            error = (4 * fine - coarse) / 3  # Richardson's extrapolation to a step of 0
         there = self._fit._points(self._at(x))
         return estimates(np.array(x), error, there.outside, there.why_outside, single=True)
 

@@ -245,8 +245,11 @@ class Statistics(Reported):
     @property
     def _is_perfect(self) -> bool:
         """Whether a least-squares fit leaves nothing but rounding errors."""
+        return self._is_only_rounding(self._root_deviance)
+
+    def _is_only_rounding(self, root_deviance: float) -> bool:
         size = length(self._data.weighted(self._data.y))
-        return self._family.is_least_squares and self._root_deviance <= 2e-15 * size
+        return self._family.is_least_squares and root_deviance <= 2e-15 * size
 
     @property
     def null_deviance(self) -> float:

@@ -39,7 +39,10 @@ class TermTests(Reported):
         fit = self._fit
         scale = fit.deviance / (fit.df_resid or math.nan) if fit._family.estimates_dispersion else 1
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.maximum(self.deviance - fit.deviance, 0) / self.df / scale
+            f = np.maximum(self.deviance - fit.deviance, 0) / self.df / scale
+        # Where the fit is perfect without the term, a test would take rounding errors for signal.
+        is_perfect = [fit._is_only_rounding(root) for root in np.sqrt(self.deviance)]
+        return np.where(is_perfect, np.nan, f)
 
     @property
     def p(self) -> Floats:

@@ -66,6 +66,15 @@ def test_counts_with_an_exposure_are_drawn_as_rates():
     assert ax.lines[0].get_ydata()[0] == pytest.approx(np.exp(fit.coefficients @ [1, 40]))
 
 
+def test_an_offset_that_cannot_be_taken_out_of_the_dots_is_held_at_its_median():
+    data = {"x": [1, 2, 3, 4, 5], "ill": [0, 1, 0, 1, 1], "days": [50, 20, 30, 90, 70]}
+    fit = pt.fit_formula("ill ~ x", data, family="binomial", link="cloglog", offset="log(days)")
+    ax = fit.plot()
+    risk = 1 - np.exp(-50 * np.exp(fit.coefficients.sum()))
+    assert ax.lines[0].get_ydata()[0] == pytest.approx(risk)
+    assert ax.get_legend().get_title().get_text() == f"at offset = {np.log(50):g}"
+
+
 def test_what_cannot_be_drawn_is_explained():
     with pytest.raises(ValueError, match="needs a numeric predictor"):
         pt.fit_formula("mpg ~ origin", CARS).plot()
@@ -136,6 +145,8 @@ def test_residuals_against_a_column_outside_the_model_skip_its_gaps():
     assert [tick.get_text() for tick in ticks] == ["europe", "japan", "usa"]
     with pytest.raises(ValueError, match="no column 'colour'"):
         fit.plot_residuals(against="colour")
+    with pytest.raises(ValueError, match="different pandas indexes"):
+        fit.plot_residuals(against=data.year.sort_values(ascending=False))
 
 
 def test_partial_residuals_are_y_with_the_other_terms_moved_to_their_held_values():

@@ -45,7 +45,11 @@ compared <- function(...) {
 }
 dropped <- function(fit) {
   table <- suppressWarnings(drop1(fit, test = test_of(fit)))[-1, ]
+  # drop1 only approximates the AIC where the dispersion is estimated, so each model is refitted.
+  aic_without <- function(term) AIC(converged(
+    update(formula(fit), paste(". ~ . -", term)), fit$data, fit$family, fit$call$weights))
   list(terms = rownames(table), df = table$Df, deviance = table$Deviance,
+       aic = sapply(rownames(table), aic_without),
        f = statistic(table), p = table[[ncol(table)]])
 }
 
@@ -122,7 +126,14 @@ curve_case <- function(formula, between) {
   fit <- lm(as.formula(formula), wage)
   at <- function(age) predict(fit, data.frame(age = age, new[1, -1], row.names = NULL))
   slope <- function(age) (at(age + 1e-4) - at(age - 1e-4)) / 2e-4
-  list(formula = formula, slopes = slope(new$age), peak = uniroot(slope, between, tol = 1e-10)$root,
+  peak <- uniroot(slope, between, tol = 1e-10)$root
+  # The delta method. Near the peak the curve is a cubic, for which these differences are exact.
+  near <- data.frame(age = peak + 0.1 * (-2:2), new[1, -1], row.names = NULL)
+  columns <- model.matrix(delete.response(terms(fit)), near, xlev = fit$xlevels)
+  gradient <- c(1, -8, 0, 8, -1) %*% columns / (12 * 0.1)
+  bend <- c(0, 1, -2, 1, 0) %*% columns %*% coef(fit) / 0.1^2
+  list(formula = formula, slopes = slope(new$age), peak = peak,
+       peak_error = sqrt(gradient %*% vcov(fit) %*% t(gradient)) / abs(bend),
        partial_residuals = residuals(fit, "partial")[1:5, 1])
 }
 curves <- list(curve_case("wage ~ poly(age, 3) + education + year", c(30, 60)),
@@ -133,6 +144,15 @@ gaps$horsepower[c(3, 10)] <- NA; gaps$mpg[c(10, 20)] <- NA; gaps$origin[5] <- NA
 fit <- lm(mpg ~ horsepower + I(horsepower^2) + origin, gaps, na.action = na.exclude)
 missing <- list(coefficients = coef(fit), standard_errors = coef(summary(fit))[, 2], aic = AIC(fit),
                 residuals = residuals(fit)[1:22], predicted = predict(fit, gaps[1:22, ]))
+
+# R places the quantiles of 10 rows or fewer by another rule.
+qq_case <- function(rows, family, link) {
+  data <- gaps[seq_len(rows), ]
+  fit <- converged("mpg ~ horsepower", data, family_of(family, link), data$weight)
+  dots <- qqnorm(sort(rstandard(fit, type = "pearson")), plot.it = FALSE)
+  list(rows = rows, options = list(family = family, weights = "weight"), x = dots$x, y = dots$y)
+}
+qq <- list(qq_case(13, "gaussian", "identity"), qq_case(14, "gaussian", "identity"), qq_case(30, "gamma", "log"))
 
 validated <- function(formulas, family = "gaussian", link = "identity", weights = NULL) {
   w <- if (is.null(weights)) rep(1, nrow(cars)) else cars[[weights]]
@@ -155,4 +175,4 @@ validation <- list(
   validated(paste("I(mpg > 25) ~", c("weight + origin", "ns(year, df = 3) + weight")), "binomial", "probit"))
 
 writeLines(json(list(r = R.version.string, families = families, lab = lab, curves = curves,
-                     missing = missing, validation = validation)), "tests/reference/r_models.json")
+                     missing = missing, qq = qq, validation = validation)), "tests/reference/r_models.json")

@@ -1,6 +1,7 @@
 """`compare`, `drop1` and `cross_validate_formulas`, beyond their agreement with R."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -37,6 +38,30 @@ def test_as_many_rows_with_the_same_outcomes_are_still_different_rows():
     data = {"y": [1, 1, 0, 1, 0, 0], "a": [None, 1, 2, 3, 4, 2], "b": [1, None, 2, 3, 4, 2]}
     with pytest.raises(ValueError, match="different rows"):
         pt.compare(*(pt.fit_formula(f"y ~ {name}", data) for name in "ab"))
+    table = pd.DataFrame(data)
+    with pytest.raises(ValueError, match="different rows"):
+        pt.compare(*(pt.fit_formula(f"y ~ {name}", table.dropna(subset=name)) for name in "ab"))
+
+
+def test_the_same_rows_are_compared_however_they_are_numbered():
+    some = CARS[CARS.year > 72].assign(weight=CARS.weight.mask(CARS.index == 200))
+    line = cars_fit("weight", some)
+    for table in (some, some.dropna(), some.reset_index(), some.dropna().reset_index()):
+        larger = cars_fit("weight + year", table)
+        assert pt.compare(line, larger).f[1] == pytest.approx(larger.t_values[2] ** 2)
+
+
+def test_shares_with_and_without_their_trials_are_not_validated_together():
+    data = {"won": [1, 4, 3, 9], "lost": [3, 9, 2, 4], "x": [1, 2, 3, 4]}
+    formulas = ["cbind(won, lost) ~ x", "I(won / (won + lost)) ~ x"]
+    with pytest.raises(ValueError, match="different responses"):
+        pt.cross_validate_formulas(formulas, data, 4, family="quasibinomial")
+
+
+def test_a_term_that_a_perfect_fit_does_not_need_has_no_test():
+    x = np.linspace(0.3, 7.1, 30)
+    tests = pt.fit_formula("y ~ x + I(x^2)", {"x": x, "y": 0.1 + 0.7 * x}).drop1()
+    assert tests.p[0] < 1e-12 and np.isnan(tests.p[1])
 
 
 def test_one_added_column_has_the_square_of_its_t_in_either_order_and_any_spelling():

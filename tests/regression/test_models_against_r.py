@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import polytutor as pt
 from tests.regression.references import agree
@@ -13,6 +14,9 @@ R = json.loads((Path(__file__).parents[1] / "reference" / "r_models.json").read_
 TABLES = {name: pt.datasets.load(name) for name in ("auto_mpg", "doctors", "wage")}
 CARS, WAGE = TABLES["auto_mpg"], TABLES["wage"]
 CARS["excess"], CARS["fold"] = np.maximum(CARS.mpg - 18, 0), (np.arange(len(CARS)) + 1) % 5
+GAPS = CARS.astype({"horsepower": float, "weight": float})
+for column, gaps in {"horsepower": [2, 9], "mpg": [9, 19], "origin": [4], "weight": [6]}.items():
+    GAPS.loc[gaps, column] = np.nan
 
 
 def with_options(case):
@@ -26,7 +30,7 @@ def check_comparison(comparison, expected):
 
 def check_term_tests(tests, expected):
     assert tests.terms == list(np.atleast_1d(expected["terms"]))
-    for name in ("df", "deviance", "f", "p"):
+    for name in ("df", "deviance", "aic", "f", "p"):
         agree(getattr(tests, name), expected[name])
 
 
@@ -74,19 +78,24 @@ def test_one_variables_curve(case):
     curve = pt.fit_formula(case["formula"], WAGE).curve("age", {"education": "4_college"})
     agree(curve.slope(R["lab"]["new"]["age"]), case["slopes"])
     agree(curve.turning_points()[0], case["peak"])
+    agree(curve.turning_points()[0].standard_error, case["peak_error"])
     # R takes off their mean, and ours stay in the units of the response.
     agree((curve.partial_residuals - curve.partial_residuals.mean())[:5], case["partial_residuals"])
 
 
 def test_incomplete_rows_are_left_out_and_keep_their_places():
-    gaps = CARS.astype({"horsepower": float, "weight": float})
-    for name, rows in {"horsepower": [2, 9], "mpg": [9, 19], "origin": [4], "weight": [6]}.items():
-        gaps.loc[rows, name] = np.nan
-    fit = pt.fit_formula("mpg ~ horsepower + I(horsepower^2) + origin", gaps)
+    fit = pt.fit_formula("mpg ~ horsepower + I(horsepower^2) + origin", GAPS)
     for name in ("coefficients", "standard_errors", "aic"):
         agree(getattr(fit, name), R["missing"][name])
     agree(fit.residuals[:22], R["missing"]["residuals"])
-    agree(fit.predict(gaps[:22]), R["missing"]["predicted"])
+    agree(fit.predict(GAPS[:22]), R["missing"]["predicted"])
+
+
+@pytest.mark.parametrize("case", R["qq"], ids=with_options)
+def test_the_dots_of_a_qq_plot(case):
+    fit = pt.fit_formula("mpg ~ horsepower", GAPS[: case["rows"]], **case["options"])
+    dots = fit.plot_qq(Figure().subplots()).collections[0].get_offsets()
+    agree(dots.T, [case["x"], case["y"]], atol=1e-15)
 
 
 @pytest.mark.parametrize("case", R["validation"], ids=with_options)

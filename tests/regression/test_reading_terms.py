@@ -66,6 +66,16 @@ def test_a_turning_point_has_the_delta_methods_error_and_may_lie_beyond_the_data
     assert beyond == pytest.approx(20) and beyond.extrapolated
 
 
+def test_the_error_of_a_turning_point_at_the_low_end_of_a_logarithmic_scale():
+    x = np.logspace(0, 5, 60)
+    data = {"x": x, "y": np.sin(x) - (np.log(x) - 4.5) ** 2}
+    fit = pt.fit_formula("y ~ log(x) + I(log(x)^2)", data)
+    _, b1, b2 = fit.coefficients
+    gradient = np.exp(-b1 / (2 * b2)) * np.array([0, -1 / (2 * b2), b1 / (2 * b2 * b2)])
+    (turn,) = fit.curve().turning_points()
+    assert turn.standard_error**2 == pytest.approx(gradient @ fit.covariance @ gradient, rel=1e-5)
+
+
 def test_curves_that_are_no_polynomial():
     data = {"x": X, "y": X - 3 * np.log(X)}
     curve = pt.fit_formula("y ~ x + log(x)", data).curve()
