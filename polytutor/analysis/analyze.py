@@ -39,7 +39,7 @@ def analyze(
         family: As in `pt.fit_formula`. By default it is binomial for a response of 0s and 1s or
             of two labels, and gaussian for any other.
     """
-    data = prepare(table, x, y, group, subject)
+    data = prepare(table, x, y, group, subject, formula)
     family = family or ("binomial" if data.rows[data.y].isin([0, 1]).all() else "gaussian")
     validation = choosing.validate(data, choosing.candidates(data), family)
     chosen = formula or choosing.simplest_near_the_best(validation)
@@ -105,7 +105,7 @@ class Analysis:
         return [self.fit.equation(), self._trend_report(), *gaps]
 
     def _trend_report(self) -> Report:
-        data, groups = self._data, self._data.by_group()
+        data, groups, response = self._data, self._data.by_group(), self.fit.response
         rows = [
             [
                 row.group,
@@ -121,7 +121,7 @@ class Analysis:
             data.group or "",
             "Rows",
             data.x,
-            f"Mean {data.y}",
+            f"Mean {response}",
             "Change",
             "95% limits",
             "Turns",
@@ -139,7 +139,7 @@ class Analysis:
         if data.subject:
             count = data.rows[data.subject].nunique()
             notes.append(f"The limits count the {count} subjects. Those of .fit count rows.")
-        return Report.of([f"How {data.y} goes with {data.x}"], header, rows, notes)
+        return Report.of([f"How {response} goes with {data.x}"], header, rows, notes)
 
     def _gap_report(self) -> Report:
         data = self._data
@@ -152,7 +152,7 @@ class Analysis:
             ]
             for row in self.gaps.itertuples()
         ]
-        header = [str(data.group), f"At {data.x}", f"Gap in {data.y}", "95% limits", ""]
+        header = [str(data.group), f"At {data.x}", f"Gap in {self.fit.response}", "95% limits", ""]
         notes = ["Groups are compared only where both have data."]
         if self.gaps["group"].is_unique and self.fit.link == "identity":
             notes.append("Parallel curves have the same gap all along that overlap.")

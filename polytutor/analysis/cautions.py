@@ -23,7 +23,7 @@ def cautions(data: Prepared, fit: FormulaFit) -> Iterator[str]:
     if fit.r_squared > 1 - 1e-12:
         yield f"The fit is perfect. Was {data.y} worked out from {data.x}?"
         return
-    # The user's own formula may use a column with gaps, whose rows have no residual.
+    # The fit also leaves out rows with blank text, which have no residual.
     has_residual = np.isfinite(fit.residuals)
     rows, residuals = data.rows[has_residual], fit.pearson_residuals[has_residual]
     yield from _odd_rows(data, fit)
@@ -31,11 +31,12 @@ def cautions(data: Prepared, fit: FormulaFit) -> Iterator[str]:
         fitted = fit.fitted[has_residual]
         if _is_related(pd.Series(abs(residuals)).rank(), pd.Series(fitted).rank()):
             yield (
-                f"The spread of {data.y} changes with its mean, so take the limits as rough. If it "
-                "is a count, pass family='quasipoisson'; if a positive amount, family='gamma'."
+                f"The spread of {fit.response} changes with its mean, so take the limits as "
+                "rough. If it is a count, pass family='quasipoisson'; if a positive amount, "
+                "family='gamma'."
             )
-        if fitted.min() < 0 <= rows[data.y].min():
-            yield f"Some fitted means are negative, though no {data.y} is."
+        if fitted.min() < 0 <= np.nanmin(fit.y):
+            yield f"Some fitted means are negative, though no {fit.response} is."
     others = [name for name in rows if name not in (data.y, data.subject, *fit.predictors)]
     if telling := [name for name in others if _is_related(pd.Series(residuals), rows[name])]:
         names = ", ".join(map(repr, telling[:MOST_NAMED]))

@@ -8,6 +8,8 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
+from polytutor.algebra.design import columns_used
+from polytutor.algebra.design.frame import Frame
 from polytutor.datasets.header import looks_numeric
 from polytutor.errors import InputError
 from polytutor.regression.display import cell
@@ -39,7 +41,12 @@ class Prepared:
 
 
 def prepare(
-    table: pd.DataFrame, x: Hashable, y: Hashable, group: Hashable, subject: Hashable
+    table: pd.DataFrame,
+    x: Hashable,
+    y: Hashable,
+    group: Hashable,
+    subject: Hashable,
+    formula: str | None,
 ) -> Prepared:
     """Find the named columns, make them fit for their parts, and leave out unusable rows."""
     if not isinstance(table, pd.DataFrame):
@@ -51,6 +58,8 @@ def prepare(
     if len(set(used)) < len(used):
         raise InputError(f"Each part needs a column of its own, but you named {_listed(used)}.")
 
+    if formula:
+        used += [name for name in columns_used(formula, Frame(rows)) if name not in used]
     notes: list[str] = []
     rows = _complete(rows, used, notes)
     rows[y] = _response(rows[y], notes)

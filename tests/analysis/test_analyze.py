@@ -182,3 +182,18 @@ def test_a_column_can_be_held_equal():
 def test_a_table_that_cannot_be_used_names_the_cause(change, options, cause):
     with pytest.raises(InputError, match=cause):
         analyze(change(trial()), **options)
+
+
+def test_groups_do_not_overlap_through_rows_that_the_formula_cannot_use():
+    table = trial().assign(rain=np.sin(np.arange(60)))
+    table["rain"] = table["rain"].where((table["plot"] == "a") == (table["dose"] < 5))
+    found = analyze(table, formula="yield ~ dose + plot + rain")
+    assert found.gaps.empty
+    assert f"{table['rain'].isna().sum()} with no rain" in found.notes[0]
+
+
+def test_a_transformed_response_is_reported_under_its_own_name():
+    table = trial().assign(**{"yield": lambda t: t["yield"] / 10})
+    shown = repr(analyze(table, formula="log(yield) ~ poly(dose, 2) + plot"))
+    assert "Mean log(yield)" in shown and "Gap in log(yield)" in shown
+    assert "negative" not in shown
