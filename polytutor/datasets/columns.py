@@ -46,7 +46,9 @@ _ZERO = re.compile(rf"\s*(?:[{_CURRENCIES}]\s*[-–]|[-–]\s*[{_CURRENCIES}])\s
 _PADDED_ZERO = "-   "
 _MONTH, _YEAR = r"(?:0[1-9]|1[0-2])", r"(?:19|20)\d\d"
 _MONTH_AND_YEAR = re.compile(rf"(?:{_MONTH}|[1-9])\.{_YEAR}")
-_COULD_BE_DATE = re.compile(rf"(?:[0-3]?\d|{_YEAR})\.{_MONTH}\.?|{_MONTH}\.\d\d")
+_COULD_BE_DATE = re.compile(
+    rf"{_YEAR}\.\d\d?\.?|\d\d?\.{_YEAR}|[0-3]?\d\.{_MONTH}\.?|{_MONTH}\.\d\d"
+)
 _CODE = re.compile(r"[A-Z][A-Z&/ -]*[A-Z]")
 
 
@@ -146,8 +148,9 @@ class CellColumn:
     def has_na_among_codes(self) -> bool:
         """Whether NA looks like one of the labels, as it does beside EMEA and APAC."""
         labels = set(self.texts) - NO_TEXT.union(self.missing)
-        is_coded = all(map(_CODE.fullmatch, labels)) and not labels <= {"TRUE", "FALSE"}
-        return is_coded and "NA" in self.texts and "NA" not in self.missing
+        if "NA" not in self.texts or "NA" in self.missing or labels <= {"TRUE", "FALSE"}:
+            return False
+        return 2 * len(list(filter(_CODE.fullmatch, labels))) > len(labels)
 
     def words(self, keep: Collection[str]) -> pd.Series:
         """The column as text, or as True and False; the texts in `keep` are never missing."""

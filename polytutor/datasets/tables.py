@@ -189,6 +189,8 @@ class _Reading:
                 f"{self._where(column, cell)} is not a number like the others, so the column was "
                 f"read as text. Correct the cell, or pass missing={cell!r} if it stands for no "
                 f"value, or skip={self.lines[words[0]]} if the line is not data."
+                + f" If it holds the names, pass header_line={self.lines[0]}."
+                * (0 in words)
             )
         if not column.has_na_among_codes():
             return column.words(self.kept_texts)

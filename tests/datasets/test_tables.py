@@ -278,7 +278,14 @@ def test_a_month_is_text_and_proves_no_decimal_point(read, months):
 
 
 @pytest.mark.parametrize(
-    "dates", [("01.2024", "03.2024"), ("2024.01", "2024.02"), ("15.03", "2.04")]
+    "dates",
+    [
+        ("01.2024", "03.2024"),
+        ("2024.01", "2024.02"),
+        ("15.03", "2.04"),
+        ("2024.1", "2024.2"),
+        ("12.2024", "13.2024"),
+    ],
 )
 def test_beside_dates_an_ambiguous_number_is_still_ambiguous(read, dates):
     with pytest.raises(InputError, match="two ways"):
@@ -300,6 +307,7 @@ def test_a_bare_dash_is_missing_and_among_money_says_so(read):
 def test_na_is_a_label_among_codes_and_missing_among_words(read):
     regions = "region,y\nEMEA,5\nNA,8\nAPAC,7\n"
     assert read(regions)["region"] == ["EMEA", "NA", "APAC"]
+    assert read(regions + "LatAm,4\n")["region"] == ["EMEA", "NA", "APAC", "LatAm"]
     assert pd.isna(read(regions, missing="NA")["region"][1])
     with pytest.warns(TableWarning, match="line 3: 'NA' in column 'region' was kept"):
         read(regions + "EMEA,NA\n")
@@ -343,9 +351,10 @@ def test_a_title_with_one_comma_above_two_columns(read, title, header):
     assert read(f"{title}{header}\n1,7\n2,4\n") == {"dose": [1, 2], "yield": [7, 4]}
 
 
-def test_two_rows_of_names_say_how_to_choose_the_second(read):
+@pytest.mark.parametrize("rows", ["dose,yield\n1,7\n2,4\n", "plot,yield\na,7\nb,4\n"])
+def test_two_rows_of_names_say_how_to_choose_the_second(read, rows):
     with pytest.warns(TableWarning, match="header_line=2"):
-        read("Trial,Kent\ndose,yield\n1,7\n2,4\n")
+        read(f"Trial,Kent\n{rows}")
 
 
 def test_a_caller_that_knows_some_headings_finds_the_header_of_a_table_of_text(tmp_path):
