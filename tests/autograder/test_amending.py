@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -200,7 +201,7 @@ def test_personal_draws_are_each_rekeyed(empty_course):
         (["t-follow", "--accept", "3"], None, "t_shift=3"),
         (["t-written", "--accept", "yes"], None, "marked by hand"),
         (["t-choice", "--accept", "A parabola"], None, "accepted already"),
-        (["t-number", "--rekey"], None, "Correct .*exercises.py first"),
+        (["t-number", "--rekey"], None, "Correct .*`t_square` in exercises.py first"),
         (["t-number", "--rekey"], ("over 4", "over 5"), "no longer asks"),
         (["t-number", "--rekey"], (WRONG, "return a / 0"), r"line \d+: ZeroDivisionError"),
     ],
@@ -248,6 +249,28 @@ def test_new_points_scale_automatic_and_manual_marks_even_by_way_of_zero(course)
     set_points(course, t_number_test=1, t_written_answer=8)
     assert exported()["bo"] == ("graded", "12", "14")
     assert nbgraders_view(course) == ({"ada": 13, "bo": 12, "cy": 0}, 14)
+
+
+def test_points_that_are_not_yet_generated_are_warned_of(course):
+    edit_points(course.source("hw1"), t_number_test=4)
+    for name in ("grade", "export"):
+        assert "The points of t-number-test were changed" in command(name, "hw1")
+    release(course, "hw1")
+    assert "were changed" not in command("export", "hw1")
+
+
+def test_naming_mistakes_is_left_to_the_next_grade(course, monkeypatch):
+    edit_lesson(course, WRONG, RIGHT)
+    with monkeypatch.context() as patch:
+        patch.delattr(Question, "mark")
+        command("amend", "hw1", "t-number", "--rekey")
+        assert exported()["bo"] == ("graded", "6.5", "9")
+    monkeypatch.setattr(
+        "polytutor.checking.question.diagnose",
+        lambda problem, captured, verdict, source: replace(verdict, message=f"Saw {source}"),
+    )
+    assert "Graded 0 submissions" in command("grade", "hw1")
+    assert "Saw " in (course.feedback("bo", "hw1") / "hw1.html").read_text("utf-8")
 
 
 def test_any_run_of_amendments_points_and_hand_marks_leaves_the_marks_they_imply(course):

@@ -107,6 +107,8 @@ def test_copies_of_the_solutions_are_released_by_no_route(course):
     (folder / "old/draft.html").write_text(page, encoding="utf-8")
     with zipfile.ZipFile(folder / "backup.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(source, "a.ipynb")
+    with zipfile.ZipFile(folder / "exports.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.pdf", "Unreadable.")
     for name in ("hw1.pdf", "Copy of hw1 (2).pdf", "print.pdf", "the handout.pdf", "hw1.csv"):
         (folder / name).write_text("Unreadable, or data.")
     notebook = nbformat.read(source, 4)
@@ -114,7 +116,7 @@ def test_copies_of_the_solutions_are_released_by_no_route(course):
     nbformat.write(notebook, source)
     release(course, "hw1")
     assert released(course) == ["hw1.csv", "hw1.ipynb", "the handout.pdf"]
-    assert command("assign", "hw1", "t-range", "--replace").count("Not for students") == 8
+    assert command("assign", "hw1", "t-range", "--replace").count("Not for students") == 9
     assert released(course) == ["hw1.csv", "hw1.ipynb"]
 
 
@@ -123,6 +125,12 @@ def test_an_archive_that_only_a_personal_set_up_names_is_released(empty_course, 
     (braking / "exercises.py").write_text(BRAKING.replace("cars.csv", "cars.csv.gz"))
     command("assign", "hw1", "braking", "--personal")
     assert released(empty_course) == ["cars.csv.gz", "hw1.ipynb"]
+
+
+def test_an_error_in_a_lessons_variants_is_placed_there(empty_course, braking):
+    (braking / "variants.py").write_text("\noops")
+    with pytest.raises(InputError, match=r"variants\.py, line 2: NameError"):
+        command("assign", "hw1", "braking")
 
 
 def test_formgraders_generate_button_withholds_them_too(course):

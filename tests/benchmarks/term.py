@@ -30,8 +30,9 @@ COMMANDS = [
     "amend hw1 {number} --drop --dry-run",
     "amend hw1 {number} --drop",
     "amend hw1 {number} --undo",
-    "amend hw1 {algebra} --undo  # back to a wrong key, so that everyone's slip is looked for",
+    "amend hw1 {algebra} --undo  # back to a wrong key, so that nearly everyone is wrong",
     "export hw1",
+    "report hw1  # which, like the next `grade`, names all those mistakes",
 ]
 
 

@@ -13,6 +13,7 @@ from polytutor.editions.graded import Item
 from polytutor.errors import InputError
 from polytutor_autograder.assigning.own_lessons import (
     authors_error,
+    code_files,
     data_files,
     exercises_of,
     find_lesson,
@@ -50,7 +51,7 @@ def amend(
         amendments = read_amendments(path)
         history = amendments.get(item.slug, ())
         with tables.transaction(keep=not dry_run):
-            book = Gradebook(replace(assignment, amendments=amendments), tables)
+            book = Gradebook(replace(assignment, amendments=amendments), tables, diagnose=False)
             before = book.results()
             if amendment:
                 _check(book, item, amendment)
@@ -64,7 +65,7 @@ def amend(
                 tables.set_points(item.grade_id, assignment.released_points[item.grade_id])
             amendments = amendments | {item.slug: history}
             amended = replace(assignment, amendments=amendments)
-            after = Gradebook(amended, tables).results()
+            after = Gradebook(amended, tables, diagnose=False).results()
             # Inside the transaction, so that marks never change unless the file has.
             if not dry_run:
                 _write(amended, item.slug, amendment.kind == "rekey")
@@ -163,9 +164,11 @@ def rekeying(assignment: Assignment, item: Item) -> Amendment:
     bank = corrected_bank(assignment, item)
     if _parts_data(bank) == _parts_data(item.bank):
         course, lesson = assignment.course, find_lesson(assignment.course, item.lesson)
-        advice = f"Correct {lesson.folder / 'exercises.py'} first."
+        files = " or ".join(path.name for path in code_files(lesson))
+        solution = f"the solution for `{'`, `'.join(item.names)}` in {files}"
+        advice = f"Correct {solution} first, in {lesson.folder}."
         if not is_own(course, lesson):
-            advice = f"Copy {lesson.folder} into {course.lessons}, and correct the copy."
+            advice = f"Copy {lesson.folder} into {course.lessons}, and there correct {solution}."
         raise InputError(f"The lesson gives {item.slug} the keys that it has already. {advice}")
     return Amendment("rekey", bank=[question.to_data() for question in bank])
 

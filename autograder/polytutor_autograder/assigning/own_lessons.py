@@ -64,12 +64,16 @@ def exercises_of(lesson: Lesson) -> tuple[Exercise, ...]:
         raise authors_error(lesson, error) from error
 
 
+def code_files(lesson: Lesson) -> list[Path]:
+    """The files that hold a lesson's solutions."""
+    return [lesson.folder / "exercises.py", *lesson.folder.glob("variants.py")]
+
+
 def authors_error(lesson: Lesson, error: Exception) -> InputError:
-    """An error from a lesson's code, with the line of exercises.py that it came through."""
-    path = lesson.folder / "exercises.py"
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
-    return InputError(f"{path}{lines[-1] if lines else ''}: {type(error).__name__}: {error}")
+    """An error from a lesson's code, with the last line of that code that it came through."""
+    files, frames = [*map(str, code_files(lesson))], traceback.extract_tb(error.__traceback__)
+    lines = [f"{each.filename}, line {each.lineno}" for each in frames if each.filename in files]
+    return InputError(f"{lines[-1] if lines else lesson.folder}: {type(error).__name__}: {error}")
 
 
 def data_files(lesson: Lesson, texts: Iterable[str]) -> dict[str, Path]:

@@ -81,13 +81,12 @@ def copies_of_solutions(course: Course, name: str) -> list[str]:
         within = path.relative_to(folder)
         if not path.is_file() or path.suffix == ".ipynb" or ignored & {*within.parts}:
             continue
-        if path.suffix.lower() in _UNREADABLE:
+        unsafe = _shows_solutions(path)
+        if not unsafe and _is_unreadable(path):
             # "Hand in hw1.pdf" names no handout.
             is_export = path.name.lower().startswith(f"{name.lower()}.")
             text = _text_for_students(folder / f"{name}.ipynb")
             unsafe = is_export or not is_named(within.as_posix(), text)
-        else:
-            unsafe = _shows_solutions(path)
         if unsafe:
             copies.append(within.as_posix())
     return copies
@@ -100,6 +99,14 @@ def _text_for_students(notebook: Path) -> str:
     banks = (bank for packed in _PACKED.findall(text) for bank in unpack(packed).values())
     drawn = (f"{draw.get('prompt', '')} {draw['setup']}" for bank in banks for draw in bank)
     return "\n".join([unquote(text), *drawn])
+
+
+def _is_unreadable(path: Path) -> bool:
+    """Whether a file is, or is a zip that holds, one that `_shows_solutions` cannot see into."""
+    if not zipfile.is_zipfile(path):
+        return path.suffix.lower() in _UNREADABLE
+    with zipfile.ZipFile(path) as archive:
+        return any(name.lower().endswith((*_UNREADABLE, ".zip")) for name in archive.namelist())
 
 
 def _shows_solutions(path: Path) -> bool:

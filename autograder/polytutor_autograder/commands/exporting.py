@@ -91,6 +91,7 @@ def export(
     ] = False,
 ) -> None:
     """Write the marks as a CSV file or into the LMS's own sheet, or zip the feedback."""
+    from polytutor_autograder.course.edits import warnings_about_edits
     from polytutor_autograder.gradebook import class_results
     from polytutor_autograder.importing.lms import read_listing
     from polytutor_autograder.output.filling import choose_column, fill_sheet
@@ -104,7 +105,7 @@ def export(
         raise InputError(
             "--out-of takes a number of points above 0, and cannot go with --no-scale."
         )
-    results = class_results(assignment)
+    results = class_results(assignment, diagnose=False)
     if output.suffix.lower() == ".zip":
         from polytutor_autograder.output.feedback import zip_feedback
 
@@ -125,6 +126,7 @@ def export(
         counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
         typer.echo(f"Wrote {output}: {counts or 'no students yet'}.")
         echo_list("Out of date", _with_reasons(result for result in results if result.out_of_date))
+    echo_list("Edits that these marks do not follow", warnings_about_edits(assignment))
 
 
 def report(

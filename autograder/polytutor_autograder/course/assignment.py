@@ -14,7 +14,7 @@ from polytutor.checking.question import Question
 from polytutor.editions.cells import Notebook
 from polytutor.editions.graded import Item
 from polytutor_autograder.course.amendments import History, key_version, read_amendments
-from polytutor_autograder.course.edits import checked_release
+from polytutor_autograder.course.edits import checked_release, points_in
 from polytutor_autograder.course.files import checksum, digest, read_stored, write_stored
 from polytutor_autograder.course.submission import read_submission
 
@@ -90,8 +90,7 @@ class Assignment:
     @property
     def released_points(self) -> dict[str, float]:
         """What the released notebook makes each graded cell worth, by grade id."""
-        cells = (cell["metadata"].get("nbgrader", {}) for cell in self.master["cells"])
-        return {cell["grade_id"]: float(cell["points"]) for cell in cells if "points" in cell}
+        return points_in(self.master)
 
     @cached_property
     def release_version(self) -> str:

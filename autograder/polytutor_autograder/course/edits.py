@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,21 +37,38 @@ def checked_release(assignment: Assignment) -> Notebook:
     return _read_checked(release, assignment, released=True)
 
 
-def warnings_about_edits(assignment: Assignment) -> list[str]:
-    """A sentence for each solution that was edited in the source notebook, in vain."""
-    source = assignment.course.source(assignment.name) / f"{assignment.name}.ipynb"
-    now = _by_id(_read_checked(source, assignment, released=False)) if source.exists() else {}
+def warnings_about_edits(assignment: Assignment) -> Iterator[str]:
+    """A sentence for each edit to the source notebook that the marks do not follow."""
+    name, course = assignment.name, assignment.course
+    paths = [folder / f"{name}.ipynb" for folder in (course.source(name), course.release(name))]
+    if not all(path.exists() for path in paths):
+        return
+    source, release = map(_read, paths)
+    edited, released = points_in(source), points_in(release)
+    if changed := [cell for cell in edited | released if edited.get(cell) != released.get(cell)]:
+        yield (
+            f"The points of {', '.join(changed)} were changed in {paths[0]}, and count only once "
+            f"you run: nbgrader generate_assignment {name} --force"
+        )
 
     def solution(text: str) -> list[str]:
         return text.partition(_SOLUTION)[2].split()
 
-    return [
-        f"Editing the solution to {item.slug} in {source.name} changes no key. Correct its lesson, "
-        f"then run: polytutor-course amend {assignment.name} {item.slug} --rekey"
-        for item in assignment.items
-        if item.answer_id in now and item.slug not in assignment.amendments
-        if solution(now[item.answer_id]["source"]) != solution(assignment.sources[item.answer_id])
-    ]
+    cells = _by_id(source)
+    for item in assignment.items:
+        if item.slug in assignment.amendments or not (cell := cells.get(item.answer_id)):
+            continue
+        if solution(cell["source"]) != solution(assignment.sources[item.answer_id]):
+            yield (
+                f"Editing the solution to {item.slug} in {name}.ipynb changes no key. Correct its "
+                f"lesson, then run: polytutor-course amend {name} {item.slug} --rekey"
+            )
+
+
+def points_in(notebook: Notebook) -> dict[str, float]:
+    """What a notebook makes each graded cell worth, by grade id."""
+    marks = {name: cell["metadata"]["nbgrader"] for name, cell in _by_id(notebook).items() if name}
+    return {name: float(each["points"] or 0) for name, each in marks.items() if "points" in each}
 
 
 def write_key_in_source(assignment: Assignment, slug: str) -> None:

@@ -33,9 +33,7 @@ class Attempt:
     due: str | None = None  # the student's own deadline in the system, in UTC
     due_clock: str | None = None  # that deadline as the system gave it
     label: str = ""  # whose work the download calls it: a student's name, or a group's
-    members: list[str] = field(
-        default_factory=list
-    )  # the students who share its mark, if it is a group's
+    members: list[str] = field(default_factory=list)  # who share its mark, if it is a group's
     doubts: list[str] = field(default_factory=list)  # sentences that call for a look
 
     def is_same(self, other: "Attempt") -> bool:

@@ -39,11 +39,15 @@ from polytutor_autograder.gradebook.tables import (
 
 
 class Gradebook:
-    """The gradebook as far as one assignment goes."""
+    """The gradebook as far as one assignment goes.
 
-    def __init__(self, assignment: Assignment, tables: Tables) -> None:
+    After an amendment, naming each wrong answer's mistake takes far longer than marking it. A
+    reader who needs only the marks passes `diagnose=False`, which leaves that to the next reader.
+    """
+
+    def __init__(self, assignment: Assignment, tables: Tables, diagnose: bool = True) -> None:
         self.assignment, self.tables = assignment, tables
-        self._rejudge = Rejudge(assignment)
+        self._rejudge = Rejudge(assignment, diagnose)
         self._people = enrolled(assignment.course)
         self._points: dict[str, float] = {}
         self.due: datetime | None = None
@@ -234,11 +238,13 @@ class Gradebook:
         due = own_deadline(self.due, extension, attempts)
         flags, notes = import_remarks(assignment, student, attempts, due, rows.timestamp, findings)
         if findings:
-            findings = self._rejudge(student, findings)
             if flags != findings.import_flags:
                 findings = replace(findings, import_flags=flags)
-            if findings is not old:
-                self._save(student, rows, old, findings)
+            rejudged = self._rejudge(student, findings)
+            kept = rejudged if self._rejudge.diagnose else findings
+            if kept is not old:
+                self._save(student, rows, old, kept)
+            findings = rejudged
         elif _holds_only_an_extension(rows):  # as `extend` left it in format 1
             self.tables.remove_submission(student)
 
@@ -299,15 +305,15 @@ class Gradebook:
 
 
 @contextmanager
-def open_gradebook(assignment: Assignment) -> Iterator[Gradebook]:
+def open_gradebook(assignment: Assignment, diagnose: bool = True) -> Iterator[Gradebook]:
     """Open the course's gradebook at one assignment."""
     with open_tables(assignment.course, assignment.name) as tables:
-        yield Gradebook(assignment, tables)
+        yield Gradebook(assignment, tables, diagnose)
 
 
-def class_results(assignment: Assignment) -> list[Result]:
+def class_results(assignment: Assignment, diagnose: bool = True) -> list[Result]:
     """The result of everyone who is on the roster or has handed in, sorted by student."""
-    with open_gradebook(assignment) as book:
+    with open_gradebook(assignment, diagnose) as book:
         return list(book.results().values())
 
 

@@ -17,8 +17,8 @@ _ACCEPTED = "Your instructor accepts this answer too."
 class Rejudge:
     """Brings findings up to an assignment's amendments, judging each different answer once."""
 
-    def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
+    def __init__(self, assignment: Assignment, diagnose: bool = True) -> None:
+        self.assignment, self.diagnose = assignment, diagnose
         self._judged: dict[tuple[object, ...], Answer] = {}
 
     def __call__(self, student: str, findings: Findings) -> Findings:
@@ -30,7 +30,8 @@ class Rejudge:
             if answer and answer.captured_json and answer.key_version != version:
                 question = item.question_for(findings.entered_id or student)
                 judged = self._judge(question, answer, diagnose=False)
-                if any(v.status in ("wrong", "wrong-form") for v in judged.verdicts.values()):
+                statuses = {verdict.status for verdict in judged.verdicts.values()}
+                if self.diagnose and statuses & {"wrong", "wrong-form"}:
                     judged = self._judge(question, answer, diagnose=True)
                 fresh[item.slug] = replace(
                     judged, digest=answer.digest, source=answer.source, key_version=version
