@@ -1,5 +1,7 @@
 """`polytutor-course`: its commands, in the order that an instructor uses them."""
 
+import gc
+
 from polytutor import console
 from polytutor_autograder.commands.assignments import amend, assign, print_
 from polytutor_autograder.commands.courses import init, practice, vet
@@ -19,4 +21,9 @@ for command in (
 
 def main() -> None:
     """Run the command line."""
-    console.run(app)
+    # The commands make many objects and few cycles, so Python's default collects far too eagerly.
+    gc.set_threshold(50_000)
+    try:
+        console.run(app)
+    finally:
+        gc.freeze()  # Nor need it search them all once more on the way out.

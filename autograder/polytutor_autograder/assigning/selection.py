@@ -32,7 +32,7 @@ MOST_POINTS = 10_000
 _SLUG = re.compile(r"[A-Za-z0-9_-]{1,57}")
 
 # A short paper gets large banks, since it has few exercises with which to tell students apart.
-DRAWS_A_PAPER = 500
+DRAWS_A_PAPER = 250
 FEWEST_DRAWS = 12
 REPEATS_TO_STOP = 10
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -43,8 +42,6 @@ def grade(
     ] = None,
 ) -> None:
     """Grade what was handed in, into the gradebook, autograded/ and feedback/."""
-    # Grading makes many objects and few cycles, so Python's default collects far too eagerly.
-    gc.set_threshold(50_000)
     from polytutor_autograder.course import Course
     from polytutor_autograder.course.edits import warnings_about_edits
     from polytutor_autograder.grading import batch
