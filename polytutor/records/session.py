@@ -1,6 +1,8 @@
 """Following a student's kernel from cell to cell, in whatever order they run them."""
 
 import pickle
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -11,6 +13,7 @@ from polytutor.records.statements import bound_in, read_in, statements, words_in
 # These tell of the student's computer or patience, and the same cell may well run for the grader.
 _NOT_THE_CODES_FAULT = (KeyboardInterrupt, ImportError, OSError, MemoryError, NotImplementedError)
 _LARGEST_WATCHED = 100_000
+_UP_TO_LAST_LOAD = re.compile(r"(?ms).*^(?:%run |from \S+ import \*)[^\n]*")
 
 
 class Session:
@@ -24,6 +27,8 @@ class Session:
         self._forget(self.provenance.givers.keys() - namespace.keys())
         self._versions: dict[object, str] = {}
         self._edited: set[str] = set()
+        self._loaded: dict[tuple[object, str], set[str]] = defaultdict(set)
+        """What `%run` and star imports have created, by their cell and its lines down to them."""
         self.begin("")
 
     def begin(self, source: str) -> None:
@@ -65,6 +70,13 @@ class Session:
         left_over = {name for name in doubtful if self._unchanged(name)}
         # `%run`, a star import or a call can set and change variables that the source never names.
         unseen = {*self._altered()} - named
+        if loading := _UP_TO_LAST_LOAD.match(source):
+            loaded = self._loaded[identity, loading[0]]
+            loaded |= unseen - self._before.keys()
+            if not error:
+                # Those lines have set them afresh, so they owe nothing to the cell's earlier runs.
+                self._forget(loaded - named)
+                unseen |= loaded - named
         valid = all(each.valid for each in parsed)
         return self.provenance.add(
             cell if _is_the_codes_doing(error) else UNREPEATABLE,
@@ -78,7 +90,7 @@ class Session:
         return cell in self._edited
 
     def _forget(self, names: Iterable[str]) -> None:
-        """Drop variables that are gone, as after `%reset`."""
+        """Drop what is known of where these variables came from."""
         for name in names:
             self.provenance.givers.pop(name, None)
 

@@ -63,7 +63,8 @@ class Readings:
         if reading.changed_since_check:
             return False, f"{outdated} It has changed since its check. Run its cell and the check."
         if any(self._session.is_edited(cell) or AGAIN in cell for cell, _, _ in reading.links):
-            return False, f"{outdated} A cell that it uses has changed or run twice. Run all cells."
+            cause = "A cell that it uses has changed or run twice."
+            return False, f"{outdated} {cause} Restart the kernel and run all cells."
         if reading.verdict.status == "blank" and name in self._failed:
             return False, f"⚠ `{name}`: **No value.** Its cell ended in an error."
         return reading.verdict.status == "unmarked", verdict_text(reading.verdict, name)

@@ -23,6 +23,15 @@ POWERS = "t-numbers-answer"
 BOTH = 3
 """The points of a short paper: 2 for `t_square`, and 1 for `t_powers`."""
 RIGHT = "t_square = a**2 / 4"
+STARRED = "from operator import *\nt_square = truediv(a**2, 4)"
+THREADED = """\
+import threading
+def work():
+    global t_square
+    t_square = a**2 / 4
+worker = threading.Thread(target=work)
+worker.start()
+worker.join()"""
 
 # Each of these runs on the student's computer, where `home` holds their files, and not on ours.
 ONLY_AT_HOME = {
@@ -36,6 +45,7 @@ ONLY_AT_HOME = {
     "chdir": f"import os\nos.chdir('{{home}}')\n{RIGHT}",
     "savefig": f"plt.figure().savefig('{{home}}/mine.png')\n{RIGHT}",
     "run": "%run {home}/helpers.py\nt_square = a**2 / four",
+    "clipboard": f"pd.Series([a]).to_clipboard()\n{RIGHT}",
 }
 
 
@@ -182,6 +192,13 @@ CURRENT = {
         ).write("fill", "print()"),
         BOTH - 1,
     ),
+    "set-by-a-thread": (lambda s, p: s.run_all(p.write(NUMBER, THREADED)), BOTH),
+    "corrected-below-a-star-import": (
+        lambda s, p: s.run(
+            s.run_all(p.write(NUMBER, f"{STARRED} + 1")).write(NUMBER, STARRED), NUMBER, TEST
+        ),
+        BOTH,
+    ),
     "metadata-lost": (lambda s, p: s.run_all(p).forget(), BOTH),
     "saved-by-another-editor": (lambda s, p: as_javascript_saves(s.run_all(p)), BOTH),
 }
@@ -195,6 +212,12 @@ NOT_CURRENT = {
     ),
     "spoilt-and-run-with-an-error": (
         lambda s, p: s.run(s.run_all(p).write(NUMBER, "t_square = oops"), NUMBER, TEST),
+        BOTH - 2,
+    ),
+    "star-import-removed": (
+        lambda s, p: s.run(
+            s.run_all(p.write(NUMBER, STARRED)).write(NUMBER, STARRED.split("\n")[1]), NUMBER, TEST
+        ),
         BOTH - 2,
     ),
     "branch-not-taken": (
@@ -265,13 +288,16 @@ def handed_in(course_template, student, tmp_path_factory):
     (home / "four.csv").write_text("n\n4\n")
     (home / "helpers.py").write_text("four = 4")
     setting = f"import sys, numpy; sys.path.append('{home}'); numpy.only_at_home = numpy.divide"
-    student.kernel.run({"source": setting})
+    clipboard = "import pandas.io.clipboard as board; board.clipboard_set = lambda text: None"
+    student.kernel.run({"source": setting}, {"source": clipboard})
 
     for name, (case, _) in (CURRENT | NOT_CURRENT).items():
         put(course, name, case(student, short(assignment)))
     for name, source in ONLY_AT_HOME.items():
         source = source.format(home=home)
-        put(course, name, student.run_all(short(assignment).write(NUMBER, source)))
+        paper = student.run_all(short(assignment).write(NUMBER, source))
+        put(course, name, paper)
+        put(course, f"{name}-run-twice", student.run(paper, NUMBER, TEST))
         put(course, f"{name}-never-run", short(assignment).write(NUMBER, source))
     put(course, "whole", student.run_all(Paper(assignment)))
     shutil.rmtree(home)
@@ -301,7 +327,9 @@ def without_sandbox(handed_in, tmp_path_factory):
         return by_student(regraded(handed_in, tmp_path_factory.mktemp("nothing-run")))
 
 
-@pytest.mark.parametrize("name", [*CURRENT, *ONLY_AT_HOME])
+@pytest.mark.parametrize(
+    "name", [*CURRENT, *ONLY_AT_HOME, *(f"{name}-run-twice" for name in ONLY_AT_HOME)]
+)
 def test_a_current_record_is_marked_with_no_code_run(with_sandbox, without_sandbox, name):
     score = CURRENT[name][1] if name in CURRENT else BOTH
     for result in (without_sandbox[name], with_sandbox[name]):
@@ -336,6 +364,7 @@ def test_with_no_sandbox_that_answer_alone_awaits_review(without_sandbox, name):
         ("chdir", "os.chdir("),
         ("savefig", "savefig("),
         ("run", "%run "),
+        ("clipboard", "to_clipboard()"),
     ],
 )
 def test_a_run_that_fails_only_here_is_flagged_with_its_line(with_sandbox, name, line):

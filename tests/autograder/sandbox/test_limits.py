@@ -3,6 +3,8 @@
 import contextlib
 import json
 import os
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -105,6 +107,20 @@ def test_waiting_for_a_processor_costs_next_to_nothing(monkeypatch, tmp_path, st
         patch.setattr(psutil.Process, "oneshot", lambda _: contextlib.nullcontext())
         reading = meter.Meter(os.getpid(), Scratch.fill(tmp_path, {}), Limits()).read()
     assert reading.seconds == pytest.approx(seconds)
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="Only Linux tells which threads are awake.")
+def test_a_cell_that_waits_for_its_working_thread_is_not_asleep():
+    spinning = "import threading as t; w = t.Thread(target=exec, args=['while 1: 0', {}])"
+    with subprocess.Popen([sys.executable, "-c", f"{spinning}; w.start(); w.join()"]) as child:
+        try:
+            process = psutil.Process(child.pid)
+            while sum(each.user_time for each in process.threads()[1:]) < 0.1:
+                assert child.poll() is None
+            assert process.status() == psutil.STATUS_SLEEPING
+            assert meter._wants_processor(process)
+        finally:
+            child.kill()
 
 
 @pytest.mark.parametrize(
