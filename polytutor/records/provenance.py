@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from polytutor.records.statements import statements
+from polytutor.records.statements import CELLS_REMEMBERED, statements
 
 ANSWER = "answer"
 """Stands for the reader in a value's last link."""
@@ -150,7 +150,7 @@ class _Effects(NamedTuple):
     imports: frozenset[str]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CELLS_REMEMBERED)
 def _effects(source: str) -> _Effects:
     binds, needs, deferred, changes, imports = (set[str]() for _ in _Effects._fields)
     for each in statements(source):

@@ -2,11 +2,13 @@
 
 import ast
 import re
-import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+
+CELLS_REMEMBERED = 1024
+"""Enough for the longest notebook. What is known of each cell takes several kilobytes."""
 
 # Parsing takes some hundred bytes of memory a character, so longer cells are only skimmed.
 _LONGEST_PARSED = 200_000
@@ -25,7 +27,7 @@ _BRANCHING = (ast.If, ast.For, ast.While, ast.Try, ast.Match)
 _ONLY_LOOKING = {"head", "tail", "describe", "info", "summary", "mean", "diff", "expand", "subs"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Statement:
     """One statement, or several that share a line, with the comments above."""
 
@@ -51,7 +53,7 @@ class Statement:
     valid: bool = True
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CELLS_REMEMBERED)
 def statements(source: str) -> tuple[Statement, ...]:
     r"""A cell's statements; code that does not parse is one statement, not `valid`.
 
@@ -81,7 +83,7 @@ def joined(kept: Iterable[Statement]) -> str:
     return "\n".join(statement.text for statement in kept).strip("\n")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CELLS_REMEMBERED)
 def bound_in(source: str) -> frozenset[str]:
     """The names that a cell gives a value, other than by an untouched blank."""
     return frozenset(name for each in statements(source) if not each.blank for name in each.binds)
@@ -100,20 +102,6 @@ def words_in(source: str) -> set[str]:
 def is_python(source: str) -> bool:
     """Whether the text parses, IPython's magics allowed."""
     return all(each.valid for each in statements(source))
-
-
-def persevering(source: str) -> str:
-    r"""The code of a cell, made to go on to its next statement when one fails.
-
-    >>> persevering("import nowhere\n%pip list")
-    'try:\n    import nowhere\nexcept Exception:\n    pass\n%pip list'
-    """
-    guarded = []
-    for each in statements(source):
-        tree = _parse(each.text)
-        body = tree and textwrap.indent(ast.unparse(tree), "    ")
-        guarded.append(f"try:\n{body}\nexcept Exception:\n    pass" if body else each.text)
-    return "\n".join(guarded)
 
 
 def _parse(source: str) -> ast.Module | None:
