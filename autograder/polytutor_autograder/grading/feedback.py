@@ -83,7 +83,7 @@ def update_feedback(
 
 
 def update_pages(results: Iterable[Result], reveal: bool | None) -> list[Path]:
-    """Do as `update_feedback` for these results, for a caller whose turn it already is."""
+    """Do as `update_feedback` for these results, for a caller that already holds `marks_lock`."""
     paths = []
     for result in results:
         if result.findings is None or result.filed_under != result.student:

@@ -61,14 +61,14 @@ class Judge:
             return Answer.not_run(self.values.not_run_because, version)
         failures = {n: why for n in names if captured[n] is None and (why := self._failure(n))}
         source = "\n".join(dict.fromkeys(filter(None, sources)))
-        values = id(question), json.dumps([captured, failures])
+        by_value = id(question), json.dumps([captured, failures])
         # The code can name the mistake in a wrong answer, and has no bearing on any other.
-        code = *values, source
-        if known := self.judged.get(values) or self.judged.get(code):
+        by_value_and_code = *by_value, source
+        if known := self.judged.get(by_value) or self.judged.get(by_value_and_code):
             return replace(known, digest=version, source=source)
         answer = Answer.marked(question, captured, digest=version, source=source, failures=failures)
         wrong = any(each.status not in ("correct", "blank") for each in answer.verdicts.values())
-        self.judged[code if wrong else values] = answer
+        self.judged[by_value_and_code if wrong else by_value] = answer
         return answer
 
     def _failure(self, name: str) -> str | None:

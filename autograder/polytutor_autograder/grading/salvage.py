@@ -49,7 +49,7 @@ def _overwrites(statement: Statement, names: frozenset[str]) -> bool:
 
 def with_code_answer(section: list[PlacedCell], names: set[str]) -> list[PlacedCell]:
     """Make code of an answer that was typed as Markdown, and mend one split mid-statement."""
-    missing = names - {name for b in section if b.runs for name in bound_in(b.cell.source)}
+    missing = names - {name for each in section if each.runs for name in bound_in(each.cell.source)}
     result: list[PlacedCell] = []
     for placed in section:
         answers = placed.fills and placed.place.role is Role.ANSWER
@@ -67,10 +67,10 @@ def with_code_answer(section: list[PlacedCell], names: set[str]) -> list[PlacedC
 
 def _blank_replaced(section: list[PlacedCell], names: set[str]) -> list[PlacedCell]:
     """Let a whole answer above the blank take its place, as it must where the ids were lost."""
-    blank = next(b for b in section if b.fills and b.place.role is Role.ANSWER)
+    blank = next(each for each in section if each.fills and each.place.role is Role.ANSWER)
     above = [] if blank.own else section[: section.index(blank)]
     adjoining = takewhile(lambda placed: not placed.fills, reversed(above))
-    given = [b for b in adjoining if b.runs and names <= bound_in(b.cell.source)]
+    given = [each for each in adjoining if each.runs and names <= bound_in(each.cell.source)]
     if not given:
         return section
     answer = replace(given[0], place=blank.place, fills=True)
@@ -107,12 +107,13 @@ def _mended(first: str, second: str) -> str | None:
 def with_written_answer(plan: Plan, section: list[PlacedCell]) -> list[PlacedCell]:
     """Gather the student's words in the one cell that Formgrader marks."""
     slot = next(placed.place for placed in section if placed.place.role is Role.WRITTEN)
-    own = [b for b in section if b.own and not (b.fills and b.place.role is Role.OTHER)]
-    words = [b for b in own if b.cell.kind != "code" or (b.fills and not _is_work(b.cell.source))]
+    own = [each for each in section if each.own]
+    own = [each for each in own if not (each.fills and each.place.role is Role.OTHER)]
+    words = [each for each in own if not _is_code(each)]
     if not words:
-        words = [b for b in own if _holds_words(plan, b.cell.source)]
+        words = [each for each in own if _holds_words(plan, each.cell.source)]
     texts = [_words(placed.cell, slot.cell.source) for placed in words]
-    attachments = {name: data for b in words for name, data in b.cell.attachments.items()}
+    attachments = {name: data for each in words for name, data in each.cell.attachments.items()}
     text = "\n\n".join(dict.fromkeys(filter(None, texts)))
     cell = Cell("markdown", text or slot.cell.source, attachments=attachments)
 
@@ -124,7 +125,13 @@ def with_written_answer(plan: Plan, section: list[PlacedCell]) -> list[PlacedCel
         and (placed not in words or (placed.runs and _is_work(placed.cell.source)))
     ]
     answer = PlacedCell(cell, slot, own=bool(text), fills=True)
-    return [*(b for n, b in rest if n < position), answer, *(b for n, b in rest if n >= position)]
+    above = [each for n, each in rest if n < position]
+    return [*above, answer, *(each for n, each in rest if n >= position)]
+
+
+def _is_code(placed: PlacedCell) -> bool:
+    """Whether a cell is code; words in an answer's cell that was turned to code are not."""
+    return placed.cell.kind == "code" and (not placed.fills or _is_work(placed.cell.source))
 
 
 def _holds_words(plan: Plan, source: str) -> bool:

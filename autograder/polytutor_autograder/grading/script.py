@@ -31,7 +31,7 @@ class ScriptStep(NamedTuple):
     slug: str
 
 
-class Reading(NamedTuple):
+class ValueAt(NamedTuple):
     """A variable, as it is after one step."""
 
     name: str
@@ -45,9 +45,9 @@ class Script:
         self.steps: list[ScriptStep] = []
         self.step_of: dict[PlacedCell, int] = {}
         """The step whose output belongs under each cell."""
-        self.counted: dict[str, Reading] = {}
+        self.counted: dict[str, ValueAt] = {}
         """Where each variable holds the answer that counts."""
-        self.runners_up: dict[str, Reading] = {}
+        self.runners_up: dict[str, ValueAt] = {}
         self.given_in: dict[str, PlacedCell] = {}
         """The cell that gives the answer that counts, if any does."""
         self.fetched: dict[str, list[PlacedCell]] = {}
@@ -70,13 +70,13 @@ class Script:
             excerpts = self._add_again(slug, givers)
             self.fetched[slug] = list(excerpts.values())
             for name, placed in givers.items():
-                self.counted[name] = Reading(name, len(self.steps) - 1)
+                self.counted[name] = ValueAt(name, len(self.steps) - 1)
                 self.given_in[name] = excerpts[placed]
         for name, choice in choices.items():
             if other := choice.runner_up:
                 if not (reading := self._reading_in_place(name, other)):
                     self._add_again(plan.slug_of[name], {name: other.placed})
-                self.runners_up[name] = reading or Reading(name, len(self.steps) - 1)
+                self.runners_up[name] = reading or ValueAt(name, len(self.steps) - 1)
 
     def _add(self, source: str, slug: str, placed: PlacedCell | None = None) -> int:
         as_saved = placed and placed.cell.source == source
@@ -125,11 +125,11 @@ class Script:
                 self._add(each.cell.source, each.slug, each)
             in_force = each.slug
 
-    def _reading_in_place(self, name: str, candidate: Candidate | None) -> Reading | None:
+    def _reading_in_place(self, name: str, candidate: Candidate | None) -> ValueAt | None:
         """Where a candidate's value is read, unless its lines have to run again for that."""
         slug_of = self._plan.slug_of
         if candidate is None or candidate.where is Where.ABOVE_CHECK:
-            return Reading(name, self._checks[slug_of[name]])
+            return ValueAt(name, self._checks[slug_of[name]])
         placed = candidate.placed
         answered = {slug_of[each] for each in bound_in(placed.cell.source) & slug_of.keys()}
         if candidate.where is not Where.BELOW_CHECK or answered != {slug_of[name]}:
@@ -139,7 +139,7 @@ class Script:
         going_on = takewhile(
             lambda each: each.place is placed.place and name in read_in(each.cell.source), below
         )
-        return Reading(name, self.step_of[[placed, *going_on][-1]])
+        return ValueAt(name, self.step_of[[placed, *going_on][-1]])
 
     def _add_again(
         self, slug: str, givers: Mapping[str, PlacedCell]

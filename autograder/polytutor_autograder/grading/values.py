@@ -13,7 +13,7 @@ from polytutor.records.record import asked, untrusted_json
 from polytutor.records.statements import joined, statements, words_in
 from polytutor_autograder.grading.plan import PlacedCell, Plan
 from polytutor_autograder.grading.rebuild import Rebuilt
-from polytutor_autograder.grading.script import Reading, Script
+from polytutor_autograder.grading.script import Script, ValueAt
 from polytutor_autograder.sandbox import IsolationError, Step, StepResult
 
 _SETS_UNNAMED = re.compile(r"%run|import \*|\b(?:exec|globals|locals|vars)\(")
@@ -69,13 +69,13 @@ class Values:
     def _readable(self, name: str, captured: Any) -> bool:
         return self._rebuilt.parts[name].key.form.read(captured).status == "unmarked"
 
-    def _readings(self) -> dict[int, list[Reading]]:
+    def _readings(self) -> dict[int, list[ValueAt]]:
         by_step = defaultdict(list)
         for reading in (*self._script.counted.values(), *self._script.runners_up.values()):
             by_step[reading.step].append(reading)
         return by_step
 
-    def _from_records(self) -> dict[Reading, Any]:
+    def _from_records(self) -> dict[ValueAt, Any]:
         """Follow the script without running it, and take each reading's latest current record."""
         records = defaultdict(list)
         for record in sorted(self._rebuilt.records, key=lambda each: each.made_at, reverse=True):
@@ -100,7 +100,7 @@ class Values:
         personal = self._plan.slug_of[name] in self._plan.varying
         return asked(self._rebuilt.paper_id if personal else "", form.kind, form.probes)
 
-    def _untouched(self) -> Iterable[Reading]:
+    def _untouched(self) -> Iterable[ValueAt]:
         """The readings of answers that no code of the student's could have set."""
         for name in self._script.counted.keys() - self._script.given_in.keys():
             slug = self._plan.slug_of[name]
@@ -109,7 +109,7 @@ class Values:
             if name not in words_in(code) and not _SETS_UNNAMED.search(code):
                 yield self._script.counted[name]
 
-    def _wanted(self) -> Iterable[Reading]:
+    def _wanted(self) -> Iterable[ValueAt]:
         """The readings that are still unknown, and that could make a difference."""
         for name, counted in self._script.counted.items():
             other = self._script.runners_up.get(name)

@@ -111,7 +111,7 @@ class Task(NamedTuple):
 
 
 @dataclass
-class _Record:
+class _ResultSoFar:
     outputs: list[dict[str, Any]] = field(default_factory=list)
     answers: dict[str, Any] = field(default_factory=dict)
     stopped: str | None = None
@@ -123,7 +123,7 @@ class Transcript:
 
     def __init__(self, steps: Sequence[Step], limits: Limits) -> None:
         self._steps = steps
-        self._records = [_Record() for _ in steps]
+        self._results = [_ResultSoFar() for _ in steps]
         self._output_room = int(limits.output_mb * MB)
         self._tasks = [
             Task(index, variable)
@@ -162,26 +162,26 @@ class Transcript:
     def take(self, event: Any, size: int) -> None:
         """Record an event, or raise Garbled if it is not one that could come next."""
         step, variable = self._tasks[self.position]
-        record = self._records[step]
+        result = self._results[step]
         match event:
             case ["done"]:
                 self._advance()
             case _ if self.replaying:
                 raise Garbled
             case ["answer", captured] if variable is not None:
-                record.answers[variable] = captured
+                result.answers[variable] = captured
                 self._advance()
             case ["error", str(name), str(value), str(trace)] if size <= MAX_ERROR_BYTES:
                 error = {"ename": name, "evalue": value, "traceback": trace.split("\n")}
-                record.outputs.append({"output_type": "error", **error})
+                result.outputs.append({"output_type": "error", **error})
                 self._advance()
-            case ["note", str(code)] if (note := _note(code)) not in record.notes:
-                record.notes.append(note)
-                if len(record.notes) > 2 * len(NOTES):
+            case ["note", str(code)] if (note := _note(code)) not in result.notes:
+                result.notes.append(note)
+                if len(result.notes) > 2 * len(NOTES):
                     raise Garbled
             case _ if size <= self._output_room:
                 self._output_room -= size
-                record.outputs.append(_output(event))
+                result.outputs.append(_output(event))
             case _:
                 raise Garbled
 
@@ -194,21 +194,21 @@ class Transcript:
         if self.replaying:
             self._frontier -= 1
         step, variable = self._tasks.pop(self.position)
-        record = self._records[step]
+        result = self._results[step]
         if variable is not None:
             cause = f"{cause} while `{variable}` was being checked"
-        record.stopped = record.stopped or cause
+        result.stopped = result.stopped or cause
 
     def abandon(self, cause: str) -> None:
         """Give up every task that is left."""
         for step, _ in self._tasks[self._frontier :]:
-            self._records[step].stopped = self._records[step].stopped or cause
+            self._results[step].stopped = self._results[step].stopped or cause
         del self._tasks[self._frontier :]
 
     def results(self) -> list[StepResult]:
         return [
             StepResult(_join_streams(each.outputs), each.answers, each.stopped, tuple(each.notes))
-            for each in self._records
+            for each in self._results
         ]
 
 

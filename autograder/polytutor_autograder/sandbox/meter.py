@@ -27,7 +27,7 @@ def out_of_disk(limits: Limits) -> str:
     return f"wrote more than {limits.file_mb:g} MB to files"
 
 
-class Reading(NamedTuple):
+class Usage(NamedTuple):
     """The seconds to charge since the last reading, and the limit being overrun, if any."""
 
     seconds: float
@@ -51,7 +51,7 @@ class Meter:
         self._cpu, self._memory = sum(process.cpu_times()[:2]), process.memory_info().rss
         self._written = _written(process)[0]
 
-    def read(self) -> Reading:
+    def read(self) -> Usage:
         try:
             process = psutil.Process(self._pid)
             with process.oneshot():
@@ -59,14 +59,14 @@ class Meter:
         except psutil.Error:
             # A process cannot be read while it dies, nor once its main thread alone has ended.
             self._failures += 1
-            return Reading(POLL_SECONDS, "crashed Python" if self._failures > 20 else None)
+            return Usage(POLL_SECONDS, "crashed Python" if self._failures > 20 else None)
         # What an earlier cell left behind is not the fault of a cell that adds nothing to it.
         rising = {why: share for why, share in shares.items() if share > self._shares.get(why, 0)}
         self._shares = shares
         worst = max(rising, key=rising.__getitem__, default=None)
         if worst is None or rising[worst] <= 1:
-            return Reading(seconds)
-        return Reading(seconds, worst, flagrant=rising[worst] > 4)
+            return Usage(seconds)
+        return Usage(seconds, worst, flagrant=rising[worst] > 4)
 
     def _seconds(self, process: psutil.Process) -> float:
         """Processor time, or the time on the clock if the process chose to sleep."""

@@ -67,18 +67,18 @@ class Runner:
         self, steps: Sequence[Step], files: Mapping[str, bytes] = MappingProxyType({})
     ) -> list[StepResult]:
         """One result for each step, with `files` in the folder where the steps run."""
-        submission = _Submission(Transcript(steps, self.limits), self.limits, self._host)
+        attempts = _Attempts(Transcript(steps, self.limits), self.limits, self._host)
         with self._lock:
-            while not submission.transcript.complete:
+            while not attempts.transcript.complete:
                 folder = Path(tempfile.mkdtemp(dir=self._root))
                 try:
-                    submission.attempt(scratch.Scratch.fill(folder, files))
+                    attempts.make_one(scratch.Scratch.fill(folder, files))
                 finally:
                     self._host.discard(folder)
-        return submission.transcript.results()
+        return attempts.transcript.results()
 
 
-class _Submission:
+class _Attempts:
     """The time and the fresh starts that one submission has used."""
 
     def __init__(self, transcript: Transcript, limits: Limits, host: Host) -> None:
@@ -86,7 +86,7 @@ class _Submission:
         self._spent = 0.0
         self._stops = self._losses = 0
 
-    def attempt(self, folder: scratch.Scratch) -> None:
+    def make_one(self, folder: scratch.Scratch) -> None:
         """Run one process, until the steps are done or one of them is lost."""
         with tempfile.TemporaryFile(dir=folder.path.parent, buffering=0) as file:
             journal = Reader(file, *self.transcript.begin())
@@ -112,21 +112,21 @@ class _Submission:
         used, allowed = 0.0, self._allowance()
         while True:
             ended = self._host.wait(POLL_SECONDS)
-            reading = None if ended else meter.read()
+            usage = None if ended else meter.read()
             position = transcript.position
             self._read(journal)
             if transcript.complete:
                 return None
-            if reading is None:
+            if usage is None:
                 return self._cause_of_end()
-            self._spent += reading.seconds
+            self._spent += usage.seconds
             same_task = transcript.position == position
             if same_task:
-                used += reading.seconds
+                used += usage.seconds
             else:
                 used, allowed = 0.0, self._allowance()
-            if reading.overrun and (same_task or reading.flagrant):
-                return reading.overrun
+            if usage.overrun and (same_task or usage.flagrant):
+                return usage.overrun
             if used > allowed:
                 return f"ran for more than {allowed:.3g} second{'' if allowed == 1 else 's'}"
             if self._out_of_time:

@@ -58,7 +58,7 @@ class _Publisher(DisplayPublisher):
         Shell.instance().outputs.display("display_data", data)
 
     def clear_output(self, wait: bool = False) -> None:
-        """What was shown stays in the record."""
+        """What was shown is kept."""
 
 
 class Shell(InteractiveShell):
