@@ -8,7 +8,6 @@ ALL = [
     "commands",
     "feedback",
     "tutor",
-    "drawing",
     "diagnosis",
     "drawing",
     "explorers",
