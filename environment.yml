@@ -8,7 +8,7 @@ dependencies:
   - ipywidgets
   - jupyterlab
   - matplotlib-base
-  - nbgrader>=0.9.5
+  - nbgrader>=0.9.6
   - numpy>=2
   - pandas
   - scipy
