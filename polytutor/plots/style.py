@@ -84,6 +84,13 @@ def alt_text(figure: Figure) -> str:
     return " ".join(vars(ax)["_alt_text"] for ax in figure.axes if "_alt_text" in vars(ax))
 
 
+def png_of(figure: Figure) -> bytes:
+    """The figure as a PNG file, without its margins."""
+    png = io.BytesIO()
+    figure.savefig(png, format="png", bbox_inches="tight")
+    return png.getvalue()
+
+
 def picture_bundle(png: bytes, alt: str) -> dict[str, str]:
     """A picture as Jupyter output.
 
@@ -100,9 +107,7 @@ def _display_figure(figure: Figure) -> None:
 
     for ax in figure.axes:  # Titles may have been set since it was described.
         make_legible(ax)
-    png = io.BytesIO()
-    figure.savefig(png, format="png", bbox_inches="tight")
-    bundle = picture_bundle(png.getvalue(), alt_text(figure))
+    bundle = picture_bundle(png_of(figure), alt_text(figure))
     if key := key_to_numbers(figure):
         caption = f"No font here can draw some of the words: {html.escape(key)}."
         bundle["text/html"] += f'<p class="tex2jax_ignore mathjax_ignore">{caption}</p>'

@@ -27,12 +27,12 @@ def summary(fit: "Statistics") -> Report:
     header = ["", "Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)", ""]
     columns = (fit.names, fit.coefficients, fit.standard_errors, fit.t_values, fit.p_values)
     rows = [
-        [name, figure(value), figure(error, 6), figure(t, 4), p_figure(p), _stars(p)]
+        [name, figure(value), figure(error, 6), figure(t, 4), p_figure(p), stars(p)]
         for name, value, error, t, p in zip(*columns, strict=True)
     ]
     least_squares = fit._family.is_least_squares
     notes = [
-        "Signif. codes: " + ", ".join(f"{stars} p < {limit}" for limit, stars in STARS.items()),
+        "Signif. codes: " + ", ".join(f"{mark} p < {limit}" for limit, mark in STARS.items()),
         *(_least_squares_notes(fit) if least_squares else _glm_notes(fit)),
         *_cautions(fit),
     ]
@@ -50,8 +50,9 @@ def _title(fit: "Statistics") -> str:
     return f"{fit.formula}  ({method}, {fit.n:,} rows)"
 
 
-def _stars(p: float) -> str:
-    return next((stars for limit, stars in STARS.items() if p < limit), "")
+def stars(p: float) -> str:
+    """The mark that R prints beside a p-value."""
+    return next((mark for limit, mark in STARS.items() if p < limit), "")
 
 
 def _least_squares_notes(fit: "Statistics") -> list[str]:
