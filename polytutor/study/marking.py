@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from polytutor.errors import InputError
+from polytutor.restarts import Stopped, run_without_stopped
 from polytutor.tutor.record import SWITCH
 
 _OPENS_WORKBOOK = re.compile(r"\b(workbook|exam|case)\(")
@@ -24,11 +25,11 @@ def mark_notebook(path: Path, seconds: int) -> dict[str, Any]:
 
     A cell that runs too long or stops Python is left out, and the rest are run again.
     """
-    cells, notes = code_cells(path), []
-    while "exercises" not in (reply := _run(cells, path.parent, seconds)):
-        if not cells.pop(number := reply.get("running", ""), None):
-            raise InputError(f"{path} stopped Python before its answers could be read.")
-        notes.append(f"Code cell {number} ran over {seconds} s or stopped Python; it was left out.")
+    cells = code_cells(path)
+    reply, lost = run_without_stopped(
+        cells, lambda numbers: _run({n: cells[n] for n in numbers}, path, seconds)
+    )
+    notes = [f"Code cell {number} {cause}; it was left out." for number, cause in lost.items()]
     rows = reply["exercises"]
     if not rows:
         raise InputError(f"{path} did not get as far as `wb = ...`; repair its first code cell.")
@@ -56,17 +57,22 @@ def code_cells(path: Path) -> dict[str, tuple[str | None, str]]:
     return found
 
 
-def _run(cells: dict[str, Any], folder: Path, seconds: int) -> dict[str, Any]:
-    """The last reply of `polytutor.study.rerun`: the marks, or the cell that it was running."""
+def _run(cells: dict[str, Any], path: Path, seconds: int) -> dict[str, Any]:
+    """The marks that `polytutor.study.rerun` replies with; raises Stopped if a cell ends it."""
     with tempfile.TemporaryDirectory() as scratch:
         reply = Path(scratch, "reply.json")
         reply.write_text("{}")
         subprocess.run(
             [sys.executable, "-P", "-m", "polytutor.study.rerun", reply, str(seconds)],
             input=json.dumps(cells).encode(),
-            cwd=folder,
+            cwd=path.parent,
             env=os.environ | {SWITCH: "off", "MPLBACKEND": "agg", "IPYTHONDIR": scratch},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-        return dict(json.loads(reply.read_text() or "{}"))
+        last: dict[str, Any] = json.loads(reply.read_text() or "{}")
+    if "running" in last:
+        raise Stopped({last["running"]: f"ran over {seconds} s or stopped Python"})
+    if not last:
+        raise InputError(f"{path} stopped Python before its answers could be read.")
+    return last

@@ -31,7 +31,7 @@ def fenced_kernels(course: Course) -> type[AsyncKernelManager]:
         def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
             settings = json.dumps({"hidden": hidden, "scratch": self._scratch.name})
             # Without -P, a submitted json.py would run before the fence is up.
-            fence = [sys.executable, "-P", "-m", "polytutor_autograder.sandbox.inside.fence"]
+            fence = [sys.executable, "-P", "-m", "polytutor_autograder.sandbox.inside.confinement"]
             return [*fence, settings, *super().format_kernel_cmd(extra_arguments)]
 
         async def cleanup_resources(self, restart: bool = False) -> None:  # type: ignore[override]

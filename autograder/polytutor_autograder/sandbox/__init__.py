@@ -4,7 +4,8 @@ The modules here run in the grader; those in `inside/` run in the processes that
 """
 
 from .isolation import IsolationError, isolation_problem
+from .journal import Step, StepResult
+from .limits import Limits
 from .runner import Runner
-from .steps import Limits, Step, StepResult
 
 __all__ = ["IsolationError", "Limits", "Runner", "Step", "StepResult", "isolation_problem"]

@@ -7,12 +7,12 @@ import sysconfig
 import zoneinfo
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from polytutor.errors import InputError
 
-from .launch import LIBRARIES, package_folder
-
+LIBRARIES = ("numpy", "scipy", "sympy", "pandas", "matplotlib", "IPython", "lark", "psutil")
 _SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
     *("/usr/share/fonts", "/usr/local/share/fonts", "/etc/mime.types"),
@@ -69,6 +69,13 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
                     "which their Python has to read. Move it somewhere else."
                 )
     return outermost
+
+
+def package_folder(name: str) -> Path:
+    spec = find_spec(name)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"Grading needs {name}. Install polytutor again.", name=name)
+    return Path(spec.origin).parent
 
 
 def lessons_folder() -> Path:

@@ -1,4 +1,4 @@
-"""The one file through which the grader and a submission's process talk.
+"""The steps that go into a submission's process, and the results that come out, through one file.
 
 The grader writes the job on the first line. The process appends events, a line of JSON each,
 through a memory map of fixed size. So neither ever waits for the other, the events survive a
@@ -7,17 +7,14 @@ crash, and the grader reads no more than it made room for.
 
 import itertools
 import json
-import mmap
 import re
-import threading
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import IO, Any, NamedTuple
 
 from polytutor.records.record import untrusted_json
-
-from .steps import MB, Limits, Step, StepResult
 
 MAX_EVENT_BYTES = 2**21
 MAX_ERROR_BYTES = 2**15
@@ -35,6 +32,36 @@ NOTES = {
     "shell": "A shell command was skipped: none is run during grading.",
     "help": "A request for help was skipped.",
 }
+
+
+@dataclass(frozen=True)
+class Step:
+    """A cell to run, and the variables to capture after it, each with its form's data."""
+
+    source: str
+    capture: Mapping[str, Any] = field(default_factory=dict)
+    forgiving: bool = False
+    """Whether `exit()` is only an error, and a missing library costs only the lines that fail."""
+
+
+@dataclass
+class StepResult:
+    """What a step showed, the answers bound after it, and why it was stopped, if it was.
+
+    `stopped` completes the sentence "The cell ...", as in "ran for more than 10 seconds".
+    """
+
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    answers: dict[str, Any] = field(default_factory=dict)
+    stopped: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+class Task(NamedTuple):
+    """The unit that can be lost: running a step's cell, or capturing one of its variables."""
+
+    step: int
+    variable: str | None = None
 
 
 class Exit(IntEnum):
@@ -71,7 +98,10 @@ class Reader:
             if len(self._unfinished) > MAX_EVENT_BYTES:
                 raise Garbled
             for line in lines:
-                yield _decode(line), len(line) + 1
+                try:
+                    yield untrusted_json(line.decode("utf-8")), len(line) + 1
+                except ValueError as error:
+                    raise Garbled from error
 
     def _read(self) -> bytes:
         self._file.seek(self._position)
@@ -81,102 +111,57 @@ class Reader:
         return written
 
 
-def _decode(line: bytes) -> Any:
-    try:
-        return untrusted_json(line.decode("utf-8"))
-    except ValueError as error:
-        raise Garbled from error
-
-
-class Writer:
-    """The process's end, which needs no open descriptor once it is made."""
-
-    def __init__(self, descriptor: int) -> None:
-        self._map = mmap.mmap(descriptor, 0)
-        self._lock = threading.RLock()
-
-    def read_job(self) -> dict[str, Any]:
-        return json.loads(self._map.readline())
-
-    def write(self, line: bytes) -> None:
-        with self._lock:
-            self._map.write(line)
-
-
-class Task(NamedTuple):
-    """The unit that can be lost: running a step's cell, or capturing one of its variables."""
-
-    step: int
-    variable: str | None = None
-
-
-@dataclass
-class _ResultSoFar:
-    outputs: list[dict[str, Any]] = field(default_factory=list)
-    answers: dict[str, Any] = field(default_factory=dict)
-    stopped: str | None = None
-    notes: list[str] = field(default_factory=list)
-
-
 class Transcript:
     """All that is known of one submission, over however many processes it takes."""
 
-    def __init__(self, steps: Sequence[Step], limits: Limits) -> None:
-        self._steps = steps
-        self._results = [_ResultSoFar() for _ in steps]
-        self._output_room = int(limits.output_mb * MB)
-        self._tasks = [
+    def __init__(self, steps: Sequence[Step], output_room: int) -> None:
+        self._steps, self._output_room = steps, output_room
+        self._results = [StepResult() for _ in steps]
+        self.tasks = [
             Task(index, variable)
             for index, step in enumerate(steps)
             for variable in [*([None] if step.source.strip() else []), *step.capture]
         ]
-        # Positions in `_tasks`: the one that the process is on, and the first without a result.
-        self.position = 0
-        self._frontier = 0
-
-    @property
-    def complete(self) -> bool:
-        return self._frontier == len(self._tasks)
+        self.finished: set[Task] = set()
+        self.queue: deque[Task] = deque()
+        """What the present process has left to do, starting with the task that it is on."""
 
     @property
     def replaying(self) -> bool:
         """Whether the process is only running an earlier cell again, to get its variables back."""
-        return self.position < self._frontier
+        return self.queue[0] in self.finished
 
-    def begin(self) -> tuple[dict[str, Any], int]:
+    def begin(self, tasks: Sequence[Task]) -> tuple[dict[str, Any], int]:
         """The job for a new process, and the room in bytes that its events can need."""
-        replayed = [task for task in self._tasks[: self._frontier] if task.variable is None]
-        self._tasks[: self._frontier] = replayed
-        self.position, self._frontier = 0, len(replayed)
-        orders = [self._order(position) for position in range(len(self._tasks))]
-        room = sum(MAX_EVENT_BYTES if kind == "capture" else MAX_ERROR_BYTES for kind, *_ in orders)
-        return {"orders": orders, "output_room": self._output_room}, room + self._output_room
+        self.queue = deque(t for t in tasks if t.variable is None or t not in self.finished)
+        room = sum(MAX_EVENT_BYTES if task.variable else MAX_ERROR_BYTES for task in self.queue)
+        job = {"orders": [*map(self._order, self.queue)], "output_room": self._output_room}
+        return job, room + self._output_room
 
-    def _order(self, position: int) -> list[Any]:
-        index, variable = self._tasks[position]
-        step = self._steps[index]
-        if variable is not None:
-            return ["capture", variable, step.capture[variable]]
-        return ["replay" if position < self._frontier else "run", step.source, step.forgiving]
+    def _order(self, task: Task) -> list[Any]:
+        step = self._steps[task.step]
+        if task.variable is not None:
+            return ["capture", task.variable, step.capture[task.variable]]
+        return ["replay" if task in self.finished else "run", step.source, step.forgiving]
 
     def take(self, event: Any, size: int) -> None:
         """Record an event, or raise Garbled if it is not one that could come next."""
-        step, variable = self._tasks[self.position]
+        step, variable = self.queue[0]
         result = self._results[step]
         match event:
             case ["done"]:
-                self._advance()
+                self.finished.add(self.queue.popleft())
             case _ if self.replaying:
                 raise Garbled
             case ["answer", captured] if variable is not None:
                 result.answers[variable] = captured
-                self._advance()
+                self.finished.add(self.queue.popleft())
             case ["error", str(name), str(value), str(trace)] if size <= MAX_ERROR_BYTES:
                 error = {"ename": name, "evalue": value, "traceback": trace.split("\n")}
                 result.outputs.append({"output_type": "error", **error})
-                self._advance()
+                self.finished.add(self.queue.popleft())
             case ["note", str(code)] if (note := _note(code)) not in result.notes:
-                result.notes.append(note)
+                result.notes += (note,)
                 if len(result.notes) > 2 * len(NOTES):
                     raise Garbled
             case _ if size <= self._output_room:
@@ -185,31 +170,13 @@ class Transcript:
             case _:
                 raise Garbled
 
-    def _advance(self) -> None:
-        self.position += 1
-        self._frontier = max(self._frontier, self.position)
-
-    def stop(self, cause: str) -> None:
-        """Give up the task that the process was on."""
-        if self.replaying:
-            self._frontier -= 1
-        step, variable = self._tasks.pop(self.position)
-        result = self._results[step]
-        if variable is not None:
-            cause = f"{cause} while `{variable}` was being checked"
-        result.stopped = result.stopped or cause
-
-    def abandon(self, cause: str) -> None:
-        """Give up every task that is left."""
-        for step, _ in self._tasks[self._frontier :]:
-            self._results[step].stopped = self._results[step].stopped or cause
-        del self._tasks[self._frontier :]
-
-    def results(self) -> list[StepResult]:
-        return [
-            StepResult(_join_streams(each.outputs), each.answers, each.stopped, tuple(each.notes))
-            for each in self._results
-        ]
+    def results(self, lost: Mapping[Task, str]) -> list[StepResult]:
+        """One for each step, given why each lost task was given up."""
+        for task, cause in lost.items():
+            self._results[task.step].stopped = self._results[task.step].stopped or cause
+        for result in self._results:
+            result.outputs = _join_streams(result.outputs)
+        return self._results
 
 
 def _note(code: str) -> str:

@@ -73,9 +73,9 @@ def test_their_code_cannot_reach_keys_marks_or_other_students(course, tmp_path):
 
 OLD_LINUX = """
 import sys
-from polytutor_autograder.sandbox.inside import fence
-fence.landlock.get_abi_version = lambda: 2
-fence.main([sys.argv[1]], ".", [sys.executable, "-c", sys.argv[2]])
+from polytutor_autograder.sandbox.inside import confinement
+confinement.landlock.get_abi_version = lambda: 2
+confinement.fence([sys.argv[1]], ".", [sys.executable, "-c", sys.argv[2]])
 """
 
 

@@ -3,7 +3,7 @@
 from polytutor.checking.question import PRELUDE
 from polytutor_autograder.commands.simulation import simulated_course
 from polytutor_autograder.sandbox import Runner, Step, isolation_problem
-from polytutor_autograder.sandbox.launch import LIBRARIES
+from polytutor_autograder.sandbox.isolation import LIBRARIES
 from tests.conftest import unavailable
 
 # A library may load one of its own modules late whenever it likes, which is no fault of ours.

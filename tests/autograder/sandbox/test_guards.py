@@ -167,7 +167,7 @@ def test_nothing_carries_over(runner):
 
 
 def test_an_old_kernels_filter_denies_signals(isolation):
-    from polytutor_autograder.sandbox.inside.syscalls import compile_filter
+    from polytutor_autograder.sandbox.inside.confinement import compile_filter
 
     program = compile_filter(signals_are_scoped=False)
     script = f"""

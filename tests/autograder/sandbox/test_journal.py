@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polytutor_autograder.sandbox import Limits, Step
+from polytutor_autograder.sandbox import Step
 from polytutor_autograder.sandbox.journal import Garbled, Reader, Transcript
 from tests.autograder.sandbox.helper import run, shown
 
@@ -71,16 +71,18 @@ def test_depth_and_length_are_capped(text):
 
 @given(st.lists(st.tuples(WORDS, st.lists(VALUES, max_size=3)), max_size=8))
 def test_any_events_give_valid_outputs(events):
-    transcript = Transcript([Step("x = 1", {"x": {}}), Step("x")], Limits())
+    transcript = Transcript([Step("x = 1", {"x": {}}), Step("x")], output_room=2**20)
+    transcript.begin(transcript.tasks)
+    lost = {}
     for kind, details in events:
-        if transcript.complete:
+        if not transcript.queue:
             break
         try:
             transcript.take([kind, *details], len(json.dumps(details)))
         except Garbled:
-            transcript.stop("interfered")
-            transcript.begin()
-    first, second = transcript.results()
+            lost[transcript.queue[0]] = "interfered"
+            transcript.begin([task for task in transcript.tasks if task not in lost])
+    first, second = transcript.results(lost)
     assert set(first.answers) <= {"x"} and not second.answers
     for output in first.outputs + second.outputs:
         nbformat.validate(output, ref="output", version=4)

@@ -9,9 +9,8 @@ import sys
 import psutil
 import pytest
 
-from polytutor_autograder.sandbox import Limits, meter
+from polytutor_autograder.sandbox import Limits, limits
 from polytutor_autograder.sandbox import runner as runner_module
-from polytutor_autograder.sandbox.scratch import Scratch
 from tests.autograder.sandbox.helper import printed, run, shown
 
 STUBBORN = "while True:\n    try:\n        while True: pass\n    except: pass"
@@ -101,11 +100,13 @@ def test_a_cell_that_fails_only_when_run_again_is_left_out(runner):
 def test_waiting_for_a_processor_costs_next_to_nothing(monkeypatch, tmp_path, status, seconds):
     clock = iter([0, 0.1])
     with monkeypatch.context() as patch:
-        patch.setattr(meter.time, "monotonic", lambda: next(clock))
+        patch.setattr(limits.time, "monotonic", lambda: next(clock))
         patch.setattr(psutil.Process, "cpu_times", lambda _: (0, 0))
         patch.setattr(psutil.Process, "status", lambda _: status)
         patch.setattr(psutil.Process, "oneshot", lambda _: contextlib.nullcontext())
-        reading = meter.Meter(os.getpid(), Scratch.fill(tmp_path, {}), Limits()).read()
+        meter = limits.Meter(tmp_path, Limits())
+        meter.follow(os.getpid(), forked=True)
+        reading = meter.read()
     assert reading.seconds == pytest.approx(seconds)
 
 
@@ -118,7 +119,7 @@ def test_a_cell_that_waits_for_its_working_thread_is_not_asleep():
             while sum(each.user_time for each in process.threads()[1:]) < 0.1:
                 assert child.poll() is None
             assert process.status() == psutil.STATUS_SLEEPING
-            assert meter._wants_processor(process)
+            assert limits._wants_processor(process)
         finally:
             child.kill()
 

@@ -15,7 +15,7 @@ from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import replacing
 from polytutor_autograder.gradebook import open_gradebook
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.sandbox.launch import package_folder
+from polytutor_autograder.sandbox.isolation import package_folder
 
 _SCRIPTS = ("setup.sh", "run_autograder")
 CONTAINER_MB = 768  # Gradescope's default

@@ -1,4 +1,7 @@
-"""What a cell prints, displays and raises, cut to size as it is produced."""
+"""What a cell prints, displays, draws and raises, cut to size as it is produced.
+
+This is also matplotlib's backend, which shows figures as a notebook does.
+"""
 
 import base64
 import io
@@ -9,9 +12,17 @@ import traceback
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from IPython.core.getipython import get_ipython
+from matplotlib.backend_bases import FigureManagerBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
 from ..journal import IMAGE_TYPES, MAX_EVENT_BYTES, NOTES, TEXT_TYPES, encode
 
 MAX_FIGURES = 30
+_DPI = 80
+_MAX_PIXELS_A_SIDE = 1200
 _MAX_CELL_TEXT = 100_000
 CELL_PREFIX = "<cell "
 _MAX_FRAMES = 6
@@ -22,7 +33,7 @@ _MAX_MESSAGE = 1000
 class Outputs:
     """Sends outputs to the grader while the cell, and the submission, have room for them."""
 
-    def __init__(self, write: Callable[[bytes], None], room: int) -> None:
+    def __init__(self, write: Callable[[bytes], object], room: int) -> None:
         self._write, self._room = write, room
         # One noisy cell must leave room for the others.
         self._cell_share = min(_MAX_CELL_TEXT, room // 8)
@@ -54,12 +65,12 @@ class Outputs:
             self.note("cut")
         return self.shown and self._cell_room > 0
 
-    def wants_figure(self) -> bool:
-        """Whether another figure would be kept, counting it if so."""
+    def draw(self, figure: Figure) -> bytes | None:
+        """The figure as PNG, if another would be kept."""
         self._figures += self.shown
         if self._figures > MAX_FIGURES:
             self.note("figures")
-        return self.shown and self._figures <= MAX_FIGURES
+        return _png(figure) if self.shown and self._figures <= MAX_FIGURES else None
 
     def print(self, stream: str, text: str) -> None:
         if text and self.wants_text():
@@ -142,3 +153,30 @@ def describe(error: BaseException) -> tuple[str, str, str]:
         for cell, number, text in places
     ]
     return name, message, "\n".join([*lines, f"{name}: {message}"])
+
+
+def _png(figure: Figure) -> bytes:
+    """The figure drawn once, which `savefig` with a tight box or a layout engine does twice."""
+    dpi, canvas = figure.dpi, figure.canvas
+    try:
+        figure.dpi = min(_DPI, _MAX_PIXELS_A_SIDE / max(figure.get_size_inches()))
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+    finally:
+        figure.set_canvas(canvas)
+        figure.dpi = dpi
+    file = io.BytesIO()
+    Image.frombuffer("RGBA", size, pixels).save(file, "png", compress_level=1)
+    return file.getvalue()
+
+
+class FigureManager(FigureManagerBase):
+    def show(self) -> None:
+        """The figure is shown when its cell ends."""
+
+    @classmethod
+    def pyplot_show(cls, *, block: bool | None = None) -> None:
+        get_ipython().show_figures()  # type: ignore[union-attr]
+
+
+class FigureCanvas(FigureCanvasAgg):
+    manager_class = FigureManager

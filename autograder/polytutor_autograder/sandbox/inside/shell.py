@@ -21,12 +21,12 @@ from IPython.core.formatters import DisplayFormatter
 from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
+from matplotlib._pylab_helpers import Gcf
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from polytutor.plots.style import alt_text
 
-from . import figures
 from .outputs import CELL_PREFIX, Outputs, describe
 
 # Magics that only measure or wrap code: the code is run, once.
@@ -71,7 +71,8 @@ class Shell(InteractiveShell):
     def start(cls) -> Self:
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, display_pub_class=_Publisher)
-        shell.display_formatter.formatters["image/png"].for_type(Figure, shell._draw)
+        to_png = shell.display_formatter.formatters["image/png"]
+        to_png.for_type(Figure, lambda figure: shell.outputs.draw(figure))
         shell.user_ns.update(exit=sys.exit, quit=sys.exit)
         vars(builtins).update(input=shell._input, get_ipython=shell.get_ipython)
         vars(getpass).update(getpass=shell._input)
@@ -131,23 +132,22 @@ class Shell(InteractiveShell):
             self.outputs.display("execute_result", self.display_formatter.format(result)[0])
 
     def show_figures(self, already_shown: Any = None) -> None:
-        for figure in figures.open_figures():
+        """Show the open figures, and close them."""
+        for manager in Gcf.get_all_fig_managers():
+            figure = manager.canvas.figure
             if figure.axes and figure is not already_shown:
                 self._show_figure(figure)
-        figures.close_all()
+            Gcf.destroy(manager)
 
     def _show_figure(self, figure: Figure) -> None:
         try:
-            png = self._draw(figure)
+            png = self.outputs.draw(figure)
         except Exception:
             self.showtraceback()
             return
         if png:
             text = alt_text(figure) or repr(figure)
             self.outputs.display("display_data", {"image/png": png, "text/plain": text})
-
-    def _draw(self, figure: Figure) -> bytes | None:
-        return figures.png(figure) if self.outputs.wants_figure() else None
 
     def _input(self, prompt: object = "", *_: Any, **__: Any) -> str:
         self.outputs.note("input")

@@ -1,22 +1,46 @@
-"""Watches a submission's process from outside, where no code of its own can interfere."""
+"""What a submission may use, and the meter that watches it from outside its own process."""
 
 import contextlib
+import itertools
+import math
+import os
 import time
+from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-from .scratch import MAX_FILES, Scratch
-from .steps import MB, Limits
+from polytutor.errors import InputError
 
-POLL_SECONDS = 0.05
+MB = 2**20
+HEADROOM = 64 * MB
+"""Memory that a cell has to leave free, so that the cells after it can run."""
+MAX_FILES = 1000
 MAX_THREADS = 64
 # A write of one byte can take a whole block of the disk, in a file that has no name to measure.
 MAX_WRITES = 50_000
+POLL_SECONDS = 0.05
 # A second in which the process wanted a processor and had none still counts for this much.
 # Only Linux tells that from sleeping.
 _WAITING_RATE = 1 / 30 if psutil.LINUX else 1 / 4
 _NOT_ASLEEP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one submission may use. Time spent waiting for a busy processor is not counted."""
+
+    cell_seconds: float = 10
+    submission_seconds: float = 60
+    memory_mb: float = 1024
+    output_mb: float = 4
+    file_mb: float = 64
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if type(value) not in (int, float) or not 0 < value < math.inf:
+                raise InputError(f"The limit {name} is {value!r}. Set it to a positive number.")
 
 
 def out_of_memory(limits: Limits) -> str:
@@ -38,18 +62,22 @@ class Usage(NamedTuple):
 class Meter:
     """Reads one process's use of time, memory, threads and disk."""
 
-    def __init__(self, pid: int, folder: Scratch, limits: Limits) -> None:
-        self._pid, self._folder, self._limits = pid, folder, limits
-        self._clock = time.monotonic()
+    def __init__(self, folder: Path, limits: Limits) -> None:
+        """Made before the process starts, so that the files handed in are not charged to it."""
+        self._folder, self._limits = folder, limits
+        self._given_entries, self._given_bytes = _measure(folder, most=2**31 - 1)
         self._cpu = 0.0
         self._memory = self._written = self._failures = 0
         self._shares: dict[str, float] = {}
 
-    def discount_start(self) -> None:
-        """Charge nothing for what the process has used so far."""
-        process = psutil.Process(self._pid)
-        self._cpu, self._memory = sum(process.cpu_times()[:2]), process.memory_info().rss
-        self._written = _written(process)[0]
+    def follow(self, pid: int, forked: bool) -> None:
+        """Start the clock. A process that was not forked is not charged for its start-up."""
+        self._pid, self._clock = pid, time.monotonic()
+        if not forked:
+            with contextlib.suppress(psutil.Error):
+                process = psutil.Process(pid)
+                self._cpu, self._memory = sum(process.cpu_times()[:2]), process.memory_info().rss
+                self._written = _written(process)[0]
 
     def read(self) -> Usage:
         try:
@@ -78,15 +106,16 @@ class Meter:
 
     def _shares_used(self, process: psutil.Process) -> dict[str, float]:
         limits = self._limits
-        entries, size = self._folder.growth()
+        entries, size = _measure(self._folder, most=self._given_entries + 10 * MAX_FILES)
+        # A forked process is held to its memory by the system.
         memory = process.memory_info().rss - self._memory if self._memory else 0
         written, writes = _written(process)
-        disk = max(size, written - self._written)
+        disk = max(size - self._given_bytes, written - self._written)
         return {
             out_of_memory(limits): memory / (limits.memory_mb * MB),
             out_of_disk(limits): disk / (limits.file_mb * MB),
             f"wrote to files more than {MAX_WRITES:,} times": writes / MAX_WRITES,
-            f"made more than {MAX_FILES} files": entries / MAX_FILES,
+            f"made more than {MAX_FILES} files": (entries - self._given_entries) / MAX_FILES,
             f"started more than {MAX_THREADS} threads": process.num_threads() / MAX_THREADS,
         }
 
@@ -108,3 +137,23 @@ def _written(process: psutil.Process) -> tuple[int, int]:
         return 0, 0
     counters = process.io_counters()
     return counters.write_chars, counters.write_count
+
+
+def _measure(folder: Path, most: int) -> tuple[int, int]:
+    """The entries and bytes under a folder; counting ends at `most` entries."""
+    entries, size, waiting = 0, 0, [str(folder)]
+    while waiting:
+        try:
+            with os.scandir(waiting.pop()) as listing:
+                for entry in itertools.islice(listing, most - entries):
+                    entries += 1
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(entry.path)
+                    else:
+                        size += entry.stat(follow_symlinks=False).st_size
+        except FileNotFoundError:
+            continue
+        except OSError:
+            # A folder made unreadable, or nested past the longest path, could hide anything.
+            return most, size
+    return entries, size
