@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from polytutor.regression.summary import stars
+
 Numbers = Sequence[float] | NDArray[Any]
 
-_STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}
 _LEGEND = "---\nSignif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"
 
 
@@ -135,8 +136,7 @@ def _p_values(values: Numbers, digits: int) -> list[str]:
 
 
 def _stars(p_values: Sequence[float]) -> list[str]:
-    marks = (next((s for limit, s in _STARS.items() if p < limit), "") for p in p_values)
-    return [mark.ljust(3) for mark in marks]
+    return [stars(p).ljust(3) for p in p_values]
 
 
 def _table(rows: Sequence[str], columns: Mapping[str, Sequence[str]]) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from random import Random
 from zlib import crc32
 
@@ -31,7 +31,7 @@ class Algebraic:
     tree: Node
     terms: Terms | None
 
-    @property
+    @cached_property
     def symbols(self) -> list[str]:
         """The symbols as they first appear."""
         names = (node.name for node in walk(self.tree) if isinstance(node, Name))
@@ -72,7 +72,7 @@ def read_algebraic(
     text = text_of(captured, symbols[0] if symbols else "x")
     check_size(text)
     label, text = split_label(tidy(text).removesuffix(".").strip("$`").rstrip(".,"))
-    expression = _parsed(text, symbols, dict(givens))
+    expression = _parsed(text, tuple(symbols), tuple(givens))
     if _is_equation(label, expression, symbols):
         raise refusal({"other": "equation"}, "Give just the expression, without `=`.")
     return expression
@@ -120,8 +120,11 @@ def terms_text(terms: Mapping[Monomial, float] | Terms) -> str:
     return pieces[0].strip("+") + " ".join(pieces[1:]) if pieces else "0"
 
 
-def _parsed(text: str, symbols: Sequence[str], givens: Mapping[str, float]) -> Algebraic:
-    tree = _with_numbers(parse_maths(text, [*symbols, *givens]), givens)
+@lru_cache(maxsize=256)  # A key's text is read when it is made, frozen, vetted and judged.
+def _parsed(
+    text: str, symbols: tuple[str, ...], givens: tuple[tuple[str, float], ...] = ()
+) -> Algebraic:
+    tree = _with_numbers(parse_maths(text, [*symbols, *dict(givens)]), dict(givens))
     expression = Algebraic(text, tree, multiplied_out(tree))
     if expression.terms is None and np.isfinite(expression.sampled({})).sum() < ENOUGH_SAMPLES:
         raise Unreadable("That has no value almost anywhere. Check the divisions, roots and logs.")
@@ -149,7 +152,7 @@ def _is_equation(label: str, right: Algebraic, symbols: Sequence[str]) -> bool:
     if right.symbols or "=" not in label:
         return False
     try:
-        left = _parsed(label.partition("=")[0], symbols, {})
+        left = _parsed(label.partition("=")[0], tuple(symbols))
     except Unreadable:
         return False
     return not isinstance(left.tree, Name) and left.terms != right.terms

@@ -3,9 +3,10 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from random import Random
 from string import ascii_uppercase as LETTERS
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from polytutor.checking import Choice, Expression, Key, Mistake, Number, Numbers, Range, Written
 from polytutor.checking.listing import listing
@@ -68,6 +69,13 @@ class Worked:
     """Why these givens make an unfair question, where only the part itself can tell."""
 
 
+class Asked(NamedTuple):
+    """One answer that a task asks for: what it is worth, and how to work it from the givens."""
+
+    points: int
+    work: Callable[[Givens], Worked]
+
+
 @dataclass(frozen=True)
 class Task:
     """A prompt and the answers that it asks for: what an exercise and its variants both have."""
@@ -76,14 +84,17 @@ class Task:
     title: str
     prompt: str
     hints: Sequence[str] = ()
-    _parts: dict[str, Callable[[Givens], Worked]] = field(
-        default_factory=dict, repr=False, kw_only=True
-    )
+    _parts: dict[str, Asked] = field(default_factory=dict, repr=False, kw_only=True)
 
     @property
     def names(self) -> tuple[str, ...]:
         """The variables that the student sets."""
         return tuple(self._parts)
+
+    @property
+    def points(self) -> int:
+        """Full marks, whatever the givens."""
+        return sum(asked.points for asked in self._parts.values())
 
     def part(
         self,
@@ -124,7 +135,7 @@ class Task:
                 part, right, [answer for _, answer in wrong], inputs=_parameters(solution)
             )
 
-        return self._adding(work)
+        return self._adding(work, points)
 
     def choice(self, *options: Option, points: int = 1) -> Callable[[Solution], Solution]:
         """Ask for a choice; the decorated solution returns a letter, or a list for pick-all.
@@ -143,7 +154,7 @@ class Task:
             options_shown = [option.filled(values) for _, option in shown]
             return worked_choice(name, options_shown, right, working, points)
 
-        return self._adding(work)
+        return self._adding(work, points)
 
     def written(
         self,
@@ -170,15 +181,15 @@ class Task:
             code = code.replace('"""', 'r"""', 1) if "\\" in text else code
             return Worked(Part(name, key, (), points, stub, code, "", ()), text)
 
-        self._parts[name] = work
+        self._parts[name] = Asked(points, work)
 
     def _posed(self, setup: str, values: Givens) -> tuple[Question, list[Worked]]:
         """The question, from the code that a student is given and every value known after it."""
         prompt = fill(self.prompt, values)
         values = {**values, "_earlier": [], "_shown": f"{prompt} {setup}"}
         worked = []
-        for name, work in self._parts.items():
-            worked.append(done := work(values))
+        for name, asked in self._parts.items():
+            worked.append(done := asked.work(values))
             values[name] = done.right
             values["_earlier"].append(name)
         for done in worked:
@@ -189,9 +200,11 @@ class Task:
         parts = tuple(done.part for done in worked)
         return Question(self.slug, self.title, prompt, setup, hints, parts), worked
 
-    def _adding(self, work: Callable[[Solution, Givens], Worked]) -> Callable[[Solution], Solution]:
+    def _adding(
+        self, work: Callable[[Solution, Givens], Worked], points: int
+    ) -> Callable[[Solution], Solution]:
         def add(solution: Solution) -> Solution:
-            self._parts[solution.__name__] = lambda values: work(solution, values)
+            self._parts[solution.__name__] = Asked(points, partial(work, solution))
             return solution
 
         return add

@@ -1,6 +1,7 @@
 """When two numbers are the same, and when one is the other rounded."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from polytutor.checking.verdict import Status
 
 FIGURES = 3  # a value rounded to fewer does not show that the method was right
 SPARE_DECIMALS = 3  # numbers alike to so many places past those asked for are alike, tie or no tie
+FEW = 16  # so many numbers are compared one by one sooner than numpy can sift them
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,18 @@ class Precision:
         """The worst status among the entries, and the first place in reading order that has it."""
         if given.shape != right.shape:
             return "wrong", 0
-        given, right = given.ravel(), right.ravel()
-        with np.errstate(all="ignore"):
-            doubtful = np.flatnonzero(~(abs(given - right) <= self.relative * abs(right)))
+        doubtful: Iterable[int] = range(right.size)
+        if right.size > FEW:
+            with np.errstate(all="ignore"):
+                is_close = abs(given - right) <= self.relative * abs(right)
+            doubtful = np.flatnonzero(~is_close).tolist()
         worst: tuple[Status, int] = "correct", 0
         for place in doubtful:
             status = self.status(given.item(place), right.item(place))
             if status == "wrong":
-                return status, int(place)
+                return status, place
             if status == "wrong-form" and worst[0] == "correct":
-                worst = status, int(place)
+                worst = status, place
         return worst
 
     def agree(self, given: np.ndarray, right: np.ndarray) -> bool:

@@ -12,8 +12,6 @@ from typing import Any, Self
 import numpy as np
 
 from polytutor.checking import Expression, Key, Mistake, Verdict, Written
-from polytutor.checking.diagnosis.derived import Problem
-from polytutor.checking.diagnosis.suspects import diagnose
 from polytutor.checking.numeric import ROUNDED, Numeric
 from polytutor.checking.running import PRELUDE, run_source
 
@@ -118,6 +116,9 @@ class Question:
         verdicts = dict(marks.verdicts)
         for place, part in enumerate(self.parts):
             if verdicts[part.name].status in ("wrong", "wrong-form"):
+                # Imported here, since most commands that load a question never mark it.
+                from polytutor.checking.diagnosis.suspects import Problem, diagnose
+
                 steps = tuple((p.name, p.code, p.key) for p in self.parts[: place + 1])
                 problem = Problem(f"{self.stated}\n{self.setup}", steps, part.mistakes)
                 verdicts[part.name] = diagnose(

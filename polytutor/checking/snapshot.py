@@ -54,7 +54,7 @@ def snapshot(answer: object) -> JSON:
     """
     if answer is None or answer is ...:
         return None
-    if any(type(answer) is plain for plain in (int, float, str)):
+    if any(type(answer) is plain for plain in (int, float, np.float64, str)):
         return _Camera().take(answer)
     captured, error = attempt(lambda: _Camera().take(answer))
     if error is None or type(error) is _Unfinished:

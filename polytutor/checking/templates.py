@@ -10,10 +10,8 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from polytutor.algebra.polynomial import Polynomial
-from polytutor.algebra.typeset import LATEX
+from polytutor.algebra.exact import Exact
 from polytutor.errors import InputError
-from polytutor.notation.decimals import decimal_text, exact
 
 _CODE_OR_MATHS = re.compile(r"(```.*?```|`[^`]*`)|\$\$[^$]+\$\$|\$(?:(?!\n\n)[^$])+\$", re.S)
 
@@ -95,13 +93,14 @@ def _prose(value: Any) -> str:
     if isinstance(value, list | tuple | np.ndarray):
         return ", ".join(map(_prose, value))
     if isinstance(value, Real) and not isinstance(value, bool):
-        return decimal_text(exact(f"{as_shown(value):.12g}"))
+        return np.format_float_positional(as_shown(value), 12, fractional=False, trim="-")
     return str(value)
 
 
 def _poly(coefficients: Sequence[float], variable: str = "x") -> str:
-    tidied = Polynomial([exact(_prose(b)) for b in coefficients])
-    return LATEX.polynomial(tidied.coefficients, variable)
+    from polytutor.algebra.typeset import LATEX  # which loads sympy
+
+    return LATEX.polynomial([Exact(_prose(b)) for b in coefficients], variable)
 
 
 def _signed(number: float) -> str:

@@ -7,6 +7,7 @@ from string import ascii_uppercase as LETTERS
 from typing import Any, NamedTuple
 
 from polytutor.checking.exercise import (
+    Asked,
     Exercise,
     Givens,
     Option,
@@ -74,7 +75,7 @@ class Variant(Task):
             done = worked_choice(name, options, right if pick_all else right[0], working, points)
             return replace(done, listed=f"{asked}\n\n{done.listed}", objections=objections)
 
-        self._parts[name] = work
+        self._parts[name] = Asked(points, work)
 
     def new_givens(self, rng: Random, setting: str) -> Givens:
         """Givens drawn for a setting, which say whose they are."""

@@ -1,7 +1,6 @@
 """A case paper's text, as its notebook and its printed form both show it."""
 
 import base64
-import io
 from typing import Any
 
 from polytutor import cases
@@ -54,9 +53,7 @@ def task_text(task: Task) -> str:
 
 def embedded(figure: Any) -> str:
     """A matplotlib figure as a Markdown image, with its alt text."""
-    from polytutor.plots.style import alt_text
+    from polytutor.plots.style import alt_text, png_of
 
-    png = io.BytesIO()
-    figure.savefig(png, format="png", bbox_inches="tight")
     alt = alt_text(figure).replace("[", "(").replace("]", ")") or "A plot"
-    return f"![{alt}](data:image/png;base64,{base64.b64encode(png.getvalue()).decode()})"
+    return f"![{alt}](data:image/png;base64,{base64.b64encode(png_of(figure)).decode()})"

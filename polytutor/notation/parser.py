@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
@@ -44,6 +44,7 @@ def parse_formula(text: str) -> ModelFormula:
     return formula
 
 
+@lru_cache(maxsize=256)
 def parse(text: str, start: str) -> Node:
     """The tree of the text, read from one of the grammar's starts: "maths" or "statement"."""
     check_size(text)

@@ -124,6 +124,7 @@ def _vulgar_fraction(match: re.Match[str]) -> str:
     return f"({match[1]}+{match[2]})" if match[1] else f"({match[3]})"
 
 
+@lru_cache(maxsize=256)
 def _plain(text: str) -> str:
     text = tidy(text).translate(_GREEK)
     for pattern, replacement in _REWRITES:

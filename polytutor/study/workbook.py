@@ -10,6 +10,7 @@ from typing import Any
 
 from polytutor import lessons
 from polytutor.checking import Verdict
+from polytutor.checking.diagnosis import rules
 from polytutor.checking.question import Marks, Question
 from polytutor.editions.practice import (
     FIRST_EDITION_LENGTHS,
@@ -68,7 +69,9 @@ class Workbook:
         explain_errors()
         follow_cells()
         _survive_errors()
-        parse("1", "maths")  # builds the grammar now, so that no check waits for it
+        # The grammar and the rules of diagnosis are read now, so that no check waits for them.
+        parse("1", "maths")
+        rules.listed()
 
     def __repr__(self) -> str:
         return f"<Workbook: {', '.join(entry.question.slug for entry in self.entries)}>"

@@ -37,36 +37,37 @@ class Rule:
 
     def rewritten(self, branches: Branches) -> Node:
         """What the matched branch becomes."""
+        return _filled(self.after, branches)
 
-        def filled(pattern: Node) -> Node:
-            if pattern.operation == "name":
-                return branches[pattern.label]
-            return pattern.with_operands(map(filled, pattern.operands))
 
-        return filled(self.after)
+def _filled(pattern: Node, branches: Branches) -> Node:
+    if pattern.operation == "name":
+        return branches[pattern.label]
+    return pattern.with_operands([_filled(operand, branches) for operand in pattern.operands])
 
 
 def fits(rule: Rule, branch: Node, givens: Any) -> Branches | None:
     """What the rule's letters stand for in this branch, if it has the rule's shape."""
     branches: Branches = {}
-
-    def matches(pattern: Node, branch: Node) -> bool:
+    waiting = [(rule.before, branch)]
+    while waiting:
+        pattern, branch = waiting.pop()
         if pattern.operation == "number":
             value = givens.get(branch.label) if branch.operation == "name" else branch.label
-            return type(value) in (int, float) and value == pattern.label
-        if pattern.operation == "name":
-            if pattern.label == "i" and not is_intercept(branch):
-                return False
-            if pattern.label == "u" and branch.operands:
-                return False
-            return branches.setdefault(pattern.label, branch) is branch
-        return (
-            pattern.operation == branch.operation
-            and len(pattern.operands) == len(branch.operands)
-            and all(map(matches, pattern.operands, branch.operands))
-        )
-
-    return branches if matches(rule.before, branch) else None
+            matches = type(value) in (int, float) and value == pattern.label
+        elif pattern.operation == "name":
+            matches = (
+                (pattern.label != "i" or is_intercept(branch))
+                and (pattern.label != "u" or not branch.operands)
+                and branches.setdefault(pattern.label, branch) is branch
+            )
+        else:
+            is_same_step = pattern.operation == branch.operation
+            matches = is_same_step and len(pattern.operands) == len(branch.operands)
+            waiting += zip(pattern.operands, branch.operands, strict=False)
+        if not matches:
+            return None
+    return branches
 
 
 @cache

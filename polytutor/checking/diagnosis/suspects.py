@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from polytutor.checking import Verdict
+from polytutor.checking import Key, Verdict
 from polytutor.checking.diagnosis import evidence
 from polytutor.checking.diagnosis.derived import (
     AUTHORED,
@@ -31,7 +31,7 @@ from polytutor.checking.diagnosis.rules import COMMON, RARE
 from polytutor.checking.diagnosis.slips import ONE_PLACE, Site, Slip
 from polytutor.checking.diagnosis.trees import Node, edited
 from polytutor.checking.mistake_names import TOGETHER, is_case_of
-from polytutor.checking.numeric import ROUNDED
+from polytutor.checking.numeric import ROUNDED, Numeric
 from polytutor.checking.snapshot import JSON
 
 MAX_SUSPECTS, MAX_OFFERED = 12, 3
@@ -74,6 +74,8 @@ def diagnose_or_raise(problem: Problem, captured: JSON, verdict: Verdict, source
     """As `diagnose`, but letting any error through."""
     if verdict.status != "wrong" and not verdict.message.startswith(ROUNDED):
         return verdict
+    if verdict.mistake and not _may_have_rivals(problem.key, verdict, source):
+        return verdict
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         if not (derivation := derivation_of(problem)):
             return verdict
@@ -88,6 +90,15 @@ def diagnose_or_raise(problem: Problem, captured: JSON, verdict: Verdict, source
     return problem.key.with_evidence(
         reading, replace(verdict, message=message_for(causes), mistake=name)
     )
+
+
+def _may_have_rivals(key: Key, verdict: Verdict, source: str) -> bool:
+    """Whether a mistake that the key has named could give way to another account.
+
+    A few numbers can agree by coincidence, but two slips that agree on a whole curve are one slip.
+    Only the student's code can confirm a caret, or rule one out.
+    """
+    return isinstance(key, Numeric) or "^" in source or verdict.mistake == CARET.name
 
 
 @dataclass
@@ -150,7 +161,7 @@ class Inquiry:
             rarity = COMMON + (0.75 if general.mistake in VAGUE else -0.25)
             causes.append(Cause((Slip(general.mistake, rarity, general.message, explained=True),)))
         if not causes or not self.target.by_entry:
-            return causes[:1]  # Two slips that agree on a whole curve are one slip.
+            return causes[:1]
         if not shown and general.mistake in VAGUE:
             causes += self._repairs_to(self.target.right)
         if self.target.right.size <= 2:  # So few numbers may well agree by coincidence.
