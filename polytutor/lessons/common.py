@@ -1,4 +1,4 @@
-"""Draws and misconceptions that several lessons use."""
+"""Draws and misconceptions that several lessons use, or an exercise and its variants."""
 
 from random import Random
 from typing import Any
@@ -49,6 +49,17 @@ def column_names(rng: Random) -> dict[str, str]:
 def nonzero(rng: Random, largest: int) -> int:
     """A whole number of either sign, from 1 to `largest` in size."""
     return rng.choice([-1, 1]) * rng.randint(1, largest)
+
+
+def inverse_logit(eta: Any) -> Any:
+    """The probability that has these log odds."""
+    return 1 / (1 + np.exp(-eta))
+
+
+def _exp(power: Any) -> Any:
+    import sympy as sp  # Half of the lessons never need it.
+
+    return sp.exp(power)
 
 
 def as_function(slip: Misconception) -> Misconception:
@@ -141,6 +152,11 @@ SHIFTING_A_RANGE = (
         "You added the center. Centering subtracts it.",
     ),
 )
+RANGE_NOT_CENTERED = Misconception(
+    "raw-square-as-centered",
+    lambda low, high: (low**2, high**2),
+    "That is the range of $x^2$. Center first, and then square.",
+)
 SQUARING_A_CENTERED_RANGE = (
     Misconception(
         "endpoints-only",
@@ -158,11 +174,7 @@ SQUARING_A_CENTERED_RANGE = (
         lambda low, high, c: (low**2 - c**2, high**2 - c**2),
         "That is the range of $x^2 - c^2$. Subtract first, and square the result.",
     ),
-    Misconception(
-        "raw-square-as-centered",
-        lambda low, high: (low**2, high**2),
-        "That is the range of $x^2$. Center first, and then square.",
-    ),
+    RANGE_NOT_CENTERED,
 )
 
 # For z = x - c and its square, at the given `x`.
@@ -223,4 +235,106 @@ WRITING_A_QUADRATIC_FORMULA = (
         lambda response, predictor: f"{response} ~ I({predictor}^2)",
         "The square is there, but R does not add the first power for you.",
     ),
+)
+
+# For the change in b0 + b1 x + b2 x² over a step, and for its slope at the given `x`.
+COEFFICIENTS_ADDED = Misconception(
+    "add-the-coefficients",
+    lambda b1, b2: b1 + b2,
+    "Adding the coefficients assumes that $x^2$ rises by 1. How far does it really rise?",
+)
+SLOPE_WITHOUT_ITS_2 = Misconception(
+    "derivative-drops-2",
+    lambda b1, b2, x: b1 + b2 * x,
+    "The slope of $x^2$ is $2x$. You have lost the 2.",
+)
+B1_AS_THE_SLOPE = Misconception(
+    "linear-coefficient-as-effect",
+    lambda b1: b1,
+    "That is the slope at $x = 0$ only. Anywhere else, the $x^2$ term contributes.",
+)
+
+# For the slope of a cubic with coefficients `b1`, `b2` and `b3`.
+DIFFERENTIATING_A_CUBIC = (
+    Misconception(
+        "derivative-drops-2",
+        lambda b1, b2, b3, x: b1 + b2 * x + b3 * x**2,
+        "You lowered each power, but the old power must also come down in front as a factor.",
+    ),
+    Misconception(
+        "power-not-lowered",
+        lambda b1, b2, b3, x: b1 * x + 2 * b2 * x**2 + 3 * b3 * x**3,
+        "The factors are right, but each power must also go down by one.",
+    ),
+)
+
+# For the height at a turn, how far a vertex moves, and the slope at an inflection.
+ZERO_AS_THE_HEIGHT = Misconception(
+    "level-for-slope",
+    lambda: 0,
+    "The *slope* is zero there. The question asks for the height of the curve.",
+)
+NEW_VERTEX_AS_THE_MOVE = Misconception(
+    "level-for-change",
+    lambda b1, b2, rise: -(b1 + rise) / (2 * b2),
+    "That is where the vertex ends up. Subtract where it began.",
+)
+INFLECTION_AS_TURN = Misconception(
+    "inflection-as-turn",
+    lambda: 0,
+    "The slope is zero at the *turns*. At the inflection it has only stopped changing.",
+)
+
+# For the range of z² over the values in the given array `x`.
+OBSERVED_RANGE_NOT_CENTERED = Misconception(
+    "raw-square-as-centered",
+    lambda x: (min(x) ** 2, max(x) ** 2),
+    "That is the range of $x^2$. Center first, and then square.",
+)
+
+# For the variance of a fitted line at `x`.
+COVARIANCE_NOT_DOUBLED = Misconception(
+    "cross-term-not-doubled",
+    lambda var_b0, var_b1, cov_b, x: var_b0 + cov_b * x + var_b1 * x**2,
+    "The covariance counts twice, like the middle term of $(a + b)^2$.",
+)
+
+# For the slope past a knot, with coefficients `b`.
+HINGE_LEFT_OUT = Misconception(
+    "hinge-left-out",
+    lambda b: b[1],
+    "That is the slope before the first knot. Each knot that is passed changes it.",
+)
+
+# For the factor by which a log-quadratic rate changes over a `step` from `x`.
+FINDING_A_RATE_RATIO = (
+    Misconception(
+        "log-link-factor-from-b1",
+        lambda b1, step: _exp(step * b1),
+        "That counts only the $x$ term. The $x^2$ term changes too.",
+    ),
+    Misconception(
+        "log-not-inverted",
+        lambda b1, b2, x, step: step * b1 + b2 * (2 * step * x + step**2),
+        "That is the change in the log of the rate. Exponentiate it to get a ratio.",
+    ),
+    Misconception(
+        "slope-for-unit-change",
+        lambda b1, b2, x, step: _exp(step * (b1 + 2 * b2 * x)),
+        "That follows the slope at $x$. The last term of $(x + <<step>>)^2$ is missing.",
+    ),
+)
+
+# For the test of an `estimate` whose standard error `se` takes no account of overdispersion.
+OVERDISPERSION_IGNORED = Misconception(
+    "overdispersion-ignored",
+    lambda estimate, se: estimate / se,
+    "That is the Poisson model's own z value. Widen the standard error first.",
+)
+
+# For the tricube weights of the points `x`, within `reach` of `at`.
+OUTER_CUBE_LEFT_OUT = Misconception(
+    "outer-cube-left-out",
+    lambda x, at, reach: np.maximum(1 - (abs(x - at) / reach) ** 3, 0),
+    "There are two cubes: one of the share, and one of the whole bracket.",
 )

@@ -266,7 +266,7 @@ def test_naming_mistakes_is_left_to_the_next_grade(course, monkeypatch):
         command("amend", "hw1", "t-number", "--rekey")
         assert exported()["bo"] == ("graded", "6.5", "9")
     monkeypatch.setattr(
-        "polytutor.checking.question.diagnose",
+        "polytutor.checking.diagnosis.suspects.diagnose",
         lambda problem, captured, verdict, source: replace(verdict, message=f"Saw {source}"),
     )
     assert "Graded 0 submissions" in command("grade", "hw1")

@@ -23,7 +23,6 @@ from polytutor.checking import (
     Plot,
     Range,
 )
-from polytutor.checking import question as question_module
 from polytutor.checking.diagnosis import rules, suspects
 from polytutor.checking.diagnosis.derived import derivation_of
 from polytutor.checking.mistake_names import in_words
@@ -33,7 +32,7 @@ from tests.checking.answering import SLIPS, captured_from, first_fault, question
 
 @pytest.fixture(autouse=True)
 def errors_in_a_diagnosis_are_raised(monkeypatch):
-    monkeypatch.setattr(question_module, "diagnose", suspects.diagnose_or_raise)
+    monkeypatch.setattr(suspects, "diagnose", suspects.diagnose_or_raise)
 
 
 def private_question():
@@ -352,7 +351,7 @@ def test_any_working_gets_the_marks_of_its_value(private, working):
     except (TypeError, ArithmeticError):
         captured = {"mean": 1.0}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(question_module, "diagnose", suspects.diagnose_or_raise)
+        patch.setattr(suspects, "diagnose", suspects.diagnose_or_raise)
         assert private.mark(captured, f"mean = {working}").score == private.judge(captured).score
 
 

@@ -10,6 +10,7 @@ import polytutor as pt
 from polytutor.checking import Number, Numbers
 from polytutor.checking.exercise import Exercise, Misconception, Option
 from polytutor.checking.quoted import Expected
+from polytutor.lessons.common import OUTER_CUBE_LEFT_OUT
 
 inflated_variance = Exercise(
     "inflated-variance",
@@ -215,11 +216,7 @@ weigh_the_neighbors = Exercise(
         lambda x, at, reach: (1 - (abs(x - at) / reach) ** 3) ** 3,
         "The formula holds only within reach. What weight does a reading beyond it get?",
     ),
-    Misconception(
-        "outer-cube-left-out",
-        lambda x, at, reach: np.maximum(1 - (abs(x - at) / reach) ** 3, 0),
-        "There are two cubes: one of the share, and one of the whole bracket.",
-    ),
+    OUTER_CUBE_LEFT_OUT,
     decimals=3,
 )
 def neighbor_weights(x: np.ndarray, at: float, reach: float) -> np.ndarray:

@@ -10,6 +10,7 @@ from polytutor.checking import Number, Numbers
 from polytutor.checking.exercise import Misconception
 from polytutor.checking.quoted import Expected
 from polytutor.checking.variant import Claim, Variant
+from polytutor.lessons.common import OUTER_CUBE_LEFT_OUT
 from polytutor.lessons.settings import (
     LOAD_SAMPLE,
     SAMPLED,
@@ -240,11 +241,7 @@ the_weights = Variant(
         lambda x, at, reach: (1 - (abs(x - at) / reach) ** 3) ** 3,
         "The formula holds only within reach. What weight does a point beyond it get?",
     ),
-    Misconception(
-        "outer-cube-left-out",
-        lambda x, at, reach: np.maximum(1 - (abs(x - at) / reach) ** 3, 0),
-        "There are two cubes: one of the share, and one of the whole bracket.",
-    ),
+    OUTER_CUBE_LEFT_OUT,
     decimals=3,
 )
 def tricube_weights(x: np.ndarray, at: float, reach: float) -> np.ndarray:

@@ -4,7 +4,17 @@ import sympy as sp
 
 from polytutor.checking import Expression, Number
 from polytutor.checking.exercise import Exercise, Misconception, Option
-from polytutor.lessons.common import SERVICE_COST, SERVICE_COST_MODEL, nonzero, service_cost
+from polytutor.lessons.common import (
+    B1_AS_THE_SLOPE,
+    COEFFICIENTS_ADDED,
+    DIFFERENTIATING_A_CUBIC,
+    SERVICE_COST,
+    SERVICE_COST_MODEL,
+    SLOPE_WITHOUT_ITS_2,
+    ZERO_AS_THE_HEIGHT,
+    nonzero,
+    service_cost,
+)
 
 one_unit_change = Exercise(
     "one-unit-change",
@@ -46,11 +56,7 @@ one_unit_change = Exercise(
         lambda b1, b2, x: b1 + b2 * (2 * x - 1),
         "That is the step before, from <<x - 1>> to <<x>>. This one starts at <<x>>.",
     ),
-    Misconception(
-        "add-the-coefficients",
-        lambda b1, b2: b1 + b2,
-        "Adding the coefficients assumes that $x^2$ rises by 1. How far does it really rise?",
-    ),
+    COEFFICIENTS_ADDED,
     Misconception(
         "change-reversed",
         lambda b1, b2, x: -(b1 + b2 * (2 * x + 1)),
@@ -229,21 +235,13 @@ slope_at_a_score = Exercise(
         lambda b1, b2, x: b1 + b2 * (2 * x + 1),
         "That is the chord from <<x>> to <<x + 1>>. The slope belongs to the tangent at <<x>>.",
     ),
-    Misconception(
-        "derivative-drops-2",
-        lambda b1, b2, x: b1 + b2 * x,
-        "The slope of $x^2$ is $2x$. You have lost the 2.",
-    ),
+    SLOPE_WITHOUT_ITS_2,
     Misconception(
         "power-not-lowered",
         lambda b1, b2, x: b1 * x + 2 * b2 * x**2,
         "The factors are right, but each power of $x$ must also go down by one.",
     ),
-    Misconception(
-        "linear-coefficient-as-effect",
-        lambda b1: b1,
-        "That is the slope at $x = 0$ only. Anywhere else, the $x^2$ term contributes.",
-    ),
+    B1_AS_THE_SLOPE,
     Misconception(
         "level-for-slope",
         lambda b0, b1, b2, x: b0 + b1 * x + b2 * x**2,
@@ -290,16 +288,7 @@ cubic_slope = Exercise(
 
 @cubic_slope.part(
     Expression,
-    Misconception(
-        "derivative-drops-2",
-        lambda b1, b2, b3, x: b1 + b2 * x + b3 * x**2,
-        "You lowered each power, but the old power must also come down in front as a factor.",
-    ),
-    Misconception(
-        "power-not-lowered",
-        lambda b1, b2, b3, x: b1 * x + 2 * b2 * x**2 + 3 * b3 * x**3,
-        "The factors are right, but each power must also go down by one.",
-    ),
+    *DIFFERENTIATING_A_CUBIC,
     Misconception(
         "intercept-kept-in-slope",
         lambda b0, b1, b2, b3, x: b0 + b1 + 2 * b2 * x + 3 * b3 * x**2,
@@ -471,11 +460,7 @@ def vertex(b1: float, b2: float) -> float:
 
 @turning_point.part(
     Number,
-    Misconception(
-        "level-for-slope",
-        lambda: 0,
-        "The *slope* is zero there. The question asks for the height of the curve.",
-    ),
+    ZERO_AS_THE_HEIGHT,
     Misconception(
         "intercept-dropped",
         lambda b1, b2, vertex: b1 * vertex + b2 * vertex**2,

@@ -8,6 +8,13 @@ from polytutor.checking import Expression, Number, Numbers
 from polytutor.checking.exercise import Misconception
 from polytutor.checking.quoted import Expected, Misreading
 from polytutor.checking.variant import Claim, Variant
+from polytutor.lessons.common import (
+    B1_AS_THE_SLOPE,
+    COEFFICIENTS_ADDED,
+    DIFFERENTIATING_A_CUBIC,
+    SLOPE_WITHOUT_ITS_2,
+    ZERO_AS_THE_HEIGHT,
+)
 from polytutor.lessons.settings import (
     CUBIC,
     QUADRATIC,
@@ -59,11 +66,7 @@ to_the_change = Variant(
     Misconception(
         "slope-for-unit-change", lambda b1, b2, start: b1 + 2 * b2 * start, NOT_THE_SLOPE
     ),
-    Misconception(
-        "add-the-coefficients",
-        lambda b1, b2: b1 + b2,
-        "Adding the coefficients assumes that $x^2$ rises by 1. How far does it really rise?",
-    ),
+    COEFFICIENTS_ADDED,
     Misconception("change-reversed", lambda change: -change, "A change is *after* minus *before*."),
     Misconception(
         "level-for-change",
@@ -323,16 +326,8 @@ to_the_slope = Variant(
         lambda slope, b2: slope + b2,
         "That is the chord from <<x>> to <<x + 1>>. The slope belongs to the tangent at <<x>>.",
     ),
-    Misconception(
-        "derivative-drops-2",
-        lambda b1, b2, x: b1 + b2 * x,
-        "The slope of $x^2$ is $2x$. You have lost the 2.",
-    ),
-    Misconception(
-        "linear-coefficient-as-effect",
-        lambda b1: b1,
-        "That is the slope at $x = 0$ only. Anywhere else, the $x^2$ term contributes.",
-    ),
+    SLOPE_WITHOUT_ITS_2,
+    B1_AS_THE_SLOPE,
     Misconception("level-for-slope", lambda b0, b1, b2, x: b0 + b1 * x + b2 * x**2, HEIGHT),
     Misconception(
         "intercept-kept-in-slope",
@@ -392,16 +387,7 @@ to_a_cubics_slope = Variant(
 
 @to_a_cubics_slope.part(
     Expression,
-    Misconception(
-        "derivative-drops-2",
-        lambda b1, b2, b3, x: b1 + b2 * x + b3 * x**2,
-        "You lowered each power, but the old power must also come down in front as a factor.",
-    ),
-    Misconception(
-        "power-not-lowered",
-        lambda b1, b2, b3, x: b1 * x + 2 * b2 * x**2 + 3 * b3 * x**3,
-        "The factors are right, but each power must also go down by one.",
-    ),
+    *DIFFERENTIATING_A_CUBIC,
 )
 def slope_in_x(b1: float, b2: float, b3: float, x: sp.Symbol) -> sp.Expr:
     """Term by term, the slope is $<<poly([b1, 2 * b2, 3 * b3])>>$."""
@@ -599,11 +585,7 @@ def turning_x(b1: float, b2: float) -> float:
 
 @to_the_turn.part(
     Number,
-    Misconception(
-        "level-for-slope",
-        lambda: 0,
-        "The *slope* is zero there. The question asks for the height of the curve.",
-    ),
+    ZERO_AS_THE_HEIGHT,
     unit=y_unit,
 )
 def turning_mean(b0: float, b1: float, b2: float, turning_x: float) -> float:

@@ -12,14 +12,14 @@ from matplotlib.axes import Axes
 import polytutor as pt
 from polytutor.checking import Expression, Formula, Function, Number, Plot, Range
 from polytutor.checking.exercise import Exercise, Misconception, Option
-from polytutor.lessons.common import as_function
+from polytutor.lessons.common import (
+    FINDING_A_RATE_RATIO,
+    OVERDISPERSION_IGNORED,
+    as_function,
+    inverse_logit,
+)
 
 BOTH_WAYS = np.array([-1, 1])
-
-
-def inverse_logit(eta: Any) -> Any:
-    """The probability that has these log odds."""
-    return 1 / (1 + np.exp(-eta))
 
 
 def survives_rounding(eta: Any) -> bool:
@@ -447,21 +447,7 @@ rate_ratio_formula = Exercise(
 
 @rate_ratio_formula.part(
     Expression,
-    Misconception(
-        "log-link-factor-from-b1",
-        lambda b1, step: sp.exp(step * b1),
-        "That counts only the $x$ term. The $x^2$ term changes too.",
-    ),
-    Misconception(
-        "log-not-inverted",
-        lambda b1, b2, x, step: step * b1 + b2 * (2 * step * x + step**2),
-        "That is the change in the log of the rate. Exponentiate it to get a ratio.",
-    ),
-    Misconception(
-        "slope-for-unit-change",
-        lambda b1, b2, x, step: sp.exp(step * (b1 + 2 * b2 * x)),
-        "That follows the slope at $x$. The last term of $(x + <<step>>)^2$ is missing.",
-    ),
+    *FINDING_A_RATE_RATIO,
     Misconception(
         "cross-term-lost",
         lambda b1, b2, step: sp.exp(step * b1 + step**2 * b2),
@@ -628,11 +614,7 @@ def claim_dispersion(pearson_sum: float, rows: int, terms: int) -> float:
 
 @allow_for_overdispersion.part(
     Number,
-    Misconception(
-        "overdispersion-ignored",
-        lambda estimate, se: estimate / se,
-        "That is the Poisson model's own z value. Widen the standard error first.",
-    ),
+    OVERDISPERSION_IGNORED,
     Misconception(
         "variance-and-se-confused",
         lambda estimate, se, claim_dispersion: estimate / (se * claim_dispersion),

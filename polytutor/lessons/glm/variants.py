@@ -13,7 +13,13 @@ import polytutor as pt
 from polytutor.checking import Expression, Formula, Function, Number, Plot, Range
 from polytutor.checking.exercise import Misconception
 from polytutor.checking.variant import Claim, Variant
-from polytutor.lessons.common import EVALUATING_A_CENTERED_MODEL, nonzero
+from polytutor.lessons.common import (
+    EVALUATING_A_CENTERED_MODEL,
+    FINDING_A_RATE_RATIO,
+    OVERDISPERSION_IGNORED,
+    inverse_logit,
+    nonzero,
+)
 from polytutor.lessons.settings import ON_AXES, SETTINGS, Drawn, Pair, Setting
 
 LOG_ODDS = """
@@ -23,11 +29,6 @@ STILL_LOG_ODDS = "Those are still log odds. A probability lies between 0 and 1: 
 THE_ODDS = "Those are odds, $p / (1 - p)$. One more step gives $p$."
 # An exponential that was rounded on the way can move the third decimal by one.
 BY_HAND = 0.001
-
-
-def chance(eta: Any) -> Any:
-    """The probability that has these log odds."""
-    return 1 / (1 + np.exp(-eta))
 
 
 def on_the_link_scale(rng: Random, s: Setting) -> Drawn:
@@ -64,7 +65,7 @@ def eta_at_x(g: list[float], c: float, x: float) -> float:
     Misconception("odds-as-probability", lambda eta_at_x: np.exp(eta_at_x), THE_ODDS),
     Misconception(
         "logit-sign-lost",
-        lambda eta_at_x: chance(-eta_at_x),
+        lambda eta_at_x: inverse_logit(-eta_at_x),
         r"That is the chance that it does *not* happen. Check the sign in $e^{-\eta}$.",
     ),
     unit="probability",
@@ -160,12 +161,12 @@ LIMIT_SLIPS: list[tuple[str, Callable[..., Any], str]] = [
     ("odds-as-probability", lambda eta, margins: np.exp(eta + margins), THE_ODDS),
     (
         "link-se-on-probability",
-        lambda eta, margins: chance(eta) + margins,
+        lambda eta, margins: inverse_logit(eta) + margins,
         "That standard error belongs to the log odds. Add and subtract it before you map back.",
     ),
     (
         "interval-on-probability-scale",
-        lambda eta, margins: chance(eta) * (1 + chance(-eta) * margins),
+        lambda eta, margins: inverse_logit(eta) * (1 + inverse_logit(-eta) * margins),
         "You mapped back first, and then went the same distance each way. Make the limits first.",
     ),
 ]
@@ -499,21 +500,7 @@ a_ratio = Variant(
 
 @a_ratio.part(
     Expression,
-    Misconception(
-        "log-link-factor-from-b1",
-        lambda b1, step: sp.exp(step * b1),
-        "That counts only the $x$ term. The $x^2$ term changes too.",
-    ),
-    Misconception(
-        "log-not-inverted",
-        lambda b1, b2, x, step: step * b1 + b2 * (2 * step * x + step**2),
-        "That is the change in the log of the rate. Exponentiate it to get a ratio.",
-    ),
-    Misconception(
-        "slope-for-unit-change",
-        lambda b1, b2, x, step: sp.exp(step * (b1 + 2 * b2 * x)),
-        "That follows the slope at $x$. The last term of $(x + <<step>>)^2$ is missing.",
-    ),
+    *FINDING_A_RATE_RATIO,
     symbols=["x"],
     points=2,
 )
@@ -628,11 +615,7 @@ def count_dispersion(pearson: float, n: int, terms: int) -> float:
 
 @to_the_dispersion.part(
     Number,
-    Misconception(
-        "overdispersion-ignored",
-        lambda estimate, se: estimate / se,
-        "That is the Poisson model's own z value. Widen the standard error first.",
-    ),
+    OVERDISPERSION_IGNORED,
     Misconception(
         "variance-and-se-confused",
         lambda estimate, se, count_dispersion: estimate / (se * count_dispersion),

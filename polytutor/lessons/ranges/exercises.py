@@ -12,6 +12,7 @@ from polytutor.checking.exercise import Exercise, Misconception, Option
 from polytutor.lessons.common import (
     CENTERING_VALUES,
     EVALUATING_A_CENTERED_MODEL,
+    OBSERVED_RANGE_NOT_CENTERED,
     SHIFTING_A_RANGE,
     SQUARING_A_CENTERED_RANGE,
     SQUARING_CENTERED_VALUES,
@@ -260,11 +261,7 @@ observed_range = Exercise(
         lambda x, c: (min(x - c), max(x - c)),
         "That is the range of $z$. Now square the column.",
     ),
-    Misconception(
-        "raw-square-as-centered",
-        lambda x: (min(x) ** 2, max(x) ** 2),
-        "That is the range of $x^2$. Center first, and then square.",
-    ),
+    OBSERVED_RANGE_NOT_CENTERED,
 )
 def observed_square_range(x: np.ndarray, c: float) -> Pair:
     """The column is <<(x - c)**2>>. Take its smallest and its largest entry."""

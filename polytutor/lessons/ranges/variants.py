@@ -12,6 +12,8 @@ from polytutor.checking.variant import Claim, Variant
 from polytutor.lessons.common import (
     CENTERING_VALUES,
     EVALUATING_A_CENTERED_MODEL,
+    OBSERVED_RANGE_NOT_CENTERED,
+    RANGE_NOT_CENTERED,
     SHIFTING_A_RANGE,
     SQUARING_CENTERED_VALUES,
 )
@@ -94,11 +96,7 @@ def range_of_z(low: float, high: float, c: float) -> Pair:
         lambda low, high, c: None if low < c < high else (0, max((low - c) ** 2, (high - c) ** 2)),
         NEVER_ZERO,
     ),
-    Misconception(
-        "raw-square-as-centered",
-        lambda low, high: (low**2, high**2),
-        "That is the range of $x^2$. Center first, and then square.",
-    ),
+    RANGE_NOT_CENTERED,
 )
 def range_of_z2(range_of_z: Pair) -> Pair:
     """That interval <<"contains" if low < c < high else "misses">> 0, so $z^2$ is least at
@@ -294,11 +292,7 @@ of_a_column = Variant(
         lambda x, c: sorted((x[[0, -1]] - c) ** 2),
         "You used only the least and the greatest $x$. Which is nearest the center?",
     ),
-    Misconception(
-        "raw-square-as-centered",
-        lambda x: (min(x) ** 2, max(x) ** 2),
-        "That is the range of $x^2$. Center first, and then square.",
-    ),
+    OBSERVED_RANGE_NOT_CENTERED,
 )
 def column_range(x: np.ndarray, c: float) -> Pair:
     """The column is <<(x - c)**2>>. Take its smallest and its largest entry."""

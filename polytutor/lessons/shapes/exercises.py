@@ -11,6 +11,7 @@ from numpy.polynomial.polynomial import polyroots, polyval
 
 from polytutor.checking import Expression, Function, Number, Numbers, Plot
 from polytutor.checking.exercise import Exercise, Misconception, Option
+from polytutor.lessons.common import INFLECTION_AS_TURN, NEW_VERTEX_AS_THE_MOVE
 
 ATTENTION = "A class's mean attention, in points, after $x$ tens of minutes is"
 ANOTHER_CLASS = {"betas": [50, 30, -10.5, 1]}
@@ -113,11 +114,7 @@ move_the_vertex = Exercise(
         lambda b2, rise: -rise / b2,
         r"You divided by $\beta_2$. The slope of $x^2$ is $2x$, so a 2 belongs there too.",
     ),
-    Misconception(
-        "level-for-change",
-        lambda b1, b2, rise: -(b1 + rise) / (2 * b2),
-        "That is where the vertex ends up. Subtract where it began.",
-    ),
+    NEW_VERTEX_AS_THE_MOVE,
     Misconception(
         "units-not-converted",
         lambda b2, rise: -10 * rise / (2 * b2),
@@ -349,11 +346,7 @@ def inflection_formula(b2: sp.Symbol, b3: sp.Symbol) -> sp.Expr:
 
 @steepest_fall.part(
     Number,
-    Misconception(
-        "inflection-as-turn",
-        lambda: 0,
-        "The slope is zero at the *turns*. At the inflection it has only stopped changing.",
-    ),
+    INFLECTION_AS_TURN,
     Misconception(
         "level-for-slope",
         lambda betas: polyval(-betas[2] / (3 * betas[3]), betas),

@@ -12,7 +12,7 @@ from polytutor.checking import Function, Number, Numbers, Plot
 from polytutor.checking.exercise import Misconception
 from polytutor.checking.quoted import Expected
 from polytutor.checking.variant import Claim, Variant
-from polytutor.lessons.common import nonzero
+from polytutor.lessons.common import INFLECTION_AS_TURN, NEW_VERTEX_AS_THE_MOVE, nonzero
 from polytutor.lessons.settings import (
     CENTERED,
     CUBIC,
@@ -104,11 +104,7 @@ DIRECTION = r"Right size, wrong sign. The vertex is at $-\beta_1 / (2\beta_2)$: 
     Misconception(
         "vertex-drops-2", lambda move: 2 * move, "The slope of $x^2$ is $2x$. You have lost the 2."
     ),
-    Misconception(
-        "level-for-change",
-        lambda b1, b2, rise: -(b1 + rise) / (2 * b2),
-        "That is where the vertex ends up. Subtract where it began.",
-    ),
+    NEW_VERTEX_AS_THE_MOVE,
 )
 def vertex_move(b1: float, b2: float, revised: float) -> float:
     """The vertex goes from <<-b1 / (2 * b2)>> to <<-(b1 + rise) / (2 * b2)>>, a change of
@@ -358,11 +354,7 @@ def inflection_x(b2: float, b3: float) -> float:
 
 @the_steepest.part(
     Number,
-    Misconception(
-        "inflection-as-turn",
-        lambda: 0,
-        "The slope is zero at the *turns*. At the inflection it has only stopped changing.",
-    ),
+    INFLECTION_AS_TURN,
     Misconception(
         "level-for-slope",
         lambda b0, b1, b2, b3, inflection_x: polyval(inflection_x, [b0, b1, b2, b3]),

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 import polytutor as pt
 from polytutor.checking import Expression, Formula, Function, Number, Plot
 from polytutor.checking.exercise import Exercise, Misconception, Option
-from polytutor.lessons.common import column_names, nonzero
+from polytutor.lessons.common import HINGE_LEFT_OUT, column_names, nonzero
 
 
 def readings_in_three_bins(rng: Random) -> dict[str, np.ndarray]:
@@ -199,11 +199,7 @@ read_the_hinges = Exercise(
         lambda b: b[2] + b[3],
         "Those are the changes in slope. Include the slope that they start from.",
     ),
-    Misconception(
-        "hinge-left-out",
-        lambda b: b[1],
-        "That is the slope before the first knot. Each knot that is passed changes it.",
-    ),
+    HINGE_LEFT_OUT,
     Misconception(
         "hinge-on-before-knot",
         lambda b: sum(b[1:]),

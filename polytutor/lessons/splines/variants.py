@@ -11,6 +11,7 @@ import polytutor as pt
 from polytutor.checking import Formula, Function, Number, Numbers, Plot
 from polytutor.checking.exercise import Misconception
 from polytutor.checking.variant import Claim, Variant
+from polytutor.lessons.common import HINGE_LEFT_OUT
 from polytutor.lessons.settings import (
     COLUMNS,
     LOAD_SAMPLE,
@@ -239,11 +240,7 @@ NOT_YET = "A hinge is 0 until its knot is passed."
     Misconception(
         "hinge-replaces-slope", lambda b, knots, at: b[1 + sum(knots < at)], ADDS_TO_SLOPE
     ),
-    Misconception(
-        "hinge-left-out",
-        lambda b: b[1],
-        "That is the slope before the first knot. Each knot that is passed changes it.",
-    ),
+    HINGE_LEFT_OUT,
     Misconception(
         "hinge-on-before-knot", lambda b, knots, at: sum(b[1:]) if at < knots[-1] else None, NOT_YET
     ),

@@ -13,7 +13,7 @@ from numpy.polynomial.polynomial import polyfit, polyval
 import polytutor as pt
 from polytutor.checking import Expression, Function, Number, Plot, Range
 from polytutor.checking.exercise import Exercise, Misconception, Option
-from polytutor.lessons.common import as_function
+from polytutor.lessons.common import COVARIANCE_NOT_DOUBLED, as_function
 
 BOTH_WAYS = np.array([-1, 1])
 
@@ -55,11 +55,7 @@ variance_of_a_line = Exercise(
         lambda var_b0, var_b1, x: var_b0 + var_b1 * x**2,
         "That treats the two errors as unrelated. Their covariance adds a term.",
     ),
-    Misconception(
-        "cross-term-not-doubled",
-        lambda var_b0, var_b1, cov_b, x: var_b0 + cov_b * x + var_b1 * x**2,
-        "The covariance counts twice, like the middle term of $(a + b)^2$.",
-    ),
+    COVARIANCE_NOT_DOUBLED,
 )
 def line_variance(var_b0: float, var_b1: float, cov_b: float, x: sp.Symbol) -> sp.Expr:
     """The variance of $b_0 + x b_1$ is $<<poly([var_b0, 2 * cov_b, var_b1])>>$."""

@@ -13,6 +13,7 @@ import polytutor as pt
 from polytutor.checking import Expression, Function, Number, Plot, Range
 from polytutor.checking.exercise import Misconception
 from polytutor.checking.variant import Claim, Variant
+from polytutor.lessons.common import COVARIANCE_NOT_DOUBLED
 from polytutor.lessons.settings import (
     LOAD_SAMPLE,
     ON_AXES,
@@ -68,11 +69,7 @@ where_surest = Variant(
         lambda var_b0, var_b1, x: var_b0 + var_b1 * x**2,
         NO_COVARIANCE,
     ),
-    Misconception(
-        "cross-term-not-doubled",
-        lambda var_b0, var_b1, cov_b, x: var_b0 + cov_b * x + var_b1 * x**2,
-        "The covariance counts twice, like the middle term of $(a + b)^2$.",
-    ),
+    COVARIANCE_NOT_DOUBLED,
 )
 def variance_in_x(var_b0: float, var_b1: float, cov_b: float, x: sp.Symbol) -> sp.Expr:
     """The variance of $b_0 + x b_1$ is $<<poly([var_b0, 2 * cov_b, var_b1])>>$."""
