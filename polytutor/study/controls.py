@@ -29,6 +29,7 @@ _PLACEHOLDERS = {
 }
 # The browser reports Enter just before it sends the text, and sends no text that is unchanged.
 _WAIT_FOR_TEXT_SECONDS = 0.25
+_CODE_OR_TABLE = re.compile(r"(?ms)(^```.*?^```$|(?:^\|[^\n]*\n?)+)")
 _MAKES_SYMBOLS = re.compile(r"(?m)^.* = sp\.(Symbol|symbols)\(.*\)$")
 
 
@@ -255,9 +256,14 @@ def _asking(posed: Posed) -> str:
 
 def _cell_with_prompt(posed: Posed) -> str:
     """The cell to answer in, with the question as a comment, since the cell outlasts the page."""
-    paragraphs = re.split(r"\n\n|\n(?=- )", plain(posed.question.prompt))
-    comment = [f"# {line}" for each in paragraphs for line in textwrap.wrap(each, _COMMENT_WIDTH)]
-    return "\n".join([*comment, posed.cell()])
+    lines = []
+    for place, stretch in enumerate(_CODE_OR_TABLE.split(posed.question.prompt)):
+        if place % 2:  # Its lines must stay as they are.
+            lines += plain(stretch).splitlines()
+        else:
+            for paragraph in re.split(r"\n\n|\n(?=- )", plain(stretch)):
+                lines += textwrap.wrap(paragraph, _COMMENT_WIDTH)
+    return "\n".join([*(f"# {line}" for line in lines), posed.cell()])
 
 
 def _make_cell_button(source: str, primary: bool) -> Page:

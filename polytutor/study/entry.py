@@ -1,4 +1,4 @@
-"""One exercise of an open notebook: its marks, and which numbers a check belongs to."""
+"""One exercise of an open notebook: its marks, and which cell and numbers a check belongs to."""
 
 import re
 from contextlib import suppress
@@ -10,7 +10,33 @@ from polytutor.editions.practice import answer_cell_id, check_source
 from polytutor.live import current_shell
 from polytutor.study.feedback import OUTCOMES
 from polytutor.study.posed import Posed, digest
-from polytutor.study.running import RunningCell
+
+
+@dataclass(frozen=True, eq=False)
+class RunningCell:
+    """One run of a cell. JupyterLab tells its id in the notebook; other front ends may not."""
+
+    source: str = ""
+    id: str | None = None
+
+
+_running = RunningCell()
+
+
+def running_cell() -> RunningCell:
+    """The cell being run, which is empty outside Jupyter and until `follow_cells` is called."""
+    return _running
+
+
+def follow_cells() -> None:
+    """From the next cell on, know which is running."""
+    if shell := current_shell():
+        shell.events.register("pre_run_cell", _on_start)  # IPython registers a function only once.
+
+
+def _on_start(info: Any) -> None:
+    global _running
+    _running = RunningCell(info.raw_cell, getattr(info, "cell_id", None))
 
 
 @dataclass
@@ -30,9 +56,11 @@ class Entry:
     latest: Posed = field(init=False)
     """The question last checked or posed, which a hint or a solution is for."""
     last_cell: RunningCell | None = None
+    """The run of a cell that last got as far as checking it."""
     drawn: dict[str, Posed] = field(default_factory=dict)
+    """The questions for practice, by seed."""
     _own_id_seen: bool = False
-    _from_own_cell: bool = False
+    _answered_in_own_cell: bool = False
 
     def __post_init__(self) -> None:
         self.marks, self.latest = self.question.judge({}), self.own
@@ -80,9 +108,9 @@ class Entry:
     def keep(self, captured: dict[str, Any], marks: Marks, cell: RunningCell) -> None:
         """Count an answer, unless it comes from elsewhere and is worse than the own cell's."""
         own_cell = self.is_own(cell)
-        if own_cell or not self._from_own_cell or marks.score >= self.marks.score:
+        if own_cell or not self._answered_in_own_cell or marks.score >= self.marks.score:
             self.captured, self.marks, self.error = captured, marks, ""
-            self._from_own_cell |= own_cell
+            self._answered_in_own_cell |= own_cell
 
     def is_checked_in(self, cell: RunningCell) -> bool:
         """Whether a cell's code calls for a check of this exercise."""
@@ -91,8 +119,8 @@ class Entry:
 
     def fail(self, error: BaseException, cell: RunningCell) -> None:
         """Note that a cell which was to check this exercise ended in an error before it could."""
-        stands_in = self.captured is None and "seed=" not in cell.source
-        if cell is not self.last_cell and (self.is_own(cell) or stands_in):
+        is_first_answer = self.captured is None and "seed=" not in cell.source
+        if cell is not self.last_cell and (self.is_own(cell) or is_first_answer):
             self.captured, self.marks = {}, self.question.judge({})
             self.error = type(error).__name__
 

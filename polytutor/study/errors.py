@@ -6,6 +6,7 @@ from types import TracebackType
 from typing import Any
 
 from polytutor.checking.function import STAR_ADVICE
+from polytutor.errors import InputError
 from polytutor.live import current_shell
 from polytutor.study.feedback import CARET_ADVICE, show
 
@@ -74,7 +75,7 @@ def explain_errors() -> None:
     shell = current_shell()
     if shell and _explain not in shell.events.callbacks["post_run_cell"]:
         shell.events.register("post_run_cell", _explain)
-        shell.set_custom_exc((ValueError,), _show_briefly)
+        shell.set_custom_exc((InputError,), _show_briefly)
 
 
 def _show_briefly(shell: Any, kind: type, error: Exception, trace: Any, **options: Any) -> None:

@@ -67,8 +67,11 @@ class Exam(Workbook):
         """Record the answers, which are attempts only now that they are to be marked."""
         for entry in self.entries:
             entry.own.remember(entry.captured or {}, entry.marks)
-            if not entry.own.history.tried and not entry.own.history.hinted:
-                entry.own.record("hint")  # its working is about to be shown
+            if entry.own.history.tried and entry.marks.status != "correct":
+                entry.own.solution()  # Its working is about to be shown.
+            elif not entry.own.history.tried and not entry.own.history.hinted:
+                # So is a blank's. That counts as a hint, since the cell may just not have run.
+                entry.own.record("hint")
         score, out_of = reports.automatic_marks(self.entries)
         # A case paper may have been answered wholly by hand.
         begun = self._name.startswith(CASE) or any(e.own.history.tried for e in self.entries)

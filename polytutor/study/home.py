@@ -20,7 +20,7 @@ from polytutor.study.warming import warm_up
 from polytutor.study.widgets import Page, Stack, button, later, row, show_widget
 from polytutor.tutor import planning, record
 from polytutor.tutor.learner import Learner, learner_here
-from polytutor.tutor.skills import SKILLS, exercises_named, lesson_of
+from polytutor.tutor.skills import SKILLS, Skill, exercises_named, lesson_of
 
 _WATCH_SECONDS = 2
 _ANSWER_SECONDS = 0.02  # in which the answer to a click is sent, before longer work
@@ -42,8 +42,8 @@ class Home:
     """The page, which gives way to practice or the placement test and then comes back."""
 
     _newest: "Home | None" = None
-    _shows: tuple[int, date] | None
-    """The moment that the front page describes, or None while it has given way."""
+    _shown_for: tuple[int, date] | None
+    """The count of events and the day that the front page reflects; None while a drill is shown."""
 
     def __init__(self, learner: Learner) -> None:
         self._learner = learner
@@ -56,7 +56,7 @@ class Home:
         """Keep the front page up to date with work in other notebooks, and with the date."""
         if self is Home._newest:
             self._learner.catch_up()
-            if self._shows not in (None, self._moment()):
+            if self._shown_for not in (None, self._moment()):
                 self._refresh()
             later(_WATCH_SECONDS, self._watch)
 
@@ -64,6 +64,7 @@ class Home:
         return self._learner.events_taken, record.now().date()
 
     def _still(self) -> str:
+        """What a saved notebook shows until it has a kernel."""
         today = record.now().date()
         dated = card(f"As of {today:%d %B %Y}. Run this cell to bring it up to date.", "blank")
         return f"{stylesheet('home')}\n\n{dated}\n\n{overview.as_text(self._learner, today)}"
@@ -75,7 +76,7 @@ class Home:
 
     def _front(self) -> list[ipywidgets.Widget]:
         learner, today = self._learner, record.now().date()
-        self._shows = self._moment()
+        self._shown_for = self._moment()
         topics = [("What is due or weak", ""), *((skill.name, skill.id) for skill in SKILLS)]
         topic = ipywidgets.Dropdown(options=topics)
         paper = ipywidgets.Dropdown(options=self._papers_on_offer())
@@ -94,18 +95,18 @@ class Home:
         learner = self._learner
         step = planning.next_step(learner, record.now().date())
         words = overview.step_link(step) if step.lesson else step.words
-        catch_up = " Once there, choose *Run > Run All Cells*." if step.exercise else ""
-        page = Page(card(f"**Do this next:** {words}.{catch_up}"))
+        run_all = " Once there, choose *Run > Run All Cells*." if step.exercise else ""
+        page = Page(card(f"**Do this next:** {words}.{run_all}"))
         buttons = []
         if step.action == "practice":
-            buttons.append(button("Start", self._practise, primary=True))
+            buttons.append(button("Start", partial(self._practise, first=step.skill), primary=True))
         elif step.action != "lesson":
             write = write_case if step.action == "case" else self._write_exam
             buttons.append(button("Make it", lambda: self._make(write, page), primary=True))
         if not learner.last_in_lesson and planning.placement_question(learner):
             label = "Finish the placement test" if learner.placement else "Take the placement test"
             offer = Page("Know some of this already? A few questions will show what you can skip.")
-            buttons += [button(label, self._place), offer]
+            buttons += [button(label, self._take_placement_test), offer]
         return [page, row(*buttons)]
 
     def _papers_on_offer(self) -> list[tuple[str, Callable[[Path], Path]]]:
@@ -136,21 +137,22 @@ class Home:
         else:
             page.write(card(f"Your paper is ready: **[open {name}]({name})**."))
 
-    def _practise(self, topic: str = "") -> None:
+    def _practise(self, topic: str = "", first: Skill | None = None) -> None:
         from polytutor.study.controls import Drill
         from polytutor.study.practice import practice_turns
 
-        self._visit(Drill(practice_turns(self._learner, exercises_named(topic) if topic else ())))
+        among = exercises_named(topic) if topic else ()
+        self._show_drill(Drill(practice_turns(self._learner, among, first)))
 
-    def _place(self) -> None:
+    def _take_placement_test(self) -> None:
         from polytutor.study.controls import Drill
         from polytutor.study.practice import placement_turns
 
         def report() -> None:
             self._refresh(Page(card(overview.placement_result(self._learner))))
 
-        self._visit(Drill(placement_turns(self._learner), on_end=report))
+        self._show_drill(Drill(placement_turns(self._learner), on_end=report))
 
-    def _visit(self, drill: ipywidgets.Widget) -> None:
-        self._shows = None
+    def _show_drill(self, drill: ipywidgets.Widget) -> None:
+        self._shown_for = None
         self._body.replace(row(button("← Home", self._refresh)), drill)

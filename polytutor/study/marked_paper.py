@@ -42,19 +42,18 @@ class MarkedPaper:
                 parts.append(checklist_to_tick(entry.own, self._add_up))
         offers = [Page(home_link(self._entries[0].own.learner))]
         if misses := self._misses():
-            label = (
-                f"Retry the {len(misses)} that I missed" if misses[1:] else "Retry the one I missed"
-            )
+            label = f"Retry the {len(misses) if len(misses) > 1 else 'one'} that I missed"
             start = button(label, lambda: retry.replace(Drill(_retries(misses))), primary=True)
             offers.insert(0, start)
         self._body.replace(*parts, row(*offers), retry)
         return self._add_up()
 
     def _misses(self) -> list[Entry]:
+        """The missed questions that can be asked again; a case paper's tasks have no variants."""
         return [
             entry
             for entry in self._entries
-            if entry.question.slug == entry.own.place.slug  # as a case paper's task is not
+            if entry.question.slug == entry.own.place.slug
             and not entry.question.written
             and entry.marks.status != "correct"
         ]

@@ -1,7 +1,6 @@
 """Where a student stands, in the words that the home page and `polytutor progress` share."""
 
 from collections import Counter
-from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
@@ -114,8 +113,8 @@ def _mistakes(learner: Learner) -> str:
         return ""
     from polytutor.checking.mistake_names import in_words
 
-    return "**Mistakes that keep coming back**\n\n" + _listed(
-        f"{in_words(name)}, in {times} questions. See {Place.of(slug).link}"
+    return "**Mistakes that keep coming back**\n\n" + "\n".join(
+        f"- {in_words(name)}, in {times} questions. See {Place.of(slug).link}"
         for name, times, slug in recurring[:MOST_MISTAKES]
     )
 
@@ -138,7 +137,7 @@ def placement_result(learner: Learner) -> str:
     numbers = [str(n) for n, slug in enumerate(lessons.SLUGS, start=1) if slug in skipped]
     advice = "The lessons will teach you all of this."
     if numbers:
-        advice = f"You can skip lesson{'s' if numbers[1:] else ''} {', '.join(numbers)}."
+        advice = f"You can skip lesson{'s' if len(numbers) > 1 else ''} {', '.join(numbers)}."
     return f"**The placement test is over:** {right} of {len(learner.placement)} right. {advice}"
 
 
@@ -157,8 +156,4 @@ def standing_note(learner: Learner, slug: str) -> str:
 def unsaved_note(learner: Learner) -> str:
     """A warning if the last event could not be saved, or else nothing."""
     problem = learner.record.problem
-    return problem and f"Your progress could not be saved ({problem}), but you can carry on."
-
-
-def _listed(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
+    return f"Your progress could not be saved ({problem}), but you can carry on." if problem else ""

@@ -16,7 +16,7 @@ from polytutor.editions.practice import answer_source, workbook_name
 from polytutor.study.feedback import verdict_text
 from polytutor.study.places import Place
 from polytutor.tutor.learner import Learner, QuestionHistory
-from polytutor.tutor.record import Event
+from polytutor.tutor.record import Event, Kind, now
 
 MOST_DRAWS, SEARCH_SECONDS = 30, 0.03  # for a question that suits, while a click waits
 # How often a guess is taken to be right: at a small whole number, and at anything else typed.
@@ -88,7 +88,7 @@ class Posed:
             mistakes=tuple(each for name in names for each in name.split(TOGETHER)),
         )
 
-    def record(self, kind: Any, **details: Any) -> None:
+    def record(self, kind: Kind, **details: Any) -> None:
         """Add an event about this question to the record."""
         self.learner.add(Event(kind, self.question.slug, self.numbers, **details))
 
@@ -107,7 +107,8 @@ class Posed:
 
     def solution(self) -> str:
         """The working, which from now on counts as seen."""
-        if not self.history.solution_seen:
+        seen_on = self.learner.exercises[self.question.slug].solution_seen_on
+        if not self.history.solution_seen or seen_on != now().date():
             self.record("solution")
         return "\n\n".join(filter(None, [working(self.question), self.afterword]))
 

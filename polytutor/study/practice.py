@@ -17,7 +17,7 @@ from polytutor.study.warming import warm_up
 from polytutor.study.widgets import show_widget
 from polytutor.tutor import planning, record
 from polytutor.tutor.learner import PLACEMENT, Learner, learner_here
-from polytutor.tutor.skills import SKILL_OF, exercises_named
+from polytutor.tutor.skills import SKILL_OF, Skill, exercises_named
 
 _STILL = "**Practice.** Run this cell to be asked a question with new numbers."
 
@@ -41,22 +41,30 @@ def practice(topic: str | int | None = None) -> Note:
     return Note(_STILL)
 
 
-def practice_turns(learner: Learner, among: Sequence[str] = ()) -> Iterator[Turn]:
-    """Questions without end on these exercises or, with none, on all that the student has met."""
-    rng, asked, reviews = Random(), list[str](), ""
+def practice_turns(
+    learner: Learner, among: Sequence[str] = (), first: Skill | None = None
+) -> Iterator[Turn]:
+    """Questions without end on these exercises or, with none, on all that the student has met.
+
+    `first` is a skill to begin with, which must have an exercise among those.
+    """
+    rng, asked, reviews_note = Random(), list[str](), ""
     for number in count(1):
         learner.catch_up()
         today = record.now().date()
         pool = among or planning.exercises_met(learner)
-        pick = planning.pick_practice(learner, pool, today, rng, asked)
+        choices = (
+            [slug for slug in pool if SKILL_OF[slug] == first] if first and not asked else pool
+        )
+        pick = planning.pick_practice(learner, choices, today, rng, asked)
         asked.append(pick.exercise)
         posed = Posed.fresh(
             learner, Place.of(pick.exercise), partial(_gives_room_for, pick.mistakes)
         )
         due = [s for s in planning.due_skills(learner, today) if set(s.exercises) & set(pool)]
-        if due or reviews:
-            reviews = f"{len(due)} left to review" if due else "**Today's reviews are done**"
-        labels = [f"Question {number}", SKILL_OF[pick.exercise].name, pick.reason, reviews]
+        if due or reviews_note:
+            reviews_note = f"{len(due)} left to review" if due else "**Today's reviews are done**"
+        labels = [f"Question {number}", SKILL_OF[pick.exercise].name, pick.reason, reviews_note]
         yield Turn(posed, " · ".join(filter(None, labels)))
 
 

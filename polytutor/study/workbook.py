@@ -22,13 +22,12 @@ from polytutor.errors import InputError
 from polytutor.live import current_shell, in_notebook
 from polytutor.notation.parser import parse
 from polytutor.study import reports
-from polytutor.study.entry import Entry
+from polytutor.study.entry import Entry, follow_cells, running_cell
 from polytutor.study.errors import explain_errors
 from polytutor.study.feedback import Note, card, show, show_picture
 from polytutor.study.overview import standing_note, unsaved_note
 from polytutor.study.places import Place, home_link
 from polytutor.study.posed import Posed, checklist_text, model_answer, verdicts_text
-from polytutor.study.running import follow_cells, running_cell
 from polytutor.tutor.learner import Learner, learner_here
 
 _GAVE_NONE = (
@@ -68,7 +67,8 @@ class Workbook:
         self._length = len(entries) if length is None else length
         explain_errors()
         follow_cells()
-        _survive_errors()
+        if shell := current_shell():
+            shell.events.register("post_run_cell", _after_cell)
         # The grammar and the rules of diagnosis are read now, so that no check waits for them.
         parse("1", "maths")
         rules.listed()
@@ -95,7 +95,7 @@ class Workbook:
             entry.keep(captured, marks, cell)
             feedback = self._respond_to_own(entry, captured, marks)
         elif posed is entry.again and not seed and marks.status != "correct":
-            feedback = self._respond_in_doubt(entry, posed, answers, named)
+            feedback = self._respond_after_again(entry, posed, answers, named)
         else:
             feedback = self._respond(posed, captured, marks)
         if any(answer is None for answer in answers):
@@ -167,7 +167,7 @@ class Workbook:
     def _respond_to_own(self, entry: Entry, captured: dict[str, Any], marks: Marks) -> Feedback:
         return self._respond(entry.own, captured, marks)
 
-    def _respond_in_doubt(
+    def _respond_after_again(
         self, entry: Entry, posed: Posed, answers: Sequence[Any], named: Mapping[str, Any]
     ) -> Feedback:
         """Respond to a check typed after `again` that misses, and may be meant for the lesson."""
@@ -240,12 +240,6 @@ def workbook(lesson: str | int, *, exercises: int | None = None, remember: bool 
 def open_workbooks(variables: Mapping[str, Any]) -> list[Workbook]:
     """The workbooks among a notebook's variables, each once."""
     return list(dict.fromkeys(v for v in variables.values() if issubclass(type(v), Workbook)))
-
-
-def _survive_errors() -> None:
-    shell = current_shell()
-    if shell and _after_cell not in shell.events.callbacks["post_run_cell"]:
-        shell.events.register("post_run_cell", _after_cell)
 
 
 def _after_cell(result: Any) -> None:

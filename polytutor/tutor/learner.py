@@ -32,7 +32,6 @@ WEAK_BELOW = 0.58
 
 PLACEMENT = "placement"  # begins the seed of each question in the placement test
 
-_CREDIT = {Rating.Again: 0.0, Rating.Hard: 0.5, Rating.Good: 1.0}
 _SCHEDULER = Scheduler(learning_steps=(), relearning_steps=(), enable_fuzzing=False)
 
 
@@ -65,10 +64,11 @@ class ExerciseHistory:
     unaided: bool = False
     """Whether the first attempt was right, with no hint or solution before it."""
     helped: bool = False
+    """Whether a hint or a solution has ever been shown."""
     solution_seen_on: date | None = None
     last_turn: int = 0
     open_mistakes: set[str] = field(default_factory=set)
-    """Made here, and not yet answered for by getting a fresh question right unaided."""
+    """Made here since a fresh question was last right at the first try, with no hint."""
 
 
 @dataclass
@@ -113,11 +113,15 @@ class Standing:
         """Whether the day of the next review has come."""
         return self.review_on is not None and self.review_on <= today
 
-    def add_first_try(self, rating: Rating, day: date) -> None:
-        """Update the strength, and the schedule at the day's first try or when it turns bad."""
-        self.right = FADING * self.right + _CREDIT[rating]
+    def add_first_try(self, credit: float) -> None:
+        """Update the strength with a try that was right (1), half right, or wrong (0)."""
+        self.right = FADING * self.right + credit
         self.tries = FADING * self.tries + 1
-        if day != self.reviewed_on or rating == Rating.Again != self.last_rating:
+
+    def review(self, rating: Rating, day: date) -> None:
+        """Set the next review, at the day's first try and again at any new lapse."""
+        is_new_lapse = rating == Rating.Again and self.last_rating != Rating.Again
+        if day != self.reviewed_on or is_new_lapse:
             # Reviews go by the student's calendar, so each is put at the start of its day.
             moment = datetime.combine(day, time(), UTC)
             self.card, _ = _SCHEDULER.review_card(self.card or Card(card_id=0), rating, moment)
@@ -142,6 +146,7 @@ class Learner:
         self.folder = folder
         self.record = Record(folder)
         self.questions = defaultdict[tuple[str, str], QuestionHistory](QuestionHistory)
+        """By exercise and numbers, as an event names them."""
         self.exercises = defaultdict[str, ExerciseHistory](ExerciseHistory)
         self.skills = defaultdict[Skill, Standing](Standing)
         self.mistakes = defaultdict[str, set[tuple[str, str]]](set)
@@ -149,6 +154,7 @@ class Learner:
         self.papers: dict[str, Event] = {}
         """Each paper's first marking, oldest first."""
         self.checklists: dict[tuple[str, str], Event] = {}
+        """The latest ticks of each written question."""
         self.placement: dict[str, bool] = {}
         """Whether each exercise of the placement test was right."""
         self.last_in_lesson = ""
@@ -174,9 +180,10 @@ class Learner:
             elif event.kind == "checklist":
                 self.checklists[event.exercise, event.question] = event
             else:
-                self._take(event)
+                self._take_work(event)
 
-    def _take(self, event: Event) -> None:
+    def _take_work(self, event: Event) -> None:
+        """Take in an answer, a hint or a look at the solution."""
         question = self.questions[event.exercise, event.question]
         exercise = self.exercises[event.exercise]
         if event.kind != "hint" and not question.tried and event.exercise in SKILL_OF:
@@ -205,26 +212,25 @@ class Learner:
         self, event: Event, question: QuestionHistory, exercise: ExerciseHistory
     ) -> None:
         standing, day = self.skills[SKILL_OF[event.exercise]], event.time.date()
-        # A solution read today would help with the same exercise on other numbers.
-        helped = question.hinted or exercise.solution_seen_on == day
-        if event.status == "correct" and not helped:
-            rating = Rating.Good
-        else:
-            rating = Rating.Hard if event.status in ("correct", "wrong-form") else Rating.Again
+        credit = {"correct": 0.5 if question.hinted else 1, "wrong-form": 0.5}.get(event.status, 0)
+        # An answer may be copied from a solution read today: it is right, but shows no memory.
+        unaided = credit == 1 and exercise.solution_seen_on != day
+        rating = Rating.Good if unaided else Rating.Hard if credit else Rating.Again
         if event.question.startswith(PLACEMENT):
-            self.placement.setdefault(event.exercise, rating == Rating.Good)
-            if rating != Rating.Good:
+            self.placement.setdefault(event.exercise, unaided)
+            if not unaided:
                 return  # what has not been taught yet is not a weakness
         self.turn += 1
         standing.last_turn = exercise.last_turn = self.turn
-        standing.add_first_try(rating, day)
+        standing.add_first_try(credit)
+        standing.review(rating, day)
         if not event.question:
             self.last_in_lesson = event.exercise
             return
         standing.practised_on = day
-        if rating != Rating.Hard:
-            standing.add_evidence(rating == Rating.Good, event.chance, day)
-        if rating == Rating.Good:
+        if unaided or not credit:
+            standing.add_evidence(unaided, event.chance, day)
+        if credit == 1:
             exercise.open_mistakes.clear()
 
 

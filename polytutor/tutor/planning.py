@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from random import Random
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from polytutor import lessons
 from polytutor.tutor.learner import Learner
@@ -94,18 +94,15 @@ def exercises_met(learner: Learner) -> list[str]:
     begun = {lesson_of(slug).slug for slug in SKILL_OF if learner.questions[slug, ""].tried}
     if not begun and not learner.placement:
         return list(SKILL_OF)
-    begun |= skipped_lessons(learner)
+    skipped = skipped_lessons(learner)
+    taught = {s for s in SKILLS if learner.skills[s].tries or s.lesson.slug in skipped}
     met = [
         slug
         for slug, skill in SKILL_OF.items()
         if learner.exercises[slug].last_turn
-        or (lesson_of(slug).slug in begun and _is_taught(learner, skill))
+        or (lesson_of(slug).slug in begun | skipped and skill in taught)
     ]
     return met or [slug for slug in SKILL_OF if lesson_of(slug).slug == lessons.SLUGS[0]]
-
-
-def _is_taught(learner: Learner, skill: Skill) -> bool:
-    return bool(learner.skills[skill].tries) or skill.lesson.slug in skipped_lessons(learner)
 
 
 def placement_question(learner: Learner) -> str | None:
@@ -128,21 +125,34 @@ def due_skills(learner: Learner, today: date) -> list[Skill]:
     return [skill for skill in SKILLS if learner.skills[skill].is_due(today)]
 
 
-def recurring_mistakes(learner: Learner) -> list[tuple[str, int, str]]:
-    """Each mistake still open that was made in several questions: how many, and one exercise."""
+class Recurring(NamedTuple):
+    """A mistake, in how many questions it was made, and an exercise where it is still open."""
+
+    name: str
+    times: int
+    exercise: str
+
+
+def recurring_mistakes(learner: Learner) -> list[Recurring]:
+    """The open mistakes that were made in several questions, the commonest first."""
     still_open = {name: slug for slug in SKILL_OF for name in learner.exercises[slug].open_mistakes}
-    found = [(name, len(learner.mistakes[name]), slug) for name, slug in still_open.items()]
-    return sorted((row for row in found if row[1] > 1), key=lambda row: (-row[1], row[0]))
+    found = (
+        Recurring(name, len(learner.mistakes[name]), slug) for name, slug in still_open.items()
+    )
+    return sorted((m for m in found if m.times > 1), key=lambda m: (-m.times, m.name))
 
 
 @dataclass(frozen=True)
 class Step:
-    """The one thing to do next; `exercise` is where to pick a lesson up, if it has been begun."""
+    """The one thing to do next."""
 
     action: Literal["lesson", "practice", "paper", "case"]
     words: str
     lesson: str = ""
     exercise: str = ""
+    """Where to pick the lesson up, if it has been begun."""
+    skill: Skill | None = None
+    """What practice must begin with, if the words promise that."""
 
 
 def next_step(learner: Learner, today: date) -> Step:
@@ -157,7 +167,7 @@ def next_step(learner: Learner, today: date) -> Step:
         standing = learner.skills[skill]
         taught = learner.questions[skill.exercises[0], ""].tried or not lesson
         if standing.level == "weak" and taught and standing.practised_on != today:
-            return Step("practice", f"Practice “{skill.name}”, which needs work")
+            return Step("practice", f"Practice “{skill.name}”, which needs work", skill=skill)
     if lesson:
         return lesson
     last = next(reversed(learner.papers.values()), None)
@@ -182,13 +192,13 @@ def _next_lesson(learner: Learner) -> Step | None:
         name = f"lesson {lessons.SLUGS.index(slug) + 1}, “{lesson.title}”"
         if not begun and slug not in skipped:
             return Step("lesson", f"Start {name}", slug)
-        if begun and left and (left := _in_notebook(learner, slug, left)):
+        if begun and left and (left := _in_saved_copy(learner, slug, left)):
             untried = [each for each in left if not own[each].tried]
             return Step("lesson", f"Carry on with {name}", slug, (untried or left)[0])
     return None
 
 
-def _in_notebook(learner: Learner, lesson: str, slugs: list[str]) -> list[str]:
+def _in_saved_copy(learner: Learner, lesson: str, slugs: list[str]) -> list[str]:
     """Those of the exercises that the student's copy has, since it may be from an older release."""
     if learner.folder:
         with suppress(OSError):

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from polytutor.editions.files import SOLUTIONS, is_workbook
 
@@ -18,6 +18,8 @@ FORMAT = 1
 FILE = Path(".polytutor", "record.jsonl")
 SWITCH = "POLYTUTOR_RECORD"  # an environment variable; "off" keeps events in memory only
 LOCK_SECONDS = 1
+
+Kind = Literal["answer", "hint", "solution", "checklist", "pass", "paper"]
 
 
 def now() -> datetime:
@@ -29,7 +31,7 @@ def now() -> datetime:
 class Event:
     """Something a student did with a question or, for the kind "paper", with a whole paper."""
 
-    kind: Literal["answer", "hint", "solution", "checklist", "pass", "paper"]
+    kind: Kind
     """A "pass" is "I don't know" in the placement test."""
     exercise: str
     question: str = ""
@@ -41,7 +43,7 @@ class Event:
     score: float = 0
     out_of: float = 0
     written: float = 0
-    """The marks on offer for a paper's written questions, which `out_of` leaves out."""
+    """How many points the checklists of a paper's written questions hold."""
     chance: float = 1
     """How often a guess would be right."""
     mistakes: Sequence[str] = ()
@@ -80,7 +82,8 @@ def _is_marks(value: float) -> bool:
 
 _DEFAULTS = {each.name: each.default for each in fields(Event)}
 _VALID = {
-    **dict.fromkeys(["kind", "exercise", "question", "time", "answer", "status"], _is_text),
+    "kind": lambda value: value in get_args(Kind),
+    **dict.fromkeys(["exercise", "question", "time", "answer", "status"], _is_text),
     **dict.fromkeys(["mistakes", "ticked"], _is_texts),
     **dict.fromkeys(["score", "out_of", "written"], _is_marks),
     "chance": lambda value: 0 < value <= 1,

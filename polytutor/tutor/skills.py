@@ -124,11 +124,7 @@ def lesson_of(slug: str) -> lessons.Lesson:
     return _lessons_by_exercise()[slug]
 
 
-SKILLS = tuple(
-    Skill(key, name, placed)
-    for key, (name, slugs) in _TABLE.items()
-    if (placed := tuple(slug for slug in slugs.split() if slug in _lessons_by_exercise()))
-)
+SKILLS = tuple(Skill(key, name, tuple(slugs.split())) for key, (name, slugs) in _TABLE.items())
 SKILL_OF = {slug: skill for skill in SKILLS for slug in skill.exercises}
 
 
@@ -144,7 +140,7 @@ def exercises_named(topic: str | int) -> list[str]:
             return list(skill.exercises)
     try:
         return [slug for slug in lessons.load(topic).exercise_slugs if slug in SKILL_OF]
-    except ValueError:
+    except InputError:
         raise InputError(
             f"There is no lesson or skill {topic!r}. The lessons are: {', '.join(lessons.SLUGS)}. "
             f"The skills are: {', '.join(skill.id for skill in SKILLS)}."

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -11,8 +12,11 @@ from polytutor.checking.vetting import draw, renumber
 from polytutor.editions.exam import deal, exam
 from polytutor.editions.files import HOME, save_new
 from polytutor.editions.practice import answer_source, practice
+from polytutor.study.controls import _cell_with_prompt
 from polytutor.study.feedback import plain
 from polytutor.study.marking import mark_notebook
+from polytutor.study.places import Place
+from polytutor.study.posed import Posed
 from polytutor.study.practice import practice_turns
 from polytutor.tutor import record
 from polytutor.tutor.learner import Learner
@@ -169,6 +173,7 @@ def test_a_paper_says_nothing_until_it_is_marked_and_check_says_the_same(kernel,
     assert plain(wrong.explanation) in marked
     assert f"02_effects.ipynb: {EFFECTS.section_of(second.slug)}" in marked
     assert Learner(tmp_path).exercises[first.slug].unaided
+    assert Learner(tmp_path).exercises[second.slug].solution_seen_on
 
     before = (tmp_path / record.FILE).read_bytes()
     printed = mark_notebook(save_new(tmp_path / "exam.ipynb", book), 120)["feedback"]
@@ -199,6 +204,20 @@ def test_the_foot_of_a_paper_follows_the_answers_until_it_is_marked(kernel):
     kernel.press("Mark my paper")
     kernel.run("1 + 1")
     assert "3 of 3 marks" in kernel.pages
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["```r", "x <- c(1, 2)", "", "range(x)", "```"], ["| x | 1 |", "|:--|--:|", "| y | 2 |"]],
+    ids=["code", "table"],
+)
+def test_a_cell_for_practice_keeps_the_lines_of_code_and_tables_in_its_comment(lines):
+    prompt = "\n".join(["Look at", "this.", "", *lines, "", "Then answer."])
+    question = replace(CHANGE.pose(), prompt=prompt)
+    cell = _cell_with_prompt(Posed(Learner(None), question, Place.of(CHANGE.slug), "s"))
+    shown = ["x <- c(1, 2)", "", "range(x)"] if "```" in lines else ["x | 1", "y | 2"]
+    comment = [line.removeprefix("# ") for line in cell.splitlines() if line.startswith("#")]
+    assert comment == ["Look at this.", *shown, "Then answer."]
 
 
 def test_practice_says_when_the_reviews_are_done(tmp_path):

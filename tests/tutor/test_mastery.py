@@ -1,6 +1,7 @@
 """Mastery, reviews and planning. Every learner here is simulated."""
 
 from dataclasses import replace
+from datetime import timedelta
 from random import Random
 
 import pytest
@@ -17,7 +18,7 @@ from polytutor.study.posed import Posed
 from polytutor.study.practice import practice_turns
 from polytutor.tutor import planning, readiness
 from polytutor.tutor.learner import Learner
-from polytutor.tutor.record import Event
+from polytutor.tutor.record import Event, now
 from polytutor.tutor.skills import SKILL_OF, SKILLS, exercises_named
 from tests.tutor.simulated import START, answer, day, practise, work_lessons
 
@@ -78,6 +79,31 @@ def test_copying_a_solution_into_the_next_question_masters_nothing():
         events.append(Event("solution", SLUG, f"read on {when}", when))
         events += [answer(SLUG, True, when) for _ in range(5)]
     assert level_after(events) != "mastered"
+
+
+def test_right_answers_after_reading_a_solution_mend_a_weakness_and_its_mistake(learner):
+    learner.add(answer(SLUG, False, question="", mistakes=("level-for-slope",)))
+    learner.add(Event("solution", SLUG, "", START))
+    for _ in range(3):
+        learner.add(answer(SLUG, True))
+    standing = learner.skills[SKILL_OF[SLUG]]
+    assert (standing.level, standing.evidence) == ("learning", 0)
+    assert not learner.exercises[SLUG].open_mistakes
+
+
+def test_a_solution_read_again_on_a_later_day_is_help_on_that_day_too(learner):
+    place, today = Place.of(SLUG), now()
+    learner.add(Event("solution", SLUG, "", today - timedelta(3)))
+    Posed(learner, place.exercise.pose(), place).solution()
+    assert learner.exercises[SLUG].solution_seen_on >= today.date()
+
+
+def test_practice_begins_with_the_weak_skill_that_the_next_step_names(learner):
+    work_lessons(learner, lambda skill: 1, Random(1), now(), exercises_named("features")[1:])
+    work_lessons(learner, lambda skill: 0, Random(1), now(), ["square-feature"])
+    step = planning.next_step(learner, now().date())
+    assert step.words == "Practice “Make a squared column”, which needs work"
+    assert "Make a squared column" in next(practice_turns(learner, first=step.skill)).heading
 
 
 @pytest.mark.parametrize("options", [2, 4, 10])
