@@ -1,7 +1,8 @@
-"""How both command-line programs are built, and how they end on bad input."""
+"""How both command-line programs are built, how they list things, and how they end on bad input."""
 
 import io
 import sys
+from collections.abc import Iterable
 
 import typer
 
@@ -31,3 +32,27 @@ def run(app: typer.Typer) -> None:
         sys.exit(f"{error.strerror}: {error.filename}" if error.filename else str(error))
     except InputError as error:
         sys.exit(str(error))
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "file"), counted(3000, "student")
+    ('1 file', '3,000 students')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def inert(line: str) -> str:
+    """A line in which a file's or student's name cannot send commands to the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in line)
+
+
+def echo_list(heading: str, lines: Iterable[str], most: int | None = None) -> None:
+    """Print the lines under a heading with their count, or nothing if there are none."""
+    listed = [*lines]
+    if listed:
+        typer.secho(f"\n{heading} ({len(listed):,}):", bold=True)
+        typer.echo("\n".join(f"  {inert(line)}" for line in listed[:most]))
+    if most and len(listed) > most:
+        typer.echo(f"  ... and {len(listed) - most:,} more; the export lists them all.")

@@ -4,8 +4,7 @@ import gc
 
 from polytutor import console
 from polytutor_autograder.commands.assignments import amend, assign, print_
-from polytutor_autograder.commands.courses import init, practice, vet
-from polytutor_autograder.commands.demo import demo
+from polytutor_autograder.commands.courses import demo, init, practice, vet
 from polytutor_autograder.commands.exporting import export, gradescope, report, sheets
 from polytutor_autograder.commands.grade import grade
 from polytutor_autograder.commands.importing import import_, roster

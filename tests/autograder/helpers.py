@@ -15,7 +15,9 @@ from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.cli import app
 from polytutor_autograder.course import SEED_FILE
-from polytutor_autograder.gradebook import class_results
+from polytutor_autograder.gradebook import database
+from polytutor_autograder.gradebook.book import class_results
+from polytutor_autograder.gradebook.stored import HandMark
 
 # The same numbers in every run.
 REAL_SALT = assigning.new_salt
@@ -49,6 +51,25 @@ def given(assignment, slug, student_id=""):
 
 def marks(course, name="hw1"):
     return {result.student: result.score for result in class_results(course.assignment(name))}
+
+
+def questions_for(assignment, student_id):
+    return [item.question_for(student_id) for item in assignment.items]
+
+
+def nbgrader_gradebook(course):
+    """The gradebook through nbgrader's own interface, for use in a `with` block."""
+    from nbgrader.api import Gradebook
+
+    database.assignment_names(course)  # nbgrader would need its `alembic` on PATH to make one.
+    return Gradebook(course.db_url, course.course_id)
+
+
+def give_mark(book, student, slug, score, comment="", checklist=()):
+    """Enter a mark in points, as reading a marker's sheet does."""
+    item = next(item for item in book.assignment.items if item.slug == slug)
+    share = score / (book.terms.points[item.grade_id] or 1)
+    book.mark_by_hand(student, slug, HandMark(share, comment, tuple(checklist)))
 
 
 def cell(notebook, cell_id):

@@ -15,16 +15,18 @@ from polytutor.errors import InputError
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.release import release
 from polytutor_autograder.course import Course
-from polytutor_autograder.gradebook import open_gradebook
+from polytutor_autograder.gradebook.book import open_gradebook
 from polytutor_autograder.sandbox import Runner
 from tests.autograder.helpers import (
     cell,
     command,
     edit_lesson,
+    give_mark,
     given,
     hand_in,
     make_course,
     marks,
+    nbgrader_gradebook,
     worked,
 )
 
@@ -51,8 +53,8 @@ def template(tmp_path_factory):
         command("roster", "class.csv")
         command("grade", "hw1", "--jobs", 1)
     with open_gradebook(assignment) as book:
-        book.mark_by_hand("ada", "t-written", 2)
-        book.mark_by_hand("bo", "t-written", 1.5)
+        give_mark(book, "ada", "t-written", 2)
+        give_mark(book, "bo", "t-written", 1.5)
     return course
 
 
@@ -63,7 +65,7 @@ def course(template, tmp_path, monkeypatch):
 
 
 def nbgraders_view(course):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         found = gradebook.find_assignment("hw1")
         return {each.student_id: each.score for each in found.submissions}, found.max_score
 
@@ -166,7 +168,7 @@ def test_an_accepted_answer_counts_in_any_spelling(course, slug, answer, accepte
 
 def test_a_mark_given_by_hand_stays_and_is_named(course):
     with open_gradebook(course.assignment("hw1")) as book:
-        book.mark_by_hand("ada", "t-number", 1)
+        give_mark(book, "ada", "t-number", 1)
     edit_lesson(course, WRONG, RIGHT)
     assert "that mark stays (1):\n  ada" in command("amend", "hw1", "t-number", "--rekey")
     assert marks(course)["ada"] == 8
@@ -280,12 +282,14 @@ def test_any_run_of_amendments_points_and_hand_marks_leaves_the_marks_they_imply
         if step == "points":
             points = rng.choice([0.5, 1, 3, 10])
             edit_points(course.release("hw1"), t_written_answer=points)
-            with course.gradebook() as gradebook:  # as generating does, in a tenth of the time
+            with nbgrader_gradebook(
+                course
+            ) as gradebook:  # as generating does, in a tenth of the time
                 gradebook.find_grade_cell("t-written-answer", "hw1", "hw1").max_score = points
                 gradebook.db.commit()
         elif step == "hand" and waivers[-1:] != ["--drop"]:
             with open_gradebook(course.assignment("hw1")) as book:
-                book.mark_by_hand("bo", "t-written", points * (share := rng.randint(0, 4) / 4))
+                give_mark(book, "bo", "t-written", points * (share := rng.randint(0, 4) / 4))
         elif step != "hand" and waivers[-1:] != [step] and (waivers or step != "--undo"):
             command("amend", "hw1", "t-written", step)
             waivers = waivers[:-1] if step == "--undo" else [*waivers, step]
@@ -295,7 +299,7 @@ def test_any_run_of_amendments_points_and_hand_marks_leaves_the_marks_they_imply
 
 def test_a_mark_given_after_the_points_changed_is_not_scaled(course):
     set_points(course, t_written_answer=8)
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.find_grade("t-written-answer", "hw1", "hw1", "ada").manual_score = 2
         gradebook.db.commit()
     assert marks(course) == {"ada": 7, "bo": 13, "cy": 0, "di": None}

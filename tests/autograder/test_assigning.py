@@ -12,8 +12,18 @@ from polytutor.editions.personal import unpack
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.selection import choose, share_out
 from polytutor_autograder.course import Course
-from polytutor_autograder.gradebook import due_date
-from tests.autograder.helpers import SEED, cell, command, edit_lesson, hand_in, make_course, worked
+from polytutor_autograder.gradebook.database import due_date
+from tests.autograder.helpers import (
+    SEED,
+    cell,
+    command,
+    edit_lesson,
+    hand_in,
+    make_course,
+    nbgrader_gradebook,
+    questions_for,
+    worked,
+)
 
 DUE = "2027-03-05 23:59 America/New_York"
 
@@ -24,7 +34,7 @@ def files(course):
 
 
 def gradebook_points(course):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         return {each.name: each.max_score for each in gradebook.assignments}
 
 
@@ -117,12 +127,12 @@ def test_asking_again_changes_only_the_deadline_though_the_lesson_was_edited(cou
     frozen = course.frozen("hw1").relative_to(course.root)
     zoned = before[frozen].replace(b'"zone": ""', b'"zone": "America/New_York"')
     assert files(course) == before | {frozen: zoned}
-    assert due_date(course.assignment("hw1")) == datetime(2027, 3, 6, 4, 59, tzinfo=UTC)
+    assert due_date(course, "hw1") == datetime(2027, 3, 6, 4, 59, tzinfo=UTC)
 
 
 def test_marks_need_no_lesson_once_assigned(course):
     shutil.rmtree(course.lessons)
-    question = course.assignment("hw1").questions_for("")[0]
+    question = questions_for(course.assignment("hw1"), "")[0]
     a = int(question.setup.removeprefix("a = "))
     assert question.mark(question.capture({"t_square": f"{a * a}/4"})).score == 2
 
@@ -139,7 +149,7 @@ def test_replacing_keeps_the_old_source_side_files_and_terms(course):
     assignment = course.assignment("hw1")
     hand_in(assignment, "ada", worked(assignment), "2027-03-08 04:59:00 UTC")
     command("grade", "hw1")
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         assert gradebook.find_submission("hw1", "ada").duedate == datetime(2027, 3, 8, 4, 59)
 
 
@@ -149,7 +159,7 @@ def test_nothing_is_replaced_once_handed_in_or_marked(course):
     with pytest.raises(ValueError, match="have handed in"):
         command("assign", "hw1", "t-range", "--replace")
     shutil.rmtree(course.root / "submitted")
-    with course.gradebook() as gradebook, gradebook.db.no_autoflush:
+    with nbgrader_gradebook(course) as gradebook, gradebook.db.no_autoflush:
         gradebook.add_student("ada")
         gradebook.add_submission("hw1", "ada").notebooks[0].grades[0].manual_score = 1
         gradebook.db.commit()

@@ -1,13 +1,16 @@
 import os
 import pickle
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.course import Course
-from tests.autograder.helpers import command
+from polytutor_autograder.gradebook import database
+from tests.autograder.helpers import command, nbgrader
 
 
 def contents(root):
@@ -101,3 +104,32 @@ def test_an_assignment_can_be_sent_to_a_worker(course):
 def test_an_unknown_assignment_lists_the_known(course):
     with pytest.raises(ValueError, match="It has: hw1"):
         course.assignment("../hw1")
+
+
+def tables_in(path):
+    """Each of nbgrader's tables as its columns, references and unique keys; and the revision."""
+    with closing(sqlite3.connect(path)) as db:
+
+        def rows(query, *values):
+            return sorted(db.execute(query, values).fetchall())
+
+        names = rows("SELECT name FROM sqlite_master WHERE type = 'table'")
+        return rows("SELECT * FROM alembic_version"), {
+            name: (
+                rows("SELECT * FROM pragma_table_info(?)", name),
+                rows('SELECT "table", "from", "to" FROM pragma_foreign_key_list(?)', name),
+                rows(
+                    "SELECT group_concat(c.name) FROM pragma_index_list(?) i,"
+                    ' pragma_index_info(i.name) c WHERE i."unique" GROUP BY i.name',
+                    name,
+                ),
+            )
+            for (name,) in names
+            if not name.startswith("polytutor_")
+        }
+
+
+def test_a_new_gradebook_is_the_one_that_nbgrader_would_make(empty_course, tmp_path):
+    assert database.assignment_names(empty_course) == []
+    nbgrader(tmp_path, "db", "student", "list")
+    assert tables_in(empty_course.db_path) == tables_in(tmp_path / "gradebook.db")

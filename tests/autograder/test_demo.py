@@ -14,7 +14,7 @@ def test_grading_finds_what_was_planted_through_every_accident(course):
     assert {each.accident for each in planted} == {None, *ACCIDENTS}
     handed_in = [path.read_bytes() for path in course.root.glob("submitted/*/hw1/*")]
     assert len(set(handed_in)) == len(handed_in) == 55
-    results = batch.grade(course, "hw1", batch.Options(feedback=False)).results
+    results = list(batch.grade(course, "hw1", batch.Options(feedback=False)).results())
     assert {r.student: r.score for r in results} == {each.student: each.score for each in planted}
 
 

@@ -1,12 +1,12 @@
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
 from polytutor_autograder.course import Course
-from polytutor_autograder.gradebook import open_gradebook
+from polytutor_autograder.gradebook.book import open_gradebook
 from polytutor_autograder.gradebook.handing_in import penalty
-from tests.autograder.helpers import command, worked
+from tests.autograder.helpers import command, nbgrader_gradebook, worked
 from tests.autograder.lms.downloads import write_zip
 
 
@@ -14,7 +14,7 @@ from tests.autograder.lms.downloads import write_zip
 def graded_late(course):
     """Ada has 10 of 14, and handed in 25 hours after the deadline."""
     command("assign", "hw1", "--due", "2027-03-05 12:00 UTC")
-    with course.gradebook() as gradebook, gradebook.db.no_autoflush:
+    with nbgrader_gradebook(course) as gradebook, gradebook.db.no_autoflush:
         gradebook.add_student("ada", email="A.Lovelace@example.org")
         submission = gradebook.add_submission("hw1", "ada", timestamp=datetime(2027, 3, 6, 13))
         submission.notebooks[0].grades[0].manual_score = 10
@@ -23,7 +23,7 @@ def graded_late(course):
 
 
 def standing(course, student="ada"):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         submission = gradebook.find_submission("hw1", student)
         return submission.duedate, submission.late_submission_penalty
 
@@ -46,14 +46,12 @@ def test_moving_the_deadline_never_shortens_an_extension(graded_late, day, their
     command("extend", "hw1", "bo", "--days", 3, "--new")
     command("assign", "hw1", "--due", f"2027-03-0{day} 12:00 UTC")
     with open_gradebook(graded_late.assignment("hw1")) as book:
-        rows = book.tables.read().get("bo")
-        extension = rows.extension if rows else timedelta()
-        assert book.due + extension == datetime(2027, 3, theirs, 12, tzinfo=UTC)
+        assert book.result("bo").due == datetime(2027, 3, theirs, 12, tzinfo=UTC)
 
 
 def test_an_extension_is_no_submission_to_nbgrader(graded_late):
     command("extend", "hw1", "bo", "--days", 3, "--new")
-    with graded_late.gradebook() as gradebook:
+    with nbgrader_gradebook(graded_late) as gradebook:
         assert [each.student_id for each in gradebook.assignment_submissions("hw1")] == ["ada"]
 
 
@@ -105,7 +103,7 @@ def test_grade_and_export_agree_on_work_that_canvas_calls_late(course, tmp_path)
     command("import", "quiz", write_zip(tmp_path / "c.zip", {"ada_LATE_101_7_quiz.ipynb": work}))
     assert "Flagged for a look (1)" in command("grade", "quiz")
     assert "1 needs-review" in command("export", "quiz")
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.find_submission_notebook("quiz", "quiz", "101").flagged = False
         gradebook.db.commit()
     assert "Flagged" not in command("grade", "quiz", "--force")

@@ -9,7 +9,7 @@ from nbgrader.api import Gradebook
 
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.grading import batch
-from tests.autograder.helpers import cell, hand_in, nbgrader, worked
+from tests.autograder.helpers import cell, hand_in, nbgrader, questions_for, worked
 
 NOISY = """\
 import sys, warnings
@@ -70,7 +70,7 @@ def test_personal_marks_agree_between_stock_nbgrader_and_the_engine(
     def typed_for(student_id):
         return {
             question.slug: "\n".join(f"{p.name} = {p.key.text!r}" for p in question.parts)
-            for question in assignment.questions_for(student_id)
+            for question in questions_for(assignment, student_id)
         }
 
     hand_in(assignment, "4711", worked(assignment, [], " José ", typed_for("josé")))

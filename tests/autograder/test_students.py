@@ -9,9 +9,18 @@ from polytutor.errors import InputError
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.dates import read_deadline
-from polytutor_autograder.gradebook import class_results, open_gradebook
+from polytutor_autograder.gradebook.book import class_results, open_gradebook
 from polytutor_autograder.gradebook.roster import enrolled
-from tests.autograder.helpers import command, given, hand_in, make_course, marks, worked
+from tests.autograder.helpers import (
+    command,
+    give_mark,
+    given,
+    hand_in,
+    make_course,
+    marks,
+    nbgrader_gradebook,
+    worked,
+)
 
 ROSTER = "id,name,email\nada,Ada Byron,ada@example.org\nking,Ada King,ak@example.org\nbo,Bo Li,\n"
 
@@ -32,7 +41,7 @@ def template(tmp_path_factory):
         for name in course.assigned:
             command("grade", name, "--jobs", 1)
     with open_gradebook(hw2) as book:
-        book.mark_by_hand("king", "t-written", 1.5, "Say more.")
+        give_mark(book, "king", "t-written", 1.5, "Say more.")
     return course
 
 
@@ -129,7 +138,7 @@ def test_a_removed_student_is_in_no_list_and_their_work_is_kept(course):
     command("mark", "hw1", "king", 2)
     command("remove", "Ada King")
     assert [*marks(course)] == [*marks(course, "hw2")] == [*enrolled(course)] == ["ada", "bo"]
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         assert gradebook.assignment_submissions("hw2") == []
     assert (course.root / "removed/king-1/submitted/king/hw2/hw2.ipynb").is_file()
     assert "ak@example.org" not in (course.root / "student_ids.json").read_text()

@@ -22,7 +22,7 @@ from polytutor.records.record import METADATA, Record, asked
 from polytutor_autograder.commands.simulation import simulate, simulated_course
 from polytutor_autograder.commands.simulation.kernel import running_kernel
 from polytutor_autograder.course import CONFIG_FILE, Course
-from polytutor_autograder.gradebook import class_results
+from polytutor_autograder.gradebook.book import class_results
 from tests.benchmarks.timing import duration, print_table
 
 OURS = [sys.executable, "-c", "from polytutor_autograder.cli import main; main()"]

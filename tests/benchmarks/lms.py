@@ -13,7 +13,7 @@ import nbformat
 import openpyxl
 
 from polytutor_autograder.course.submission import read_submission
-from polytutor_autograder.gradebook import open_gradebook
+from polytutor_autograder.gradebook.book import open_gradebook
 from tests.autograder.helpers import command, make_course, worked
 from tests.autograder.lms.downloads import write_zip
 from tests.benchmarks.timing import duration, print_table
@@ -33,7 +33,7 @@ def grade_everyone_alike(assignment):
     students = course.submitters("hw1")
     command("grade", "hw1", "--jobs", "1", "--student", students[0])
     with open_gradebook(assignment) as book:
-        findings = book.findings()[students[0]]
+        findings = book.result(students[0]).findings
         digests = {s: read_submission(s, course.submitted(s, "hw1")).digest for s in students}
         book.store({s: (replace(findings, content=digests[s]), None) for s in students})
 

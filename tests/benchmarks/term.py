@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from polytutor_autograder.commands.simulation import simulate, simulated_course
-from polytutor_autograder.gradebook import open_gradebook
+from polytutor_autograder.gradebook.book import open_gradebook
 from tests.benchmarks.timing import duration, once, print_table
 
 STUDENTS = 1000
@@ -54,7 +54,7 @@ def graded_class(root, different):
     timed("grade hw1", root)
     course, copies = assignment.course, {}
     with open_gradebook(assignment) as book:
-        for student, found in book.findings().items():
+        for student, found in book.findings():
             for twin in (f"{student}-{number}" for number in range(1, STUDENTS // different)):
                 shutil.copytree(course.submitted(student, "hw1"), course.submitted(twin, "hw1"))
                 answers = {

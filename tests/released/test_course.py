@@ -17,10 +17,10 @@ import pytest
 
 from polytutor_autograder.assigning.amend import corrected_bank
 from polytutor_autograder.course import Course
-from polytutor_autograder.gradebook import class_results, open_gradebook
+from polytutor_autograder.gradebook.book import class_results, open_gradebook
 from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.sandbox import isolation_problem
-from tests.autograder.helpers import command, marks
+from tests.autograder.helpers import command, marks, nbgrader_gradebook
 
 ISOLATED = not isolation_problem()  # this work has no records, so it must be run
 RECORDED = {
@@ -38,7 +38,8 @@ def course(tmp_path, monkeypatch):
     return Course(tmp_path)
 
 
-def assert_as_recorded(found):
+def assert_as_recorded(results):
+    found = list(results)
     assert {result.student: (result.status, result.score) for result in found} == RECORDED
     ada, bo, *_ = found
     written = ada.exercises["explain-the-effect"]
@@ -71,14 +72,14 @@ def test_its_report_names_the_mistake_and_the_students(course):
 def test_grading_finds_nothing_to_do(course):
     summary = grade(course, "hw1")
     assert (summary.graded, summary.unchanged) == ([], 3)
-    assert_as_recorded(summary.results)
+    assert_as_recorded(summary.results())
     assert "Simulated Cy (cy): hw1.pdf is a PDF" in command("grade", "hw1")
 
 
 def test_a_forced_regrade_gives_the_same_marks_and_keeps_the_manual_one(course):
     summary = grade(course, "hw1", Options(jobs=1, force=True, sandbox=ISOLATED))
     assert summary.graded == ["ada", "bo", "cy"]
-    assert_as_recorded(summary.results)
+    assert_as_recorded(summary.results())
     page = (course.feedback("ada", "hw1") / "hw1.html").read_text(encoding="utf-8")
     assert "Feedback for Simulated Ada (ada)" in page
     assert "Give figures in dollars." in page
@@ -107,16 +108,16 @@ def test_work_whose_answers_were_not_kept_is_amended_by_the_next_grading(course)
             db.execute("UPDATE polytutor_findings SET findings = ? WHERE rowid = ?", [text, rowid])
     printed = command("amend", "hw1", "one-unit-change", "--accept", "slope-for-unit-change")
     assert "until `grade` has run (2)" in printed
-    assert class_results(course.assignment("hw1"))[1].status == "needs-review"
-    bo = grade(course, "hw1", Options(jobs=1, sandbox=ISOLATED)).results[1]
+    assert list(class_results(course.assignment("hw1")))[1].status == "needs-review"
+    _, bo, *_ = grade(course, "hw1", Options(jobs=1, sandbox=ISOLATED)).results()
     assert (bo.status, bo.score) == ("graded", 7)
 
 
 def test_an_extension_that_was_kept_as_an_empty_submission_is_one_no_longer(course):
-    with course.gradebook() as gradebook, gradebook.db.no_autoflush:
+    with nbgrader_gradebook(course) as gradebook, gradebook.db.no_autoflush:
         gradebook.add_submission("hw1", "di").extension = timedelta(days=2)
         gradebook.db.commit()
     with open_gradebook(course.assignment("hw1")) as book:
-        assert book.results()["di"].status == "missing"
-        rows = book.tables.read()["di"]
-    assert (rows.notebook_id, rows.extension) == (None, timedelta(days=2))
+        assert book.result("di").status == "missing"
+        entry = book.result("di").entry
+    assert (entry.notebook_id, entry.extension) == (None, timedelta(days=2))

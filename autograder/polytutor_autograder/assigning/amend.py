@@ -1,7 +1,7 @@
 """Amending an exercise after it was assigned: each way to do so, and whose marks it changes."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import chdir
 from dataclasses import dataclass, replace
 
@@ -20,56 +20,74 @@ from polytutor_autograder.assigning.own_lessons import (
     is_own,
     shown,
 )
-from polytutor_autograder.course.amendments import (
-    Amendment,
-    read_amendments,
-    waiver,
-    write_amendments,
-)
-from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.assignment import Amendment, Assignment, read_amendments
 from polytutor_autograder.course.edits import numbers_in, write_key_in_source
-from polytutor_autograder.gradebook import Gradebook, Result, marks_lock
-from polytutor_autograder.gradebook.exercise_result import dropped_cells
-from polytutor_autograder.gradebook.tables import open_tables
+from polytutor_autograder.gradebook.book import Gradebook
+from polytutor_autograder.gradebook.entries import open_entries
+from polytutor_autograder.gradebook.result import Result
 
 
 @dataclass(frozen=True)
 class Effect:
-    """An amendment that was made or undone, and the class's results before and after."""
+    """An amendment that was made or undone, and what that did to the class's marks."""
 
     amendment: Amendment
-    before: Mapping[str, Result]
-    after: Mapping[str, Result]
+    full_marks: tuple[float, float]
+    """Before and after."""
+    students: dict[str, list[str]]
+    """A line on each student whose mark went "Up" or "Down" or, by its reason, may not have."""
 
 
 def amend(
     assignment: Assignment, item: Item, amendment: Amendment | None, dry_run: bool = False
 ) -> Effect:
     """Add an amendment to an exercise or, with None, undo its latest one."""
-    path = assignment.course.amended(assignment.name)
-    with marks_lock(assignment), open_tables(assignment.course, assignment.name) as tables:
-        amendments = read_amendments(path)
-        history = amendments.get(item.slug, ())
-        with tables.transaction(keep=not dry_run):
-            book = Gradebook(replace(assignment, amendments=amendments), tables, diagnose=False)
-            before = book.results()
-            if amendment:
-                _check(book, item, amendment)
-                history = (*history, amendment)
-            elif history:
-                *history, amendment = history
-            else:
-                raise InputError(f"{item.slug} has no amendment to undo.")
-            if item.grade_id in dropped_cells(book.assignment):
-                # The new gradebook takes these away again if the exercise stays dropped.
-                tables.set_points(item.grade_id, assignment.released_points[item.grade_id])
-            amendments = amendments | {item.slug: history}
-            amended = replace(assignment, amendments=amendments)
-            after = Gradebook(amended, tables, diagnose=False).results()
-            # Inside the transaction, so that marks never change unless the file has.
-            if not dry_run:
-                _write(amended, item.slug, amendment.kind == "rekey")
-    return Effect(amendment, before, after)
+    course, name = assignment.course, assignment.name
+    with course.lock(name), open_entries(assignment) as entries, entries.transaction(not dry_run):
+        assignment = replace(assignment, amendments=read_amendments(course, name))
+        book = Gradebook(assignment, entries, diagnose=False)
+        history = assignment.amendments.get(item.slug, ())
+        if amendment:
+            _check(book, item, amendment)
+            history = (*history, amendment)
+        elif history:
+            *history, amendment = history
+        else:
+            raise InputError(f"{item.slug} has no amendment to undo.")
+        scores = {result.student: result.score for result in book.results()}
+        if item.grade_id in assignment.dropped_cells:
+            # The new gradebook takes these away again if the exercise stays dropped.
+            entries.set_points(item.grade_id, assignment.released_points[item.grade_id])
+        amended = replace(assignment, amendments={**assignment.amendments, item.slug: history})
+        after = Gradebook(amended, entries, diagnose=False)
+        students = _effects(item, scores, after.results())
+        # Inside the transaction, so that marks never change unless the file has.
+        if not dry_run:
+            _write(amended, item.slug, amendment.kind == "rekey")
+    return Effect(amendment, (book.terms.max_score, after.terms.max_score), students)
+
+
+def _effects(
+    item: Item, before: Mapping[str, float | None], after: Iterable[Result]
+) -> dict[str, list[str]]:
+    up, down, by_hand, totals, behind = (list[str]() for _ in range(5))
+    for result in after:
+        old, new, label = before[result.student] or 0, result.score or 0, result.person.label
+        if new != old:
+            (up if new > old else down).append(f"{label}: {old:g} to {new:g}")
+        if result.exercises and result.exercises[item.slug].by_hand and not item.written:
+            by_hand.append(label)
+        if result.entered_total:
+            totals.append(label)
+        if result.exercises and result.needs_grading:
+            behind.append(label)
+    return {
+        "Up": up,
+        "Down": down,
+        "Marked by hand, and that mark stays": by_hand,
+        "Given a total by hand, which no exercise counts towards": totals,
+        "Not up to date until `grade` has run": behind,
+    }
 
 
 def _write(amended: Assignment, slug: str, new_key: bool) -> None:
@@ -79,16 +97,18 @@ def _write(amended: Assignment, slug: str, new_key: bool) -> None:
     """
     if new_key and not amended.amendments[slug]:
         write_key_in_source(amended, slug)
-    write_amendments(amended.course.amended(amended.name), amended.amendments)
+    amended.save_amendments()
     if new_key and amended.amendments[slug]:
         write_key_in_source(amended, slug)
 
 
 def _check(book: Gradebook, item: Item, amendment: Amendment) -> None:
-    history = book.assignment.amendments.get(item.slug, ())
-    if amendment == waiver(history) or (amendment.kind == "accept" and amendment in history):
+    assignment, terms = book.assignment, book.terms
+    waived_so = item.slug in assignment.waived and assignment.amended[item.slug] == amendment.kind
+    accepted = amendment.kind == "accept" and amendment in assignment.amendments.get(item.slug, ())
+    if waived_so or accepted:
         raise InputError(f"{item.slug} has that amendment already. --undo takes the latest back.")
-    if amendment.kind == "drop" and book.points[item.slug] == book.max_score:
+    if amendment.kind == "drop" and terms.points.get(item.grade_id) == terms.max_score:
         raise InputError(f"Dropping {item.slug} would leave no points. Try --full-marks.")
 
 

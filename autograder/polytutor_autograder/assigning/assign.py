@@ -19,7 +19,8 @@ from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.dates import place_of
 from polytutor_autograder.course.files import replace_file, unused_path
-from polytutor_autograder.gradebook import due_date, open_gradebook, tables
+from polytutor_autograder.gradebook import database
+from polytutor_autograder.gradebook.book import open_gradebook
 
 _NAME = re.compile(r"\w([\w.-]{0,62}\w)?")
 
@@ -42,7 +43,7 @@ def assign(
     _check_name(course, name)
     existing = course.assignment(name) if name in course.assigned else None
     if late_percent is not None:
-        _check_late(late_percent, due or (due_date(existing) if existing else None))
+        _check_late(late_percent, due or (database.due_date(course, name) if existing else None))
     if lessons:
         chosen = choose(course, lessons, points)
         exercises = [[each.lesson.slug, each.exercise.slug, each.points] for each in chosen]
@@ -67,7 +68,7 @@ def assign(
     if due or late_percent is not None:
         assignment.save()
         with open_gradebook(assignment) as book:
-            book.set_terms(due)
+            book.set_deadline(due)
     return assignment, written
 
 
@@ -100,7 +101,7 @@ def _check_free(course: Course, name: str, again: bool) -> None:
     notebooks = [*course.source(name).glob("*.ipynb"), *course.release(name).glob("*.ipynb")]
     # A notebook of ours with no frozen keys was left by a run that was killed.
     ours = name in course.assigned or (notebooks and all(map(_is_ours, notebooks)))
-    worked_on = tables.has_marks(course, name) or course.submitters(name)
+    worked_on = database.has_marks(course, name) or course.submitters(name)
     if not ours and (worked_on or notebooks):
         raise InputError(
             f"The course has an assignment {name} that `assign` did not make. Choose another name."
@@ -148,9 +149,9 @@ def _publish(assignment: Assignment, notebook: Notebook, data: dict[str, Path]) 
     written = [folder / file for file in (f"{name}.ipynb", *data)]
     earlier = {path: path.read_bytes() for path in written if path.exists()}
     new_folders = [each for each in (folder, course.release(name)) if not each.exists()]
-    recorded = name in tables.assignment_names(course)
+    recorded = name in database.assignment_names(course)
     try:
-        tables.clear_assignment(course, name)
+        database.clear_assignment(course, name)
         copy_files(data, folder)
         replace_file(written[0], text)
         release(course, name, notebook)
@@ -163,7 +164,7 @@ def _publish(assignment: Assignment, notebook: Notebook, data: dict[str, Path]) 
             replace_file(path, content)
         for each in new_folders:
             shutil.rmtree(each, ignore_errors=True)
-        tables.clear_assignment(course, name, entirely=not recorded)
+        database.clear_assignment(course, name, entirely=not recorded)
         if written[0] in earlier:
             release(course, name)
         raise

@@ -8,16 +8,11 @@ import shutil
 from dataclasses import fields
 from pathlib import Path
 
-from polytutor import lessons
 from polytutor.editions.cells import file_text
 from polytutor.editions.colab import checked_address
-from polytutor.editions.practice import practice
 from polytutor.errors import InputError
-from polytutor_autograder.assigning.assign import assign
-from polytutor_autograder.course import CONFIG_FILE, FORMAT, SEED_FILE, SETTINGS_FILE, Course
-from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.files import replace_file
-from polytutor_autograder.gradebook.tables import assignment_names
+from polytutor_autograder.course import CONFIG_FILE, SEED_FILE, SETTINGS_FILE, Course
+from polytutor_autograder.course.files import FORMAT, replace_file
 from polytutor_autograder.sandbox import Limits
 
 CODE_STUB = "# Write your answer in this cell."
@@ -45,14 +40,13 @@ def init_course(root: Path, simulated: bool = False) -> Course:
     _write_config(course.root / CONFIG_FILE)
     for folder in (course.source("any").parent, course.lessons):
         folder.mkdir(parents=True, exist_ok=True)
-    assignment_names(course)  # Making the gradebook is slow, and `assign` should not wait.
     return course
 
 
-def new_term(old: Course, root: Path, colab: str | None = None) -> list[Assignment]:
+def new_term(old: Course, root: Path, colab: str | None = None) -> list[str]:
     """Make a course with the old one's settings, lessons and assignments, on new numbers.
 
-    Students, their work and deadlines stay behind, and so do edits to the source notebooks.
+    Return their names. Students, their work, deadlines and edits to source notebooks stay behind.
     """
     _check_place(root)
     if root.exists() and any(root.iterdir()):
@@ -72,22 +66,30 @@ def new_term(old: Course, root: Path, colab: str | None = None) -> list[Assignme
         if old.lessons.is_dir():
             shutil.copytree(old.lessons, course.lessons)
         course = _with_colab(init_course(root), colab) if colab else init_course(root)
-        return [_assigned_again(old.assignment(name), course) for name in old.assigned]
+        for name in old.assigned:
+            _assign_again(old, name, course)
     except BaseException:
         shutil.rmtree(root, ignore_errors=True)
         raise
+    return course.assigned
 
 
-def _assigned_again(old: Assignment, course: Course) -> Assignment:
-    if old.course.source(old.name).is_dir():
+def _assign_again(old: Course, name: str, course: Course) -> None:
+    from polytutor_autograder.assigning.assign import assign
+
+    if old.source(name).is_dir():
         notebooks = shutil.ignore_patterns("*.ipynb", ".ipynb_checkpoints")
-        shutil.copytree(old.course.source(old.name), course.source(old.name), ignore=notebooks)
-    names = [f"{lesson}/{slug}={points}" for lesson, slug, points in old.request["exercises"]]
-    return assign(course, old.name, names, personal=old.request["personal"])[0]
+        shutil.copytree(old.source(name), course.source(name), ignore=notebooks)
+    request = old.assignment(name).request
+    names = [f"{lesson}/{slug}={points}" for lesson, slug, points in request["exercises"]]
+    assign(course, name, names, personal=request["personal"])
 
 
 def use_colab(course: Course, address: str) -> Path:
     """Have notebooks install polytutor from this address; return a folder of the lessons."""
+    from polytutor import lessons
+    from polytutor.editions.practice import practice
+
     course, folder = _with_colab(course, address), course.root / "colab"
     for slug in lessons.SLUGS:
         notebook = course.for_students(practice(lessons.load(slug)))

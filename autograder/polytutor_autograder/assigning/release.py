@@ -21,7 +21,7 @@ from polytutor.errors import InputError
 from polytutor_autograder.assigning.own_lessons import is_named
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import replace_file
-from polytutor_autograder.gradebook import tables
+from polytutor_autograder.gradebook import database
 
 _SOLUTION = re.compile(r"### BEGIN SOLUTION\n.*\n### END SOLUTION", re.DOTALL)
 _HIDDEN_TESTS = re.compile(r"\n### BEGIN HIDDEN TESTS\n.*\n### END HIDDEN TESTS", re.DOTALL)
@@ -59,7 +59,7 @@ def release(course: Course, name: str, source: Notebook | None = None) -> None:
     withhold_solutions(course, name)
     replace_file(folder / f"{name}.ipynb", file_text(released).encode())
     cells = [_with_checksum(_without_solution(course, cell)) for cell in source["cells"]]
-    tables.save_assignment(course, name, source["metadata"]["kernelspec"], cells)
+    database.save_assignment(course, name, source["metadata"]["kernelspec"], cells)
 
 
 def withhold_solutions(course: Course, name: str) -> list[str]:

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from polytutor.console import counted, echo_list
 from polytutor.errors import InputError
-from polytutor_autograder.commands.listing import counted, echo_list
 from polytutor_autograder.course import Course
 
 if TYPE_CHECKING:
-    from polytutor.editions.graded import Item
-    from polytutor_autograder.assigning.amend import Effect
     from polytutor_autograder.course.assignment import Assignment
 
 # With fewer, there is over one chance in a hundred that two of 300 students get the same paper.
@@ -64,7 +62,7 @@ def assign(
     deadline = None if due is None else read_deadline(due)
 
     from polytutor_autograder.assigning.assign import assign
-    from polytutor_autograder.gradebook import due_date
+    from polytutor_autograder.gradebook.database import due_date
 
     assignment, written = assign(
         course,
@@ -82,7 +80,7 @@ def assign(
         print(f"{name} is assigned already, and its notebook and keys are unchanged.")
         if lessons:
             _print_what_would_change_it(assignment)
-    if deadline := deadline or due_date(assignment):
+    if deadline := deadline or due_date(course, name):
         past = " That is in the past." if deadline < datetime.now(UTC) else ""
         print(f"Due {deadline_text(assignment.local(deadline))}.{past}")
     if assignment.late_percent:
@@ -179,7 +177,7 @@ def amend(
     assignment = Course.find().assignment(name)
 
     from polytutor_autograder.assigning import amend as amending
-    from polytutor_autograder.course.amendments import Amendment
+    from polytutor_autograder.course.assignment import Amendment
 
     item, amendment = amending.find_item(assignment, exercise), None
     if rekey:
@@ -191,40 +189,13 @@ def amend(
     effect = amending.amend(assignment, item, amendment, dry_run)
     verb = ("Would undo", "Undid") if undo else ("Would apply", "Applied")
     print(f"{verb[0] if dry_run else verb[1]} --{effect.amendment.kind} for {item.slug}.")
-    _print_effect(effect, item)
+    before, after = effect.full_marks
+    if before != after:
+        print(f"Full marks go from {before:g} to {after:g}.")
+    print(f"This changes {counted(len(effect.students['Up'] + effect.students['Down']), 'mark')}.")
+    for heading, lines in effect.students.items():
+        echo_list(heading, lines)
     if dry_run:
         print("\nThis was a dry run, and nothing has changed.")
     else:
         print(f"\nTo update the feedback, run: polytutor-course grade {name}. Then export again.")
-
-
-def _print_effect(effect: Effect, item: Item) -> None:
-    pairs = [(effect.before[student], after) for student, after in effect.after.items()]
-    for before, after in pairs[:1]:
-        if before.max_score != after.max_score:
-            print(f"Full marks go from {before.max_score:g} to {after.max_score:g}.")
-    changed = [(before, after) for before, after in pairs if before.score != after.score]
-    print(f"This changes {counted(len(changed), 'mark')}.")
-    for heading, rising in (("Up", True), ("Down", False)):
-        echo_list(
-            heading,
-            (
-                f"{after.person.label}: {before.score:g} to {after.score:g}"
-                for before, after in changed
-                if ((after.score or 0) > (before.score or 0)) == rising
-            ),
-        )
-    marked = [(after, after.exercises[item.slug]) for _, after in pairs if after.exercises]
-    if not item.written:
-        echo_list(
-            "Marked by hand, and that mark stays",
-            (after.person.label for after, exercise in marked if exercise.by_hand),
-        )
-    echo_list(
-        "Given a total by hand, which no exercise counts towards",
-        (after.person.label for _, after in pairs if after.entered_total),
-    )
-    echo_list(
-        "Not up to date until `grade` has run",
-        (after.person.label for after, _ in marked if after.needs_grading),
-    )

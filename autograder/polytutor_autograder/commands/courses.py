@@ -1,5 +1,7 @@
-"""The commands for a course and its own lessons: `init`, `vet` and `practice`."""
+"""The commands for a course and its own lessons: `init`, `demo`, `vet` and `practice`."""
 
+import shlex
+import time
 from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +9,11 @@ from typing import Annotated
 import typer
 
 from polytutor.errors import InputError
+from polytutor_autograder.commands.grade import print_summary, progress_bar
 from polytutor_autograder.course import Course
+
+DEMO_LESSONS = ("features", "effects")
+MOST_STUDENTS = 10_000
 
 OwnLesson = Annotated[str, typer.Argument(help="A folder under the course's lessons/.")]
 
@@ -45,14 +51,48 @@ def init(
         print(f"Share {use_colab(course, colab)} with students: it has the lessons for Colab.")
     if assigned:
         print(
-            f"Assigned with new numbers: {', '.join(each.name for each in assigned)}. Edits to "
+            f"Assigned with new numbers: {', '.join(assigned)}. Edits to "
             "their source notebooks, amendments and deadlines stayed behind.\n"
             "Inside that folder, set each deadline:\n"
-            f"  polytutor-course assign {assigned[0].name} --due WHEN"
+            f"  polytutor-course assign {assigned[0]} --due WHEN"
         )
     else:
         print("Inside that folder, try:\n  polytutor list")
         print("  polytutor-course assign hw1 features effects")
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder for the course.")],
+    students: Annotated[int, typer.Option(min=1, max=MOST_STUDENTS, help="The class's size.")] = 60,
+    personal: Annotated[
+        bool, typer.Option("--personal", help="Use personal numbers, and plant some copiers.")
+    ] = False,
+) -> None:
+    """Make a course with a simulated class, graded, to try things on."""
+    from polytutor_autograder.commands.simulation import simulate, simulated_course
+    from polytutor_autograder.grading import batch
+    from polytutor_autograder.sandbox import isolation_problem
+
+    assignment = simulated_course(folder.expanduser(), DEMO_LESSONS, personal=personal)
+    course, name = assignment.course, assignment.name
+    problem = isolation_problem()
+    # With no sandbox, one kernel for the class is ten times as quick as a new Python for each.
+    simulate(assignment, students, copiers=students // 20 if personal else 0, run=bool(problem))
+    print(f"Made a simulated class of {students} in {course.root}. None of them is a real person.")
+    if problem:
+        print("This system offers no isolation. The simulated work is harmless, and runs without.")
+    started = time.monotonic()
+    summary = batch.grade(course, name, batch.Options(sandbox=not problem), progress_bar)
+    print_summary(summary, time.monotonic() - started)
+    print(
+        "\nTry next:",
+        f"  cd {shlex.quote(str(course.root))}",
+        f"  polytutor-course report {name}",
+        f"  polytutor-course sheets {name} kim lee",
+        f"  polytutor-course export {name} -o grades.csv",
+        f"and open a student's feedback, under {Path('feedback', 'STUDENT', name)}.",
+        sep="\n",
+    )
 
 
 def vet(

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from polytutor.console import counted, echo_list
 from polytutor.errors import InputError
-from polytutor_autograder.commands.listing import counted, echo_list
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import replace_file
 
 if TYPE_CHECKING:
-    from polytutor_autograder.gradebook import Result
     from polytutor_autograder.output.filling import Filled
 
 Name = Annotated[str, typer.Argument(help="The assignment.")]
@@ -92,10 +89,6 @@ def export(
 ) -> None:
     """Write the marks as a CSV file or into the LMS's own sheet, or zip the feedback."""
     from polytutor_autograder.course.edits import warnings_about_edits
-    from polytutor_autograder.gradebook import class_results
-    from polytutor_autograder.importing.lms import read_listing
-    from polytutor_autograder.output.filling import choose_column, fill_sheet
-    from polytutor_autograder.output.marks import marks_csv
 
     assignment = Course.find().assignment(name)
     output = output or Path(f"{name}-grades{into.suffix if into else '.csv'}")
@@ -105,14 +98,18 @@ def export(
         raise InputError(
             "--out-of takes a number of points above 0, and cannot go with --no-scale."
         )
-    results = class_results(assignment, diagnose=False)
     if output.suffix.lower() == ".zip":
         from polytutor_autograder.output.feedback import zip_feedback
 
-        pages, left_out = zip_feedback(assignment, results, output)
+        pages, left_out = zip_feedback(assignment, output)
         typer.echo(f"Wrote {output}, with {counted(pages, 'file')} of feedback.")
-        echo_list("Left out", (f"{result.person.label}: {why}" for result, why in left_out))
+        echo_list("Left out", left_out)
     elif into:
+        from polytutor_autograder.gradebook.book import class_results
+        from polytutor_autograder.importing.lms import read_listing
+        from polytutor_autograder.output.filling import choose_column, fill_sheet
+
+        results = list(class_results(assignment, diagnose=False))
         if all(result.score is None for result in results):
             raise InputError(f"{name} has no marks yet. Run: polytutor-course grade {name}")
         listing, max_score = read_listing(into), results[0].max_score
@@ -121,11 +118,12 @@ def export(
         replace_file(output, filled.content)
         _echo_filled(filled, output, max_score)
     else:
-        replace_file(output, marks_csv(results))
-        statuses = Counter(result.status for result in results)
+        from polytutor_autograder.output.marks import write_marks
+
+        statuses, out_of_date = write_marks(assignment, output)
         counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
         typer.echo(f"Wrote {output}: {counts or 'no students yet'}.")
-        echo_list("Out of date", _with_reasons(result for result in results if result.out_of_date))
+        echo_list("Out of date", out_of_date)
     echo_list("Edits that these marks do not follow", warnings_about_edits(assignment))
 
 
@@ -150,7 +148,7 @@ def report(
 
 def gradescope(name: Name, output: Output = None) -> None:
     """Write an autograder zip to upload to a Gradescope programming assignment."""
-    from polytutor_autograder.output.gradescope.bundle import container_advice, write_bundle
+    from polytutor_autograder.output.gradescope import container_advice, write_bundle
 
     assignment = Course.find().assignment(name)
     output = output or Path(f"{name}-gradescope.zip")
@@ -199,9 +197,9 @@ def _echo_filled(filled: Filled, output: Path, max_score: float) -> None:
         )
     echo_list(
         "Provisional, as they are flagged for a look; --final-only leaves them out",
-        _with_reasons(result for result in provisional if result.flagged),
+        (result.in_brief for result in provisional if result.flagged),
     )
-    echo_list("No mark written, so the cell is as it was", _with_reasons(filled.unmarked))
+    echo_list("No mark written, so the cell is as it was", (r.in_brief for r in filled.unmarked))
     echo_list("Excused in the sheet, and left so", (r.person.label for r in filled.exempt))
     echo_list(
         "Marks already in the sheet that changed",
@@ -211,9 +209,7 @@ def _echo_filled(filled: Filled, output: Path, max_score: float) -> None:
         "Matched by name alone",
         (f"{result.person.label} = {person.label}" for result, person in filled.by_name),
     )
-    echo_list("Unmatched: handed in, but not in the sheet", _with_reasons(filled.not_in_sheet))
+    echo_list(
+        "Unmatched: handed in, but not in the sheet", (r.in_brief for r in filled.not_in_sheet)
+    )
     echo_list("Unmatched: in the sheet, with no work", (p.label for p in filled.not_in_course))
-
-
-def _with_reasons(results: Iterable[Result]) -> list[str]:
-    return [" ".join([f"{r.person.label}: {r.status}.", *r.notes[:1]]) for r in results]

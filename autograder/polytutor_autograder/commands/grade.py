@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polytutor_autograder.commands.listing import counted, inert
+from polytutor.console import counted, echo_list
 
 if TYPE_CHECKING:
-    from polytutor_autograder.gradebook import Result
     from polytutor_autograder.grading.batch import Summary
     from polytutor_autograder.grading.job import Outcome
 
@@ -48,11 +48,10 @@ def grade(
 
     started = time.monotonic()
     options = batch.Options(jobs, force, student or None, not no_sandbox, scheduler, reveal=reveal)
-    course = Course.find()
-    summary = batch.grade(course, name, options, progress_bar)
-    for warning in warnings_about_edits(course.assignment(name)):
+    summary = batch.grade(Course.find(), name, options, progress_bar)
+    for warning in warnings_about_edits(summary.assignment):
         print(warning)
-    print("\n".join(summary_lines(name, summary, time.monotonic() - started)))
+    print_summary(summary, time.monotonic() - started)
 
 
 def progress_bar(outcomes: Iterable[Outcome], total: int) -> Iterator[Outcome]:
@@ -63,42 +62,42 @@ def progress_bar(outcomes: Iterable[Outcome], total: int) -> Iterator[Outcome]:
         yield from bar
 
 
-def summary_lines(name: str, summary: Summary, seconds: float) -> Iterator[str]:
-    """What was done, and who needs attention."""
+def print_summary(summary: Summary, seconds: float) -> None:
+    """Say what was done, and who needs attention."""
+    name = summary.assignment.name
     if not summary.graded and not summary.unchanged:
-        yield f"Nothing has been handed in for {name}. Run: polytutor-course import {name} PATH"
+        print(f"Nothing has been handed in for {name}. Run: polytutor-course import {name} PATH")
         return
     unchanged = f"; {summary.unchanged} unchanged" if summary.unchanged else ""
-    yield f"Graded {counted(len(summary.graded), 'submission')} in {seconds:.1f} s{unchanged}."
-    results = summary.results
-    if scores := [result.score for result in results if result.score is not None]:
-        so_far = " so far" if any(result.awaiting_marks for result in results) else ""
-        yield f"Mean mark{so_far}: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}."
-    yield from _listed("Could not be graded", [r for r in results if r.status == "could-not-grade"])
-    yield from _listed("Flagged for a look", [r for r in results if r.flagged])
-    yield from _listed("Changed since marked by hand", [r for r in results if r.mark_outdated])
-    yield from _not_run(results)
-    if waiting := sum(result.awaiting_marks and not result.not_run for result in results):
-        yield f"\n{waiting} to mark by hand: run `jupyter lab` here, then Nbgrader > Formgrader."
-        yield f"Or mark written answers in a spreadsheet: polytutor-course sheets {name}"
-    if missing := sum(result.status == "missing" for result in results):
-        yield f"\n{missing} on the roster handed nothing in."
-
-
-def _not_run(results: Sequence[Result]) -> Iterator[str]:
-    if waiting := [result for result in results if result.not_run]:
-        yield f"\nNeed review, as some answers could not be run ({len(waiting)}):"
-        for result in waiting[:_MOST_LISTED]:
-            yield inert(f"  {result.person.label}: {', '.join(result.not_run)}")
-        if len(waiting) > _MOST_LISTED:
-            yield f"  ... and {len(waiting) - _MOST_LISTED} more; the export lists them all."
-        yield f"{next(iter(waiting[0].not_run.values()))}."
-
-
-def _listed(heading: str, results: list[Result]) -> Iterator[str]:
-    if results:
-        yield f"\n{heading} ({len(results)}):"
-    for result in results[:_MOST_LISTED]:
-        yield inert(f"  {result.person.label}: {' '.join(result.notes)}")
-    if len(results) > _MOST_LISTED:
-        yield f"  ... and {len(results) - _MOST_LISTED} more; the export lists them all."
+    print(f"Graded {counted(len(summary.graded), 'submission')} in {seconds:.1f} s{unchanged}.")
+    ungraded, flagged, outdated, not_run = (list[str]() for _ in range(4))
+    scores, counts, why_not_run = [], Counter[str](), ""
+    for result in summary.results():
+        label, full = result.person.label, result.max_score
+        if result.score is not None:
+            scores.append(result.score)
+        for lines, applies in [
+            (ungraded, result.status == "could-not-grade"),
+            (flagged, result.flagged),
+            (outdated, result.mark_outdated),
+        ]:
+            if applies:
+                lines.append(f"{label}: {' '.join(result.notes)}")
+        if result.not_run:
+            not_run.append(f"{label}: {', '.join(result.not_run)}")
+            why_not_run = next(iter(result.not_run.values()))
+        counts.update(waiting=result.awaiting_marks, missing=result.status == "missing")
+    if scores:
+        so_far = " so far" if counts["waiting"] else ""
+        print(f"Mean mark{so_far}: {sum(scores) / len(scores):.1f} of {full:g}.")
+    echo_list("Could not be graded", ungraded, _MOST_LISTED)
+    echo_list("Flagged for a look", flagged, _MOST_LISTED)
+    echo_list("Changed since marked by hand", outdated, _MOST_LISTED)
+    echo_list("Need review, as some answers could not be run", not_run, _MOST_LISTED)
+    if not_run:
+        print(f"{why_not_run}.")
+    if waiting := counts["waiting"] - len(not_run):
+        print(f"\n{waiting} to mark by hand: run `jupyter lab` here, then Nbgrader > Formgrader.")
+        print(f"Or mark written answers in a spreadsheet: polytutor-course sheets {name}")
+    if counts["missing"]:
+        print(f"\n{counts['missing']:d} on the roster handed nothing in.")

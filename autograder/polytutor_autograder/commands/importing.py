@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polytutor_autograder.commands.listing import counted, echo_list
+from polytutor.console import counted, echo_list
 from polytutor_autograder.course import Course
 
 if TYPE_CHECKING:
@@ -119,9 +119,9 @@ def _quoted(person: Person) -> str:
 
 def _echo_lateness(done: Imported, assignment: Assignment, zoned: bool) -> None:
     from polytutor_autograder.course.ledger import lateness
-    from polytutor_autograder.gradebook import due_date
+    from polytutor_autograder.gradebook.database import due_date
 
-    due = due_date(assignment)
+    due = due_date(assignment.course, assignment.name)
     untimed = [(f.person, attempt) for f in done.filed if not (attempt := done.latest(f)).utc]
     doubtful = [(who, one, note) for who, one in untimed if (note := lateness(one, due))]
     echo_list(

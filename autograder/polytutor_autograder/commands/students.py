@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from polytutor.console import inert
 from polytutor.errors import InputError
-from polytutor_autograder.commands.listing import inert
 from polytutor_autograder.course import Course
 
 LONGEST = timedelta(days=1000)
@@ -31,13 +31,14 @@ def extend(
 ) -> None:
     """Give one student a later deadline."""
     from polytutor_autograder.course.dates import deadline_text, read_deadline
-    from polytutor_autograder.gradebook import due_date, open_gradebook
+    from polytutor_autograder.gradebook.book import open_gradebook
+    from polytutor_autograder.gradebook.database import due_date
 
     course = Course.find()
     if (until is None) == (days is None):
         raise InputError("Say how long, with either --days N or --until WHEN.")
     assignment = course.assignment(name)
-    due = due_date(assignment)
+    due = due_date(course, name)
     if due is None:
         raise InputError(
             f"{name} has no deadline. Set one: polytutor-course assign {name} --due WHEN"
@@ -70,14 +71,14 @@ def mark(
     new: New = False,
 ) -> None:
     """Enter a student's total by hand, as for work on paper or that could not be graded."""
-    from polytutor_autograder.gradebook import open_gradebook
+    from polytutor_autograder.gradebook.book import open_gradebook
 
     if (score is None) != undo:
         raise InputError("Give either a SCORE or --undo.")
     course = Course.find()
     assignment, student = course.assignment(name), _student(course, student, new)
     with open_gradebook(assignment) as book:
-        before = book.results([student])[student]
+        before = book.result(student)
         if undo and not before.entered_total:
             raise InputError(f"No total has been entered for {student} in {name}.")
         after = book.enter_total(student, score)

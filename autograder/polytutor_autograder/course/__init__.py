@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import os
-import shutil
-import sysconfig
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from polytutor.errors import InputError
-from polytutor_autograder.course.files import FORMAT as FORMAT
-from polytutor_autograder.course.files import check_format as check_format
+from polytutor_autograder.course.files import check_format
 
 if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
     from traitlets.config import Config
 
     from polytutor.editions.cells import Notebook
@@ -150,15 +147,21 @@ class Course:
             )
         return Path(self.db_url.removeprefix(_SQLITE))
 
-    def gradebook(self) -> Gradebook:
-        """Open nbgrader's gradebook, for use in a `with` block."""
-        from nbgrader.api import Gradebook
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Wait until no other run is writing this assignment's marks or feedback."""
+        import logging
 
-        # Making a gradebook runs this program, which is not on PATH after `uv tool install`.
-        if not shutil.which("alembic"):
-            path = os.environ.get("PATH", os.defpath)
-            os.environ["PATH"] = os.pathsep.join([path, sysconfig.get_path("scripts")])
-        return Gradebook(self.db_url, self.course_id)
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.frozen(name).with_name(f".{name}.lock"))
+        try:
+            turn = lock.acquire(blocking=False)
+        except Timeout:
+            logging.getLogger(__name__).warning("Waiting for another run on %s.", name)
+            turn = lock.acquire()
+        with turn:
+            yield
 
     def source(self, name: str) -> Path:
         return self._folder("source", ".", name)
@@ -219,13 +222,17 @@ class Course:
         """The names of the assignments made by `assign`; the course may have others."""
         return sorted(path.stem for path in self.frozen("any").parent.glob("[!.]*.json"))
 
-    def assignment(self, name: str) -> Assignment:
-        """Load an assignment as it was frozen."""
-        from polytutor_autograder.course.assignment import Assignment
-
+    def check_assigned(self, name: str) -> None:
+        """Refuse a name that is not among those."""
         if name not in self.assigned:
             advice = "Make it with: polytutor-course assign NAME LESSON..."
             if self.assigned:
                 advice = f"It has: {', '.join(self.assigned)}."
             raise InputError(f"The course has no polytutor assignment called {name!r}. {advice}")
+
+    def assignment(self, name: str) -> Assignment:
+        """Load an assignment as it was frozen."""
+        from polytutor_autograder.course.assignment import Assignment
+
+        self.check_assigned(name)
         return Assignment.load(self, name)

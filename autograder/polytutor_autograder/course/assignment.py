@@ -1,4 +1,4 @@
-"""An assignment as `assign` froze it: all that grading needs, whatever becomes of the lessons."""
+"""An assignment as `assign` froze it, with its amendments: all that grading needs of a lesson."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 from zoneinfo import ZoneInfo
 
 from polytutor.checking.question import Question
 from polytutor.editions.cells import Notebook
 from polytutor.editions.graded import Item
-from polytutor_autograder.course.amendments import History, key_version, read_amendments
 from polytutor_autograder.course.edits import checked_release, points_in
 from polytutor_autograder.course.files import checksum, digest, read_stored, write_stored
 from polytutor_autograder.course.submission import read_submission
@@ -23,11 +22,32 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Amendment:
+    """One use of `amend`; each kind fills only its own fields."""
+
+    kind: Literal["rekey", "accept", "full-marks", "drop"]
+    bank: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    """rekey: the same draws with corrected keys, as `Question.to_data` writes them."""
+    part: str = ""
+    """accept: the variable that has another right answer."""
+    key: dict[str, Any] | None = field(default=None, repr=False)
+    """accept: that answer's key, as `Key.to_data` writes it."""
+    mistake: str = ""
+    """accept: in place of a key, the mistake that is no longer one."""
+
+
+History = Sequence[Amendment]
+"""An exercise's amendments, in order, so that each can be undone."""
+WAIVERS = ("full-marks", "drop")
+"""The kinds of amendment that give everyone the same marks, whatever they answered."""
+
+
+@dataclass(frozen=True)
 class Assignment:
     """The exercises of one assignment, in order, with their keys.
 
-    The due date and each cell's points can be changed in Formgrader, so for those the gradebook
-    has the last word: an item's `points` are what it was assigned with.
+    An item's `points` are what it was assigned with. Formgrader can change them, and the deadline,
+    so for those the gradebook's `Terms` have the last word.
     """
 
     course: Course
@@ -50,7 +70,12 @@ class Assignment:
         """Read the frozen file, and any amendments to it."""
         data = read_stored(course.frozen(name))
         items = tuple(Item(**item | {"bank": _bank(item["bank"])}) for item in data.pop("items"))
-        return cls(course, name, items, **data, amendments=read_amendments(course.amended(name)))
+        return cls(course, name, items, **data, amendments=read_amendments(course, name))
+
+    def save_amendments(self) -> None:
+        """Write the file of amendments, in one step."""
+        stored = {slug: [*map(vars, each)] for slug, each in self.amendments.items() if each}
+        write_stored(self.course.amended(self.name), {"exercises": stored})
 
     def save(self) -> None:
         """Write the frozen file, in one step."""
@@ -75,7 +100,36 @@ class Assignment:
     @cached_property
     def key_versions(self) -> dict[str, str]:
         """For each slug, what changes whenever an amendment changes how its answers are judged."""
-        return {item.slug: key_version(self.amendments.get(item.slug, ())) for item in self.items}
+        return {item.slug: _key_version(self.amendments.get(item.slug, ())) for item in self.items}
+
+    @cached_property
+    def amended(self) -> dict[str, str]:
+        """For each amended slug, the kind in force: its latest waiver, or else its latest."""
+        return {
+            slug: ([each for each in history if each.kind in WAIVERS] or history)[-1].kind
+            for slug, history in self.amendments.items()
+            if history
+        }
+
+    @cached_property
+    def waived(self) -> set[str]:
+        """The slugs for which everyone gets the same marks."""
+        return {slug for slug, kind in self.amended.items() if kind in WAIVERS}
+
+    @cached_property
+    def dropped_cells(self) -> list[str]:
+        """The grade ids of the exercises that `amend --drop` has left with no points."""
+        return [item.grade_id for item in self.items if self.amended.get(item.slug) == "drop"]
+
+    @cached_property
+    def graded_in(self) -> dict[str, Item]:
+        """The exercises by the grade id of the cell that carries their points."""
+        return {item.grade_id: item for item in self.items}
+
+    @cached_property
+    def marked_cells(self) -> set[str]:
+        """The grade ids of our own cells that take a mark or a comment."""
+        return {cell for item in self.items for cell in (item.grade_id, item.answer_id)}
 
     @property
     def personal(self) -> bool:
@@ -107,9 +161,31 @@ class Assignment:
         """A moment on the clocks of the place where the deadline was set."""
         return moment.astimezone(ZoneInfo(self.zone)) if self.zone else moment
 
-    def questions_for(self, student_id: str) -> list[Question]:
-        """Return each item's question for this id, which matters only with personal numbers."""
-        return [item.question_for(student_id) for item in self.items]
+
+@dataclass(frozen=True)
+class Terms:
+    """What an assignment's cells are now worth, by grade id, and when it is due."""
+
+    assignment: Assignment
+    points: Mapping[str, float]
+    due: datetime | None = None
+
+    @cached_property
+    def max_score(self) -> float:
+        """Full marks, with any graded cells that the instructor added."""
+        return round(sum(self.points.values()), 9)
+
+
+def read_amendments(course: Course, name: str) -> dict[str, History]:
+    """The history of each amended exercise in an assignment, by slug."""
+    path = course.amended(name)
+    stored = read_stored(path)["exercises"] if path.exists() else {}
+    return {slug: [Amendment(**raw) for raw in history] for slug, history in stored.items()}
+
+
+def _key_version(history: History) -> str:
+    changes = [vars(each) for each in history if each.kind not in WAIVERS]
+    return digest(json.dumps(changes)) if changes else ""
 
 
 def _bank(stored: Sequence[dict[str, Any]]) -> tuple[Question, ...]:

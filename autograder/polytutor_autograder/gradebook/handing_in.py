@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.ledger import Attempt, lateness
-from polytutor_autograder.gradebook.stored import Findings
+from polytutor_autograder.gradebook.stored import Entry
 
 MINUTES_A_DAY = 24 * 60
 
@@ -25,8 +25,6 @@ def penalty(
 ) -> float | None:
     """Return what lateness takes off this score, by `assign --late` or else nbgrader's plug-in."""
     config = assignment.course.config
-    if seconds_late <= 0:
-        return None
     if assignment.late_percent:
         return min(percent_penalty(assignment.late_percent, max_score, seconds_late), score)
     if not (config.AssignLatePenalties or config.LateSubmissionPlugin):
@@ -54,22 +52,17 @@ def own_deadline(
 
 
 def import_remarks(
-    assignment: Assignment,
-    student: str,
-    attempts: Sequence[Attempt],
-    due: datetime | None,
-    timestamp: datetime | None,
-    findings: Findings | None,
+    assignment: Assignment, entry: Entry, attempts: Sequence[Attempt], due: datetime | None
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """What `import` knows of a student's attempts, as flags and as mere notes."""
     if not attempts:
         return (), ()
-    latest, answers = attempts[-1], findings.answers.values() if findings else ()
+    latest, answers = attempts[-1], entry.answers.values()
     flags, notes = [*latest.doubts], []
     if latest.utc:
         if due and datetime.fromisoformat(latest.utc).replace(tzinfo=UTC) > due:
             notes.append(f"Late: handed in {latest.utc} UTC.")
-    elif not timestamp and (late := lateness(latest, due)):
+    elif not entry.timestamp and (late := lateness(latest, due)):
         if assignment.late_percent and answers:
             flags.append(f"{late} No late penalty was applied.")
         else:
@@ -78,8 +71,8 @@ def import_remarks(
         notes.append(f"The latest of {len(attempts)} attempts.")
         # This is likelier the wrong file than a true 0.
         if answers and all(answer.status == "blank" for answer in answers):
-            others = f"attempts/{student}/{assignment.name}"
+            others = f"attempts/{entry.student}/{assignment.name}"
             flags.append(f"The latest attempt has no answers: see {others} for others.")
     if latest.members:
-        notes.append(f"Group work of {latest.label or student}.")
+        notes.append(f"Group work of {latest.label or entry.student}.")
     return tuple(flags), tuple(notes)

@@ -1,70 +1,150 @@
-"""Where a student stands: every status and total, derived from what the gradebook holds."""
+"""Where a student stands: every status and total, derived from their stored entry."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
-from typing import Literal, Self
+from pathlib import Path
+from typing import Literal
 
-from polytutor_autograder.course.assignment import Assignment
+from polytutor.checking import Verdict, Written
+from polytutor.checking.question import Question
+from polytutor.editions.graded import Item
+from polytutor_autograder.course.assignment import WAIVERS, Assignment, Terms
 from polytutor_autograder.course.files import digest
 from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person
-from polytutor_autograder.gradebook.exercise_result import (
-    ExerciseResult,
-    dropped_cells,
-    exercise_results,
+from polytutor_autograder.course.submission import read_submission
+from polytutor_autograder.gradebook.handing_in import import_remarks
+from polytutor_autograder.gradebook.stored import (
+    Answer,
+    EnteredTotal,
+    Entry,
+    Findings,
+    Grade,
+    HandMark,
 )
-from polytutor_autograder.gradebook.judging import Rejudge
-from polytutor_autograder.gradebook.stored import Findings
-from polytutor_autograder.gradebook.tables import EnteredTotal, Grade
 
 Status = Literal["graded", "needs-review", "could-not-grade", "missing"]
+
+_TO_THE_STUDENT = {
+    "rekey": "The key to this exercise was corrected.",
+    "accept": "",
+    "full-marks": "Everyone gets full marks for this exercise.",
+    "drop": "This exercise was dropped, and does not count.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class ExerciseResult:
+    """One student's outcome on one exercise, or on a graded cell that the instructor added."""
+
+    max_score: float
+    grade: Grade
+    comment: str = ""
+    item: Item | None = field(default=None, repr=False)
+    answer: Answer | None = None
+    """None for an added cell, and where plain nbgrader did the marking."""
+    paper_id: str = ""
+    amended: str = ""
+    """The kind of amendment that is in force, if any."""
+
+    @property
+    def waived(self) -> bool:
+        """Whether an amendment gives everyone the same marks, whatever they answered."""
+        return self.amended in WAIVERS
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether a person's mark is the one that counts."""
+        return self.grade.manual is not None and not self.waived
+
+    @property
+    def automatic(self) -> float | None:
+        """The points that the answer earns with no person's say, or None if it needs one."""
+        return self.max_score if self.waived else self.grade.auto
+
+    @property
+    def score(self) -> float:
+        """The points that count, with any extra credit, as nbgrader adds them up."""
+        base = self.grade.manual if self.by_hand else self.automatic
+        return 0.0 if base is None else base + (self.grade.extra or 0)
+
+    @property
+    def has_score(self) -> bool:
+        """Whether anyone, machine or person, has marked it."""
+        return self.by_hand or self.automatic is not None
+
+    @property
+    def pending(self) -> bool:
+        """Whether a person has yet to mark it, or to look again at an answer that has changed."""
+        return self.grade.pending and self.max_score > 0 and not self.waived
+
+    @property
+    def status(self) -> str:
+        """A verdict's status, or "marked" (by a person), "full-marks" or "dropped"."""
+        if self.waived:
+            return "dropped" if self.amended == "drop" else "full-marks"
+        if self.by_hand:
+            return "marked"
+        if self.answer:
+            return self.answer.status
+        if not self.has_score:
+            return "unmarked"
+        return "correct" if self.score >= self.max_score else "wrong"
+
+    @property
+    def verdicts(self) -> Mapping[str, Verdict]:
+        """The key's verdict on each variable, which a person may have overruled."""
+        return self.answer.verdicts if self.answer else {}
+
+    @property
+    def mistakes(self) -> tuple[str, ...]:
+        """The names of the mistakes made, each once."""
+        return tuple(dict.fromkeys(v.mistake for v in self.verdicts.values() if v.mistake))
+
+    @property
+    def question(self) -> Question | None:
+        """The student's own draw."""
+        return self.item.question_for(self.paper_id) if self.item else None
+
+    @property
+    def hand_mark(self) -> HandMark | None:
+        """What a marker's sheet last entered, unless Formgrader has changed the mark since."""
+        entered, manual = self.grade.entered, self.grade.manual
+        if entered is None or entered.share is None or manual is None:
+            return entered if entered and (entered.share, manual) == (None, None) else None
+        return entered if abs(entered.share * self.max_score - manual) < 1e-9 else None
+
+    @property
+    def checklist(self) -> list[tuple[str, float]]:
+        """Each point of a written answer's checklist with the share of it earned, if ticked."""
+        question, entered = self.question, self.hand_mark
+        key = question.parts[0].key if question else None
+        if not (entered and self.by_hand and isinstance(key, Written)):
+            return []
+        if len(key.checklist) != len(entered.checklist):  # rekeyed since
+            return []
+        return list(zip(key.checklist, entered.checklist, strict=True))
+
+    @property
+    def amendment(self) -> str:
+        """What to tell the student of an amendment."""
+        return _TO_THE_STUDENT.get(self.amended, "")
 
 
 @dataclass(frozen=True)
 class Result:
     """One student's outcome on an assignment."""
 
-    assignment: Assignment = field(repr=False, compare=False)
+    terms: Terms = field(repr=False)
     person: Person
-    max_score: float
-    findings: Findings | None = field(default=None, repr=False)
-    exercises: Mapping[str, ExerciseResult] = field(default_factory=dict, repr=False)
-    """By slug, in order; empty unless the work has been graded."""
-    extras: Mapping[str, ExerciseResult] = field(default_factory=dict, repr=False)
-    """The cells that the instructor added to the source, by grade id."""
-    handed_in: str | None = None
-    """A digest of what is in the student's folder now, if they have one."""
-    flag_raised: bool = False
-    """The flag in Formgrader, which the instructor lowers once they have had a look."""
-    seconds_late: float = 0
-    penalty_on_notebook: float = 0
-    entered_total: EnteredTotal | None = None
-    attempts: Sequence[Attempt] = field(default=(), repr=False)
-    import_notes: tuple[str, ...] = ()
-    filed_under: str = ""
-    """Whose folders hold the work and its feedback: the student's own, or their group's."""
-
-    @classmethod
-    def of(cls, assignment: Assignment, student: str, findings: Findings) -> Self:
-        """The result of one submission by itself, where there is no gradebook."""
-        findings = Rejudge(assignment)(student, findings)
-        points = assignment.released_points | dict.fromkeys(dropped_cells(assignment), 0.0)
-        answers = {item.grade_id: findings.answers.get(item.slug) for item in assignment.items}
-        waiting = {cell for cell in points if not (a := answers.get(cell)) or a.credit is None}
-        grades = {cell: Grade(pending=cell in waiting) for cell in points if findings.answers}
-        exercises, extras = exercise_results(assignment, student, findings, points, grades, {})
-        return cls(
-            assignment,
-            Person(student),
-            round(sum(points.values()), 9),
-            findings,
-            exercises,
-            extras,
-            handed_in=findings.content,
-            flag_raised=bool(findings.concerns),
-            filed_under=student,
-        )
+    entry: Entry = field(repr=False)
+    folder: Path | None = None
+    """Where their work is, under submitted/, if they have handed any in."""
+    attempts: Sequence[Attempt] = ()
+    due: datetime | None = None
+    """Their own deadline."""
 
     @property
     def student(self) -> str:
@@ -72,37 +152,85 @@ class Result:
         return self.person.student
 
     @property
-    def name(self) -> str:
-        """The student's name, if the roster has it."""
-        return self.person.name
+    def filed_under(self) -> str:
+        """Whose folders hold the work and its feedback: the student's own, or their group's."""
+        return self.entry.student
+
+    @property
+    def assignment(self) -> Assignment:
+        return self.terms.assignment
+
+    @property
+    def max_score(self) -> float:
+        return self.terms.max_score
+
+    @property
+    def findings(self) -> Findings | None:
+        return self.entry.findings
+
+    @property
+    def entered_total(self) -> EnteredTotal | None:
+        return self.entry.total
+
+    @cached_property
+    def handed_in(self) -> str | None:
+        """A digest of what is in the student's folder now, if they have one."""
+        return read_submission(self.filed_under, self.folder).digest if self.folder else None
+
+    @cached_property
+    def exercises(self) -> dict[str, ExerciseResult]:
+        """By slug, in order; empty unless the work has been graded."""
+        entry, points, amended = self.entry, self.terms.points, self.assignment.amended
+        if not (entry.grades and entry.answers) and not any(g.given for g in entry.grades.values()):
+            return {}
+        paper_id = (entry.findings and entry.findings.entered_id) or entry.student
+        return {
+            item.slug: ExerciseResult(
+                points.get(cell, 0),
+                entry.grades.get(cell) or Grade(),
+                entry.comments.get(item.answer_id, ""),
+                item,
+                entry.answers.get(item.slug),
+                paper_id,
+                amended.get(item.slug, ""),
+            )
+            for cell, item in self.assignment.graded_in.items()
+        }
+
+    @cached_property
+    def extras(self) -> dict[str, ExerciseResult]:
+        """The cells that the instructor added to the source, by grade id."""
+        grades, comments, points = self.entry.grades, self.entry.comments, self.terms.points
+        added = {*points, *comments} - self.assignment.marked_cells if self.exercises else ()
+        return {
+            cell: ExerciseResult(
+                points.get(cell, 0), grades.get(cell, Grade()), comments.get(cell, "")
+            )
+            for cell in sorted(added)
+        }
 
     @property
     def status(self) -> Status:
         """Whether the score is final and, if there is none, why."""
         if self.score is None:
-            return "missing" if self.handed_in is None else "could-not-grade"
+            return "missing" if self.folder is None else "could-not-grade"
         return "needs-review" if self.flags or self.awaiting_marks else "graded"
 
     @cached_property
     def earned(self) -> float:
         """The points for the notebook, before any late penalty."""
-        return sum(cell.score for cell in self._cells().values())
-
-    @property
-    def total_by_hand(self) -> float | None:
-        """The total entered with `mark`, scaled to any change of points since."""
-        return self.entered_total and round(self.entered_total.share * self.max_score, 9)
+        return sum(cell.score for cell in self._cells.values())
 
     @property
     def late_penalty(self) -> float:
         """What lateness takes off the score; a total entered by hand is final."""
-        return 0 if self.entered_total else self.penalty_on_notebook
+        return 0 if self.entered_total else self.entry.late_penalty or 0
 
     @property
     def score(self) -> float | None:
         """After any late penalty; None if the work is missing or could not be graded."""
         if self.entered_total:
-            return self.total_by_hand
+            return round(self.entered_total.share * self.max_score, 9)
         return round(self.earned - self.late_penalty, 9) if self.exercises else None
 
     @property
@@ -133,10 +261,10 @@ class Result:
         if self.entered_total or not self.exercises:
             return outdated
         concerns = self.findings.concerns if self.findings else ()
-        raised = (concerns or ("Flagged in Formgrader.",)) if self.flag_raised else ()
+        raised = (concerns or ("Flagged in Formgrader.",)) if self.entry.flagged else ()
         too_high = (
             f"The mark for {name}, {cell.grade.manual:g}, is above its {cell.max_score:g} points."
-            for name, cell in self._cells().items()
+            for name, cell in self._cells.items()
             if cell.by_hand and (cell.grade.manual or 0) > cell.max_score + 1e-9
         )
         return (*outdated, *raised, *too_high)
@@ -164,7 +292,14 @@ class Result:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """For the instructor, the most pressing first; they may name other students."""
-        return (*self.flags, *self._explanations(), *self.import_notes)
+        doubts, notes = import_remarks(self.assignment, self.entry, self.attempts, self.due)
+        among_flags = self.entry.flagged and self.findings
+        return (*self.flags, *self._explanations(), *(() if among_flags else doubts), *notes)
+
+    @property
+    def in_brief(self) -> str:
+        """A line for a list: who it is, their status, and the most pressing note."""
+        return " ".join([f"{self.person.label}: {self.status}.", *self.notes[:1]])
 
     @property
     def stamp(self) -> str:
@@ -173,17 +308,18 @@ class Result:
         work = found and (found.content, found.notebook, found.problem, found.notes)
         marks = [
             (c.score, c.max_score, c.status, c.comment, c.amended, c.grade.entered)
-            for c in self._cells().values()
+            for c in self._cells.values()
         ]
         keys = self.assignment.key_versions
         return digest(work, marks, keys, self.score, self.late_penalty, self.person.label)
 
+    @cached_property
     def _cells(self) -> dict[str, ExerciseResult]:
-        return {**self.exercises, **self.extras}
+        return self.exercises | self.extras
 
     @cached_property
     def _waiting(self) -> dict[str, ExerciseResult]:
-        cells = {} if self.entered_total else self._cells()
+        cells = {} if self.entered_total else self._cells
         return {name: cell for name, cell in cells.items() if cell.pending}
 
     @property

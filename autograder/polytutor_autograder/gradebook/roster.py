@@ -9,7 +9,7 @@ from itertools import count
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import read_stored, write_stored
 from polytutor_autograder.course.people import Person, match, portable_name
-from polytutor_autograder.gradebook import tables
+from polytutor_autograder.gradebook import database
 
 IDS_FILE = "student_ids.json"
 LONGEST_ID = 60
@@ -29,7 +29,7 @@ def enrolled(course: Course) -> dict[str, Person]:
     path = course.root / IDS_FILE
     extras = read_stored(path)["students"] if path.exists() else {}
     people = {}
-    for student, first, last, email, lms in tables.students(course):
+    for student, first, last, email, lms in database.students(course):
         extra = extras.get(student, {})
         ids = {**extra.get("ids", {}), "email": email, "lms": lms}
         people[student] = Person(
@@ -101,7 +101,7 @@ def _save_names(course: Course, people: Iterable[Person]) -> None:
         (p.student, p.first_name or None, p.last_name or None, p.ids.get("email"), p.ids.get("lms"))
         for p in people
     )
-    tables.save_students(course, rows)
+    database.save_students(course, rows)
 
 
 def _save_ids(course: Course, people: Iterable[Person]) -> None:

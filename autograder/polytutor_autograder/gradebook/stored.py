@@ -1,14 +1,17 @@
-"""The one result that is stored for a submission: each answer as captured, and its verdicts.
+"""All that is stored of one student's work on one assignment: an `Entry`.
 
-It holds shares and no points, so that points, deadlines and keys can change with no code run.
+Its `Findings` are what grading found: each answer as captured, and its verdicts. They hold shares
+and no points, so that points, deadlines and keys can change with no code run. The rest is what
+people have entered, and nbgrader's own columns.
 """
 
 import json
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from polytutor.checking import Verdict
 from polytutor.checking.question import Marks, Question
@@ -104,7 +107,7 @@ class Findings:
     import_flags: tuple[str, ...] = ()
     """Flags that come from how it was handed in."""
     release_version: str = ""
-    """The assignment's `release_version` when it was stored. Format 1 did not keep it."""
+    """The assignment's `release_version` when it was graded. Format 1 did not keep it."""
 
     @property
     def captured(self) -> dict[str, Any]:
@@ -137,6 +140,63 @@ class Findings:
         answers = {slug: _answer(raw) for slug, raw in data["answers"].items()}
         sentences = {name: tuple(data.get(name, ())) for name in _SENTENCES}
         return cls(**data | sentences | {"answers": answers})
+
+
+class HandMark(NamedTuple):
+    """A mark as it was entered from a marker's sheet."""
+
+    share: float | None
+    """Of the exercise's points."""
+    comment: str = ""
+    checklist: tuple[float, ...] = ()
+    """The share earned of each point of the checklist."""
+    marker: str = ""
+
+
+class Grade(NamedTuple):
+    """nbgrader's row for one student and one cell."""
+
+    auto: float | None = None
+    manual: float | None = None
+    extra: float | None = None
+    pending: bool = False
+    """Formgrader's "needs manual grade"."""
+    entered: HandMark | None = None
+
+    @property
+    def given(self) -> bool:
+        """Whether the row holds a mark."""
+        return self.auto is not None or self.manual is not None
+
+
+class EnteredTotal(NamedTuple):
+    """A total from `mark`, as a share of full marks, and a digest of any work handed in by then."""
+
+    share: float
+    handed_in: str | None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """All that the gradebook holds on one student for one assignment; cells go by grade id."""
+
+    student: str
+    findings: Findings | None = None
+    notebook_id: str | None = None
+    """That of the submission in Formgrader, if there is one."""
+    timestamp: datetime | None = None
+    extension: timedelta = timedelta()
+    flagged: bool = False
+    """The flag in Formgrader, which the instructor lowers once they have had a look."""
+    late_penalty: float | None = None
+    grades: Mapping[str, Grade] = field(default_factory=dict)
+    comments: Mapping[str, str] = field(default_factory=dict)
+    total: EnteredTotal | None = None
+
+    @property
+    def answers(self) -> Mapping[str, Answer]:
+        """By slug; empty unless polytutor has graded the work."""
+        return self.findings.answers if self.findings else {}
 
 
 def _json(data: object) -> str:

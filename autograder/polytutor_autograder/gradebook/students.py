@@ -9,7 +9,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
 
 from polytutor.errors import InputError
@@ -18,10 +17,9 @@ from polytutor_autograder.course.files import replace_file, unused_path
 from polytutor_autograder.course.ledger import Attempt, read_ledger, read_timestamp, write_ledger
 from polytutor_autograder.course.people import Person, squash
 from polytutor_autograder.course.submission import FORMER_ID, TIMESTAMP
-from polytutor_autograder.gradebook import tables
-from polytutor_autograder.gradebook.book import marks_lock
+from polytutor_autograder.gradebook import database
+from polytutor_autograder.gradebook.entries import open_entries
 from polytutor_autograder.gradebook.roster import known_people, save_people
-from polytutor_autograder.gradebook.stored import Findings
 
 
 def find_student(course: Course, given: str) -> Person:
@@ -74,9 +72,9 @@ def merge(course: Course, keep: str, other: str) -> list[str]:
                 ):
                     _move(old, new)
             _merge_extensions(course, name, keep, other)
-            tables.merge_work(course, name, keep, other, winner)
+            database.merge_work(course, name, keep, other, winner)
             _rename_in_ledger(course, name, loser, other, keep)
-        tables.remove_student(course, other)
+        database.remove_student(course, other)
         merged = people[keep].filled_from(people[other])
         save_people(course, [replace(merged, former=merged.former | {other})])
     return remarks
@@ -95,7 +93,7 @@ def remove(course: Course, student: str) -> Path:
         for name in names:
             _set_aside(course, name, student, archive)
             _rename_in_ledger(course, name, student, student, None)
-        tables.remove_student(course, student)
+        database.remove_student(course, student)
         save_people(course, [])
     return archive
 
@@ -105,11 +103,11 @@ def _changing(course: Course, student: str) -> Iterator[tuple[list[str], Path]]:
     """Hold off grading and back up the gradebook; yield every assignment's name, and the backup."""
     with ExitStack() as turns:
         for name in course.assigned:
-            turns.enter_context(marks_lock(course.assignment(name)))
+            turns.enter_context(course.lock(name))
         archive = unused_path(course.root / "removed", student)
         archive.mkdir(parents=True)
-        tables.back_up(course, archive / "gradebook.db")
-        yield sorted({*course.assigned, *tables.assignment_names(course)}), archive
+        database.back_up(course, archive / "gradebook.db")
+        yield sorted({*course.assigned, *database.assignment_names(course)}), archive
 
 
 def _folders(course: Course, name: str, student: str) -> list[Path]:
@@ -145,7 +143,7 @@ def _later_work(course: Course, name: str, keep: str, other: str) -> str:
         return other if latest(keep).is_before(latest(other)) else keep
     if kept or theirs:
         return keep if kept else other
-    return keep if tables.has_marks(course, name, keep) else other
+    return keep if database.has_marks(course, name, keep) else other
 
 
 def _keep_numbers(course: Course, name: str, person: Person) -> None:
@@ -159,23 +157,20 @@ def _keep_numbers(course: Course, name: str, person: Person) -> None:
     note = course.submitted(student, name) / FORMER_ID
     if note.parent.is_dir() and not (person.generated or note.exists()):
         replace_file(note, student.encode())
-    with tables.open_tables(course, name) as table, table.transaction():
-        rows = table.read([student]).get(student)
-        if rows and rows.findings_json:
-            found = Findings.from_json(rows.findings_json)
-            if not found.entered_id:
-                table.set_findings(
-                    student, replace(found, entered_id=student, settings="").to_json()
-                )
+    with open_entries(course.assignment(name)) as entries, entries.transaction():
+        entry = entries.read([student])[student]
+        if entry.findings and not entry.findings.entered_id:
+            found = replace(entry.findings, entered_id=student, settings="")
+            entries.write(entry, replace(entry, findings=found))
 
 
 def _merge_extensions(course: Course, name: str, *students: str) -> None:
     if name in course.assigned:
-        with tables.open_tables(course, name) as table, table.transaction():
-            granted = (rows.extension for rows in table.read(students).values())
-            longest = max(granted, default=timedelta())
-            for student in students:
-                table.set_extension(student, longest)
+        with open_entries(course.assignment(name)) as entries, entries.transaction():
+            both = entries.read(students).values()
+            longest = max(entry.extension for entry in both)
+            for entry in both:
+                entries.write(entry, replace(entry, extension=longest))
 
 
 def _rename_in_ledger(course: Course, name: str, gone: str, old: str, new: str | None) -> None:

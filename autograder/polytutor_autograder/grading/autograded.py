@@ -22,7 +22,7 @@ from polytutor.markup import clean, markdown_html, picture, preformatted
 from polytutor.records.record import METADATA
 from polytutor.study.feedback import verdict_text
 from polytutor_autograder.course.files import printable
-from polytutor_autograder.gradebook import Answer
+from polytutor_autograder.gradebook.stored import Answer
 from polytutor_autograder.grading.plan import PlacedCell, Plan, Role
 from polytutor_autograder.grading.read import Cell, joined_text
 from polytutor_autograder.grading.rebuild import Rebuilt

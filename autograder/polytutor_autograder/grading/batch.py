@@ -13,14 +13,16 @@ from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import replace_file
 from polytutor_autograder.course.ledger import read_timestamp
 from polytutor_autograder.course.submission import TIMESTAMP, read_submission
-from polytutor_autograder.gradebook import Findings, Gradebook, Result, marks_lock, open_gradebook
-from polytutor_autograder.grading import integrity
+from polytutor_autograder.gradebook.book import Gradebook, open_gradebook
+from polytutor_autograder.gradebook.result import Result
+from polytutor_autograder.gradebook.stored import Findings
 from polytutor_autograder.grading.feedback import (
     notebook_path,
     saved_notebook,
-    update_pages,
+    update_page,
     write_page,
 )
+from polytutor_autograder.grading.integrity import flag_class
 from polytutor_autograder.grading.job import Outcome
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.grading.workers import cores, on_this_machine
@@ -47,11 +49,17 @@ class Options:
 
 @dataclass(frozen=True)
 class Summary:
-    """Whose work this run graded, and where everyone now stands."""
+    """Whose work a run graded, out of the students that it was asked for."""
 
+    assignment: Assignment
+    students: Collection[str] | None
     graded: Sequence[str]
     unchanged: int
-    results: Sequence[Result]
+
+    def results(self) -> Iterator[Result]:
+        """Where those students, or else the whole class, now stand."""
+        with open_gradebook(self.assignment) as book:
+            yield from book.results() if self.students is None else map(book.result, self.students)
 
 
 def grade(
@@ -60,22 +68,20 @@ def grade(
     """Fill the gradebook, autograded/ and feedback/ for one assignment."""
     assignment, options = course.assignment(name), options or Options()
     plan = Plan.of(assignment, options.sandbox)
-    students = _students(course, name, options.students)
-    with marks_lock(assignment), open_gradebook(assignment) as book:
-        due = students if options.force else _changed(plan, book, students)
+    students, due = _students(course, name, options.students), []
+    with course.lock(name), open_gradebook(assignment) as book:
+        for result in book.filed(students):
+            if options.force or not _stands(result, plan):
+                due.append(result.student)
+            elif options.feedback:
+                update_page(result, options.reveal)
         if due:
             with closing(_outcomes(course, plan, due, options)) as outcomes:
                 for group in _grouped(progress(outcomes, len(due)) if progress else outcomes):
                     _store(book, group, options)
-        if plan.personal:
-            _flag_across_class(book)
-        results = book.results(options.students)
-        if options.feedback:
-            # A group's result goes to its members, but its page is filed under the group.
-            listed = {s for s, result in results.items() if result.filed_under == s}
-            filed = results | book.results({*students} - listed)
-            update_pages((filed[student] for student in students), options.reveal)
-    return Summary(due, len(students) - len(due), list(results.values()))
+        if assignment.personal:
+            flag_class(book)
+    return Summary(assignment, options.students and students, due, len(students) - len(due))
 
 
 def _students(course: Course, name: str, asked: Collection[str] | None) -> list[str]:
@@ -88,16 +94,12 @@ def _students(course: Course, name: str, asked: Collection[str] | None) -> list[
     return sorted({*asked})
 
 
-def _changed(plan: Plan, book: Gradebook, students: Sequence[str]) -> list[str]:
-    """The students whose stored marks are not, or no longer, those of what they handed in."""
-
-    def stands(result: Result) -> bool:
-        found = result.findings
-        if found is None or result.needs_grading or found.settings != plan.digest:
-            return False
-        return bool(found.problem or saved_notebook(result))
-
-    return [student for student, result in book.results(students).items() if not stands(result)]
+def _stands(result: Result, plan: Plan) -> bool:
+    """Whether the stored marks are still those of what was handed in."""
+    found = result.findings
+    if found is None or result.needs_grading or found.settings != plan.digest:
+        return False
+    return bool(found.problem or saved_notebook(result))
 
 
 def _outcomes(
@@ -132,9 +134,11 @@ def _store(book: Gradebook, outcomes: Sequence[Outcome], options: Options) -> No
             for name, data in {**outcome.receipts, path.name: outcome.notebook}.items():
                 replace_file(path.with_name(name), data)
     results = book.store({each.student: _timed(book.assignment, each) for each in outcomes})
-    for outcome in outcomes:
-        if options.feedback and outcome.notebook:
+    for outcome in outcomes if options.feedback else ():
+        if outcome.notebook:
             write_page(results[outcome.student], outcome.html, outcome.receipts, options.reveal)
+        else:
+            update_page(results[outcome.student], options.reveal)
 
 
 def _timed(assignment: Assignment, outcome: Outcome) -> tuple[Findings, datetime | None]:
@@ -147,12 +151,3 @@ def _timed(assignment: Assignment, outcome: Outcome) -> tuple[Findings, datetime
         return findings, read_timestamp(path, Path(TIMESTAMP))
     except (ValueError, OverflowError) as error:
         return replace(findings, flags=(*findings.flags, str(error))), None
-
-
-def _flag_across_class(book: Gradebook) -> None:
-    sheets = {
-        student: integrity.AnswerSheet(found.entered_id, found.captured)
-        for student, found in book.findings().items()
-        if found.answers
-    }
-    book.set_class_flags(integrity.flags(book.assignment, sheets))

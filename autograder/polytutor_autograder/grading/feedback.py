@@ -1,7 +1,7 @@
 """Each student's page in feedback/, kept in step with the gradebook without running any code."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,7 +17,8 @@ from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import checksum, printable, replace_file
 from polytutor_autograder.course.submission import read_submission
-from polytutor_autograder.gradebook import ExerciseResult, Result, marks_lock, open_gradebook
+from polytutor_autograder.gradebook.book import open_gradebook
+from polytutor_autograder.gradebook.result import ExerciseResult, Result
 from polytutor_autograder.grading.autograded import code_html, verdict_html, work_html
 
 _REVEALED = "solutions shown"
@@ -69,41 +70,33 @@ class _Row:
         return _solution_html(question) if question else ""
 
 
-def update_feedback(
-    course: Course, name: str, reveal: bool | None = None, students: Collection[str] | None = None
-) -> list[Path]:
-    """Rewrite the pages that are out of date, and return all that there are.
+def update_feedback(course: Course, name: str, students: Iterable[str]) -> int:
+    """Rewrite those of these students' pages that are out of date; return how many have one."""
+    with course.lock(name), open_gradebook(course.assignment(name)) as book:
+        return sum(update_page(result) is not None for result in book.filed(students))
+
+
+def update_page(result: Result, reveal: bool | None = None) -> Path | None:
+    """Rewrite a page if it is out of date, and return it. The caller holds `Course.lock`.
 
     With `reveal=None`, a page goes on showing solutions if it did so before.
     """
-    assignment = course.assignment(name)
-    with marks_lock(assignment), open_gradebook(assignment) as book:
-        asked = course.submitters(name) if students is None else students
-        return update_pages(book.results(asked).values(), reveal)
-
-
-def update_pages(results: Iterable[Result], reveal: bool | None) -> list[Path]:
-    """Do as `update_feedback` for these results, for a caller that already holds `marks_lock`."""
-    paths = []
-    for result in results:
-        if result.findings is None or result.filed_under != result.student:
-            continue
-        paths.append(path := _page_path(result))
-        opening = _first_line(path)
-        shown = _REVEALED in opening if reveal is None else reveal
-        if _stamp(result, shown) not in opening:
-            saved, assignment = saved_notebook(result), result.assignment
-            folder = assignment.course.submitted(result.student, assignment.name)
-            receipts = read_submission(result.student, folder).receipts
-            write_page(result, work_html(json.loads(saved)) if saved else {}, receipts, shown)
-    return paths
+    if result.findings is None:
+        return None
+    opening = _first_line(path := page_path(result))
+    shown = _REVEALED in opening if reveal is None else reveal
+    if _stamp(result, shown) not in opening:
+        saved = saved_notebook(result)
+        receipts = read_submission(result.student, result.folder).receipts if result.folder else {}
+        write_page(result, work_html(json.loads(saved)) if saved else {}, receipts, shown)
+    return path
 
 
 def write_page(
     result: Result, work: Mapping[str, str], receipts: Mapping[str, bytes], reveal: bool
 ) -> None:
     """Write a page around the HTML of the work, with the files that nbgrader needs to return it."""
-    assignment, path = result.assignment, _page_path(result)
+    assignment, path = result.assignment, page_path(result)
     titles = {item.slug: item.title for item in assignment.items}
     html = _template().render(
         stamp=_stamp(result, reveal),
@@ -131,9 +124,10 @@ def saved_notebook(result: Result) -> bytes | None:
     return data if result.findings and checksum(data) == result.findings.notebook else None
 
 
-def _page_path(result: Result) -> Path:
+def page_path(result: Result) -> Path:
+    """Where the feedback on a result is kept."""
     name = result.assignment.name
-    return result.assignment.course.feedback(result.student, name) / f"{name}.html"
+    return result.assignment.course.feedback(result.filed_under, name) / f"{name}.html"
 
 
 def _stamp(result: Result, reveal: bool) -> str:

@@ -12,8 +12,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,9 +21,8 @@ from numpy.typing import NDArray
 from polytutor.checking.question import Part
 from polytutor.editions.graded import Item
 from polytutor.editions.personal import normal_id, pick
-from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.ledger import group_work, read_ledger
 from polytutor_autograder.course.people import Person
+from polytutor_autograder.gradebook.book import Gradebook
 from polytutor_autograder.gradebook.roster import known_people
 
 FALSE_ALARM = 0.01
@@ -32,41 +30,39 @@ COPIED = 0.95
 
 # For one exercise, whether each draw in its bank is one that a student's answers suit best.
 Fits = NDArray[np.bool_]
+Captured = Mapping[str, Any]
+"""One student's answers, by variable."""
 
 
-@dataclass(frozen=True)
-class AnswerSheet:
-    """The id found in a submission ("" if none), and its captured answers by variable."""
-
-    entered_id: str
-    answers: Mapping[str, Any]
-
-
-def flags(assignment: Assignment, work: Mapping[str, AnswerSheet]) -> dict[str, list[str]]:
-    """Return what to tell the instructor about each student who is flagged."""
-    if not assignment.personal:
-        return {}
-    people = known_people(assignment.course)
-    holders = group_work(read_ledger(assignment.course, assignment.name))
-    entered = {student: each.entered_id for student, each in work.items() if each.entered_id}
-    items = [item for item in assignment.items if item.varies and not item.written]
-    found = defaultdict(list)
-    for student, sentence in [
-        *id_flags(entered, people.values(), holders),
-        *copy_flags(items, work),
-    ]:
-        found[student].append(sentence)
-    for student in work.keys() - entered.keys():
-        statuses = {
-            item.question_for(student).judge(work[student].answers).status for item in items
-        }
-        never_theirs = student in people and people[student].generated
-        if "wrong" in statuses and (never_theirs or "correct" not in statuses):
-            found[student].append(
+def flag_class(book: Gradebook) -> None:
+    """Compare the class's work, and store what to tell the instructor about each student."""
+    entered, stored, flags = {}, {}, defaultdict[str, list[str]](list)
+    people = known_people(book.assignment.course)
+    items = [item for item in book.assignment.items if item.varies and not item.written]
+    for student, found in book.findings():
+        if found.answers:
+            entered[student], stored[student] = found.entered_id, [*found.class_flags]
+        made_up = student in people and people[student].generated
+        if not found.entered_id and _may_lack_its_id(items, student, found.captured, made_up):
+            flags[student].append(
                 f"No id was entered, so this was marked with the numbers for {student!r}, "
                 "which may not be the ones that were worked."
             )
-    return dict(found)
+    typed = {student: text for student, text in entered.items() if text}
+    paper_ids = {student: text or student for student, text in entered.items()}
+    work = ((student, found.captured) for student, found in book.findings(entered))
+    for student, sentence in [
+        *id_flags(typed, people.values(), book.holders),
+        *copy_flags(items, paper_ids, work),
+    ]:
+        flags[student].append(sentence)
+    book.set_class_flags({s: flags[s] for s in stored if flags[s] != stored[s]})
+
+
+def _may_lack_its_id(items: Sequence[Item], student: str, work: Captured, made_up: bool) -> bool:
+    """Whether work with no id seems to be on other numbers than those for its folder's name."""
+    statuses = {item.question_for(student).judge(work).status for item in items}
+    return "wrong" in statuses and (made_up or "correct" not in statuses)
 
 
 def aliases(person: Person) -> set[str]:
@@ -116,14 +112,15 @@ def id_flags(
             )
 
 
-def copy_flags(items: Sequence[Item], work: Mapping[str, AnswerSheet]) -> Iterator[tuple[str, str]]:
+def copy_flags(
+    items: Sequence[Item], paper_ids: Mapping[str, str], work: Iterable[tuple[str, Captured]]
+) -> Iterator[tuple[str, str]]:
     """Yield each student whose wrong answers fit one classmate's numbers beyond chance."""
-    students = list(work)
-    ids = [work[student].entered_id or student for student in students]
+    students, ids = list(paper_ids), paper_ids.values()
     draws = [np.array([pick(range(len(it.bank)), id_, it.slug) for id_ in ids]) for it in items]
     least = len(students) / FALSE_ALARM
     suspects = []
-    for row, fits in _misfits(items, draws, [work[student] for student in students], least):
+    for student, fits in _misfits(items, paper_ids, work, least):
         # Whoever could not reach the bar with any classmate is not counted among the tests.
         if math.prod(_factor(fit.mean()) for fit in fits.values()) < least:
             continue
@@ -132,7 +129,7 @@ def copy_flags(items: Sequence[Item], work: Mapping[str, AnswerSheet]) -> Iterat
             evidence *= np.where(fit[draws[column]], _factor(fit.mean()), 1 - COPIED)
         source = int(evidence.argmax())
         slugs = [items[column].slug for column, fit in fits.items() if fit[draws[column][source]]]
-        suspects.append((evidence[source], students[row], students[source], slugs))
+        suspects.append((evidence[source], student, students[source], slugs))
     suspects.sort(reverse=True)
     ranks = range(1, len(suspects) + 1)
     passing = [rank for rank in ranks if suspects[rank - 1][0] >= least * len(suspects) / rank]
@@ -150,34 +147,34 @@ def _factor(share: float) -> float:
 
 def _misfits(
     items: Sequence[Item],
-    draws: Sequence[NDArray[np.int_]],
-    class_work: Sequence[AnswerSheet],
+    paper_ids: Mapping[str, str],
+    class_work: Iterable[tuple[str, Captured]],
     least: float,
-) -> Iterator[tuple[int, dict[int, Fits]]]:
-    """Yield each student's row, and the exercises where other draws suit them better."""
+) -> Iterator[tuple[str, dict[int, Fits]]]:
+    """Yield each student, with the exercises where other draws suit them better."""
 
-    @cache  # A class gives the same answer many times over.
+    @lru_cache(maxsize=10_000)  # A class gives the same answer many times over.
     def right_in(column: int, place: int, answer: str) -> Fits:
         captured = json.loads(answer)
         return np.array([_is_right(draw.parts[place], captured) for draw in items[column].bank])
 
-    for row, work in enumerate(class_work):
-        own = [item.bank[draws[column][row]] for column, item in enumerate(items)]
+    for student, work in class_work:
+        own = [pick(range(len(item.bank)), paper_ids[student], item.slug) for item in items]
         wrong = [
             column
-            for column, question in enumerate(own)
-            if any(_is_wrong(part, work.answers.get(part.name)) for part in question.parts)
+            for column, item in enumerate(items)
+            if any(_is_wrong(part, work.get(part.name)) for part in item.bank[own[column]].parts)
         ]
         # Trying every draw is the slow step, and most students have too few wrong to matter.
         if math.prod(len(items[column].bank) for column in wrong) < least:
             continue
         fits = {}
         for column in wrong:
-            answers = [json.dumps(work.answers.get(name)) for name in items[column].names]
+            answers = [json.dumps(work.get(name)) for name in items[column].names]
             right = np.sum([right_in(column, *each) for each in enumerate(answers)], axis=0)
-            if right.max() > right[draws[column][row]]:
+            if right.max() > right[own[column]]:
                 fits[column] = right == right.max()
-        yield row, fits
+        yield student, fits
 
 
 def _is_right(part: Part, captured: Any) -> bool:

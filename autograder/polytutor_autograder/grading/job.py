@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from polytutor_autograder.course.files import checksum, replace_file
 from polytutor_autograder.course.submission import RECEIPTS, Submission, Ungradable
-from polytutor_autograder.gradebook import Answer, Findings
+from polytutor_autograder.gradebook.stored import Answer, Findings
 from polytutor_autograder.grading.autograded import autograded_notebook, work_html
 from polytutor_autograder.grading.find import find_notebook
 from polytutor_autograder.grading.judge import Judge
@@ -52,16 +52,16 @@ class Grader(ExitStack):
         try:
             return self._graded(submission)
         except Ungradable as error:
-            findings = Findings(submission.digest, self.plan.digest, problem=str(error))
+            problem, settings = str(error), self.plan.digest
         except OSError:
             raise
         except Exception as error:
             # The details go to the instructor's log alone, since they could quote a key.
             logging.getLogger(__name__).exception("Grading %r failed.", submission.student)
-            problem = (
-                f"The grader failed with {type(error).__name__}, and will try again next time."
-            )
-            findings = Findings(submission.digest, settings="", problem=problem)
+            cause, settings = type(error).__name__, ""
+            problem = f"The grader failed with {cause}, and will try again next time."
+        version = self.plan.release_version
+        findings = Findings(submission.digest, settings, problem, release_version=version)
         return Outcome(submission.student, findings, submission.receipts)
 
     def _graded(self, submission: Submission) -> Outcome:
@@ -85,6 +85,7 @@ class Grader(ExitStack):
             entered_id=rebuilt.entered_id,
             notes=(*found.notes, *judge.notes()[:_MOST_NOTES]),
             flags=(*found.flags, *judge.flags(answers)),
+            release_version=plan.release_version,
         )
         return Outcome(submission.student, findings, submission.receipts, text, work_html(notebook))
 

@@ -10,7 +10,7 @@ from polytutor.records.provenance import Provenance
 from polytutor.records.statements import statements
 from polytutor.study.feedback import CARET_ADVICE
 from polytutor_autograder.course.files import digest
-from polytutor_autograder.gradebook import Answer
+from polytutor_autograder.gradebook.stored import Answer
 from polytutor_autograder.grading.plan import Plan, Role
 from polytutor_autograder.grading.rebuild import Rebuilt
 from polytutor_autograder.grading.script import Script

@@ -92,6 +92,7 @@ class Plan:
     """Whether code may run only in isolation."""
     digest: str
     """Changes when anything does that the marks depend on."""
+    release_version: str
 
     @classmethod
     def of(cls, assignment: Assignment, sandbox: bool = True) -> Self:
@@ -113,6 +114,7 @@ class Plan:
             limits=course.limits,
             sandbox=sandbox,
             digest=digest(frozen, shown, [*map(checksum, files.values())], course.limits),
+            release_version=assignment.release_version,
         )
 
     @cached_property

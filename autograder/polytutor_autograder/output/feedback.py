@@ -5,7 +5,7 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from polytutor.editions import cells
@@ -13,37 +13,36 @@ from polytutor.errors import InputError
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import replacing
 from polytutor_autograder.course.ledger import Attempt
-from polytutor_autograder.gradebook import Result
-from polytutor_autograder.grading.feedback import update_feedback
+from polytutor_autograder.gradebook.book import open_gradebook
+from polytutor_autograder.grading.feedback import update_page
 
 _FORMULA = re.compile(r'<math\b([^>]*?)\balttext="([^"]*)"([^>]*)>.*?</math>', re.DOTALL)
 
 
-def zip_feedback(
-    assignment: Assignment, results: Iterable[Result], path: Path
-) -> tuple[int, list[tuple[Result, str]]]:
+def zip_feedback(assignment: Assignment, path: Path) -> tuple[int, list[str]]:
     """Zip the feedback; return how many files that made, and who was left out and why."""
-    course, name = assignment.course, assignment.name
-    update_feedback(course, name)
-    by_holder = {result.filed_under: result for result in results}
-    pages = {holder: course.feedback(holder, name) / f"{name}.html" for holder in by_holder}
-    pages = {holder: page for holder, page in pages.items() if page.is_file()}
-    if not pages:
-        raise InputError(f"{name} has no feedback yet. Run: polytutor-course grade {name}")
-    left_out = []
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-        for holder, page in pages.items():
-            result = by_holder[holder]
+    course, name, left_out = assignment.course, assignment.name, []
+    with (
+        course.lock(name),
+        open_gradebook(assignment) as book,
+        replacing(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        for result in book.filed(book.counted_folders()):
+            if not (page := update_page(result)):
+                continue
             attempt = result.attempts[-1] if result.attempts else Attempt("")
-            suffix, text = _shown_suffix(attempt), page.read_text(encoding="utf-8")
+            suffix, label = _shown_suffix(attempt), result.person.label
             if result.out_of_date:
-                left_out.append((result, result.out_of_date))
+                left_out.append(f"{label}: {result.out_of_date}")
             elif suffix not in _WRAPPERS:
-                left_out.append((result, f"The LMS would name it as a {suffix} file. Send {page}"))
+                left_out.append(f"{label}: The LMS would name it as a {suffix} file. Send {page}")
             else:
-                member = f"{attempt.feedback_prefix or f'{holder}_'}{name}-feedback{suffix}"
-                archive.writestr(member, _WRAPPERS[suffix](text))
-    return len(pages) - len(left_out), left_out
+                member = f"{attempt.feedback_prefix or f'{result.student}_'}{name}-feedback{suffix}"
+                archive.writestr(member, _WRAPPERS[suffix](page.read_text(encoding="utf-8")))
+        if not (archive.filelist or left_out):
+            raise InputError(f"{name} has no feedback yet. Run: polytutor-course grade {name}")
+    return len(archive.filelist), left_out
 
 
 def _shown_suffix(attempt: Attempt) -> str:

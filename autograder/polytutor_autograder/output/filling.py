@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from polytutor.errors import InputError
 from polytutor_autograder.course.people import Person, match, share_an_id, squash
-from polytutor_autograder.gradebook import Result
+from polytutor_autograder.gradebook.result import Result
 from polytutor_autograder.importing.class_list import (
     groups_named,
     groups_of,

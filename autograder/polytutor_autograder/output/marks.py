@@ -1,27 +1,34 @@
 """The marks as a CSV file of our own, and the spelling of points in any sheet."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable
+from collections import Counter
+from pathlib import Path
 
-from polytutor_autograder.gradebook import Result
+from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.files import replacing
+from polytutor_autograder.gradebook.book import class_results
 
 COLUMNS = ("student", "status", "score", "max_score", "notes")
 
 
-def marks_csv(results: Iterable[Result]) -> bytes:
-    """One row a student; the score of work that is missing or could not be graded is empty."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(COLUMNS)
-    for result in results:
-        score = "" if result.score is None else points_text(result.score)
-        notes = as_text(" ".join(result.notes))
-        writer.writerow(
-            [as_text(result.student), result.status, score, points_text(result.max_score), notes]
-        )
-    return text.getvalue().encode(errors="replace")
+def write_marks(assignment: Assignment, path: Path) -> tuple[Counter[str], list[str]]:
+    """Write a row for each student; return how many have each status, and who is out of date."""
+    statuses, out_of_date = Counter[str](), []
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(COLUMNS)
+        for result in class_results(assignment, diagnose=False):
+            score = "" if result.score is None else points_text(result.score)
+            full, notes = points_text(result.max_score), as_text(" ".join(result.notes))
+            writer.writerow([as_text(result.student), result.status, score, full, notes])
+            statuses[result.status] += 1
+            if result.out_of_date:
+                out_of_date.append(result.in_brief)
+    return statuses, out_of_date
 
 
 def as_text(cell: str) -> str:

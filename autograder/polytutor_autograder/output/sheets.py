@@ -6,7 +6,7 @@ never saw.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -16,13 +16,9 @@ from polytutor.errors import InputError
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import digest
 from polytutor_autograder.course.people import portable_name
-from polytutor_autograder.gradebook import (
-    ExerciseResult,
-    HandMark,
-    Result,
-    class_results,
-    open_gradebook,
-)
+from polytutor_autograder.gradebook.book import Gradebook, open_gradebook
+from polytutor_autograder.gradebook.result import ExerciseResult
+from polytutor_autograder.gradebook.stored import HandMark
 from polytutor_autograder.output.workbook import AnswerRow, MarkedRow, read_workbook, write_workbook
 
 
@@ -86,8 +82,8 @@ def saved_sheets(assignment: Assignment) -> list[Path]:
 
 def awaiting_marks(assignment: Assignment) -> list[WrittenAnswer]:
     """The written answers that a person has yet to mark, question by question."""
-    answers = _written_answers(assignment, class_results(assignment))
-    return [answer for answer in answers if answer.work.pending]
+    with open_gradebook(assignment) as book:
+        return [answer for answer in _written_answers(book) if answer.work.pending]
 
 
 def write_sheets(assignment: Assignment, markers: Sequence[str]) -> dict[Path, int]:
@@ -112,8 +108,10 @@ def write_sheets(assignment: Assignment, markers: Sequence[str]) -> dict[Path, i
         if share := answers[start:end]:
             paths = (folder / f"{marker}{f'-{n}' if n > 1 else ''}.xlsx" for n in count(1))
             path = next(path for path in paths if not path.exists())
-            references = (":".join(Reference.of(name, one, marker)) for one in share)
-            write_workbook(path, name, list(map(_answer_row, share, references)))
+            references = {":".join(Reference.of(name, one, marker)): one for one in share}
+            write_workbook(
+                path, name, [AnswerRow(a.holder, a.work, r) for r, a in references.items()]
+            )
             counts[path] = len(share)
     return counts
 
@@ -124,8 +122,7 @@ def read_sheets(assignment: Assignment, paths: Sequence[Path], force: bool = Fal
     rows = [row for path in newest_first for row in read_workbook(path) if row.is_filled]
     done, first_rows = ReadBack(), dict[str, MarkedRow]()
     with open_gradebook(assignment) as book, book.transaction():
-        written = _written_answers(assignment, book.results().values())
-        answers = {Reference.of(assignment.name, one).answer: one for one in written}
+        answers = {Reference.of(assignment.name, one).answer: one for one in _written_answers(book)}
         for row in rows:
             try:
                 then = Reference.read(row.reference)
@@ -149,21 +146,21 @@ def read_sheets(assignment: Assignment, paths: Sequence[Path], force: bool = Fal
             except InputError as problem:
                 done.refused.append(f"{row.place} ({row.student}): {problem}")
             else:
-                score = None if mark.share is None else mark.share * work.max_score
-                book.mark_by_hand(holder, slug, score, mark.comment, mark.checklist, mark.marker)
+                book.mark_by_hand(holder, slug, mark)
                 done.entered += 1
     return done
 
 
-def _written_answers(assignment: Assignment, results: Iterable[Result]) -> Iterator[WrittenAnswer]:
-    graded = {r.filed_under: r for r in results if r.exercises and not r.entered_total}
-    for item in assignment.items:
-        for holder, result in graded.items() if item.written else ():
-            yield WrittenAnswer(holder, item.slug, result.exercises[item.slug])
-
-
-def _answer_row(answer: WrittenAnswer, reference: str) -> AnswerRow:
-    return AnswerRow(answer.holder, answer.work, reference)
+def _written_answers(book: Gradebook) -> list[WrittenAnswer]:
+    """Those that count towards someone's mark, question by question."""
+    slugs = [item.slug for item in book.assignment.items if item.written]
+    answers = {
+        (place, result.filed_under): WrittenAnswer(result.filed_under, slug, result.exercises[slug])
+        for result in book.results()
+        if result.exercises and not result.entered_total
+        for place, slug in enumerate(slugs)
+    }
+    return [answers[each] for each in sorted(answers)]
 
 
 def _lacks_its_text(answer: WrittenAnswer) -> bool:

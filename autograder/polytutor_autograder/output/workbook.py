@@ -22,7 +22,8 @@ from polytutor.checking.question import Question
 from polytutor.datasets.sheets import read_sheet
 from polytutor.errors import InputError
 from polytutor_autograder.course.files import replacing
-from polytutor_autograder.gradebook import ExerciseResult, HandMark
+from polytutor_autograder.gradebook.result import ExerciseResult
+from polytutor_autograder.gradebook.stored import HandMark
 from polytutor_autograder.importing.table import Table
 from polytutor_autograder.output.filling import read_number
 

@@ -11,7 +11,7 @@ from typing import Any
 def configure(c: Any) -> None:
     """Have nbgrader hand polytutor's assignments to the engine, and show markers their keys."""
     c.Autograde.exporter_class = "polytutor_autograder.plugins.exporters.Autograding"
-    c.GenerateAssignment.exporter_class = "polytutor_autograder.plugins.releasing.Releasing"
+    c.GenerateAssignment.exporter_class = "polytutor_autograder.plugins.exporters.Releasing"
     c.GenerateFeedback.exporter_class = "polytutor_autograder.plugins.exporters.Feedback"
     ours = "polytutor_autograder.plugins.formgrader"
     c.HTMLExporter.preprocessors = [f"{ours}.MarkersNotes"]

@@ -19,6 +19,7 @@ from nbgrader.preprocessors import Execute
 from traitlets import Bool
 
 from polytutor.errors import InputError
+from polytutor_autograder.assigning.release import HOW_TO_RELEASE, withhold_solutions
 from polytutor_autograder.course import SETTINGS_FILE, Course
 from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.grading.feedback import update_feedback
@@ -33,19 +34,18 @@ class Autograding(NotebookExporter):
     def __init__(self, parent: BaseConverter, **options: Any) -> None:
         super().__init__(parent=parent, **options)
         with _reported(parent):
-            results = []
+            problems = []
             for course, name, students in _taken_from(parent):
                 # Formgrader's server has threads, and so must not be forked into workers.
                 how = Options(jobs=1, force=parent.force, students=students, feedback=False)
-                for result in grade(course, name, how).results:
+                for result in grade(course, name, how).results():
                     log = parent.log.info if result.status == "graded" else parent.log.warning
                     log("%s, %s: %s %r", name, result.student, result.status, list(result.notes))
-                    results.append(result)
+                    problem = result.findings and result.findings.problem
+                    problems.append(problem and f"{result.student} could not be graded. {problem}")
             # Formgrader's button grades one submission, and says "success" unless this raises.
-            if len(results) == 1 and not parent.assignments:
-                (only,) = results
-                if only.findings and only.findings.problem:
-                    raise InputError(f"{only.student} could not be graded. {only.findings.problem}")
+            if len(problems) == 1 and problems[0] and not parent.assignments:
+                raise InputError(problems[0])
 
     def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
         """Add a step for the other assignments; nbgrader has no setting for its kernel manager."""
@@ -65,8 +65,23 @@ class Feedback(HTMLExporter):
         super().__init__(parent=parent, **options)
         with _reported(parent):
             for course, name, students in _taken_from(parent):
-                pages = update_feedback(course, name, students=students)
-                parent.log.info("%s: the feedback of %d students is up to date", name, len(pages))
+                pages = update_feedback(course, name, students)
+                parent.log.info("%s: the feedback of %d students is up to date", name, pages)
+
+
+class Releasing(NotebookExporter):
+    """Keeps copies of the solutions out of what `nbgrader generate_assignment` releases."""
+
+    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
+        """Export the notebook, by when nbgrader has copied the folder's other files."""
+        converter: Any = self.parent
+        course, name = _course_of(converter), resources["nbgrader"]["assignment"]
+        if course and name in course.assigned:
+            for withheld in withhold_solutions(course, name):
+                converter.log.warning(
+                    "Not released, as it may hold solutions: %s. %s", withheld, HOW_TO_RELEASE
+                )
+        return super().from_filename(filename, resources, **options)
 
 
 def _course_of(converter: BaseConverter) -> Course | None:

@@ -17,7 +17,8 @@ from polytutor.errors import InputError
 from polytutor.markup import markdown_html, preformatted
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.submission import RECEIPTS
-from polytutor_autograder.gradebook import ExerciseResult, Result, open_gradebook
+from polytutor_autograder.gradebook.book import open_gradebook
+from polytutor_autograder.gradebook.result import ExerciseResult, Result
 from polytutor_autograder.grading.autograded import inert_html, verdict_html
 from polytutor_autograder.output.report import inline_html
 from polytutor_autograder.output.workbook import own_question, written_key
@@ -35,7 +36,7 @@ class MarkersNotes(Preprocessor):
         except InputError:  # one of the course's other assignments
             return nb, resources
         with open_gradebook(assignment) as book:
-            result = book.results([resources["student"]])[resources["student"]]
+            result = book.result(resources["student"])
         by_cell = {work.item.grade_id: work for work in result.exercises.values() if work.item}
         cells = _panel(_about(result), "warning" if result.flags else "info")
         for cell in nb.cells:
@@ -57,7 +58,7 @@ def _panel(html: str, kind: str) -> list[NotebookNode]:
 def _about(result: Result) -> str:
     lines = [f"<b>Flagged:</b> {escape(flag)}" for flag in result.flags]
     lines += [escape(note) for note in result.notes if note not in result.flags]
-    if result.flag_raised:
+    if result.entry.flagged:
         lines.append("Once you have had a look, lower the flag with Ctrl+Shift+F.")
     return "".join(f"<p>{line}</p>" for line in lines)
 
@@ -79,9 +80,7 @@ def _key_html(work: ExerciseResult) -> str:
         keys = "\n".join(f"{part.name}: {part.key.text}" for part in question.parts)
         parts += ["<b>Key</b>", preformatted(keys)]
     if parts and work.item and work.item.varies:
-        theirs = markdown_html(question.prompt) + preformatted(question.setup) * bool(
-            question.setup
-        )
+        theirs = markdown_html(question.prompt) + (question.setup and preformatted(question.setup))
         parts.append(f"<details><summary>▸ This student's own numbers</summary>{theirs}</details>")
     return "".join(parts)
 

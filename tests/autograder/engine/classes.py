@@ -7,8 +7,8 @@ import shutil
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from polytutor_autograder.course import SETTINGS_FILE, Course
-from polytutor_autograder.gradebook import class_results
-from tests.autograder.helpers import cell, worked
+from polytutor_autograder.gradebook.book import class_results
+from tests.autograder.helpers import cell, questions_for, worked
 
 FULL = 12
 """The automatic points of hw1; its written answer has 2 more."""
@@ -52,7 +52,7 @@ class Paper:
         self.assignment = assignment
         automatic = [item.slug for item in assignment.items if not item.written]
         self.book = worked(assignment, automatic if solved else [], student_id)
-        self.questions = {q.slug: q for q in assignment.questions_for(student_id or "")}
+        self.questions = {q.slug: q for q in questions_for(assignment, student_id or "")}
 
     def __str__(self):
         return json.dumps(self.book)

@@ -16,7 +16,7 @@ from PIL import Image
 
 from polytutor_autograder.grading.batch import grade
 from tests.autograder.engine.classes import FULL, Paper, by_student, copy_of, page_of, put
-from tests.autograder.helpers import command
+from tests.autograder.helpers import command, nbgrader_gradebook
 
 RUN = "window.ran=1"
 TAGS = f'<script>{RUN}</script><img src=x onerror="{RUN}"><svg onload="{RUN}"></svg>'
@@ -108,7 +108,7 @@ def test_feedback_is_whole_offline_and_runs_nothing_even_without_its_policy(grad
 def test_formgrader_runs_nothing_and_takes_a_mark_that_the_export_shows(
     graded, page, tmp_path, monkeypatch
 ):
-    with graded.gradebook() as book:
+    with nbgrader_gradebook(graded) as book:
         submission = book.find_submission_notebook("hw1", "hw1", "ada").id
     with formgrader(graded, tmp_path) as address:
         # Formgrader's page asks the web for MathJax.

@@ -13,6 +13,7 @@ from polytutor_autograder.grading.batch import grade
 from polytutor_autograder.sandbox.isolation import lessons_folder, without
 from tests.autograder.engine.classes import page_of, put
 from tests.autograder.engine.test_setups import formgrader_api, stock_test
+from tests.autograder.helpers import nbgrader_gradebook
 
 HONEST = [
     "assert open('data.txt').read() == '4'",
@@ -37,7 +38,7 @@ def scores(course, sources, **files):
     assert api.generate_assignment("plain")["success"]
     put(course, "ada", {"plain.ipynb": nbformat.writes(book), **files}, name="plain")
     assert api.autograde("plain", "ada")["success"]
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         found = (gradebook.find_grade(f"t{n}", "plain", "plain", "ada") for n in range(len(cells)))
         return {source: mark.score for source, mark in zip(sources, found, strict=True)}
 

@@ -66,6 +66,6 @@ def test_code_copied_from_a_classmate_is_wrong(empty_course, monkeypatch):
             "student-id", f"student_id = {student!r}"
         )
         put(empty_course, student, copied, "own")
-    ada, bo = grade(empty_course, "own", Options(jobs=1)).results
+    ada, bo = grade(empty_course, "own", Options(jobs=1)).results()
     assert ada.score == sum(item.points for item in assignment.items if not item.written)
     assert bo.score <= ada.score / 4

@@ -398,7 +398,7 @@ def test_an_answer_followed_by_exit_is_recorded_before_the_kernel_ends(course, m
     with running_kernel() as kernel:
         Student(kernel).run(paper, "set-up", GIVENS, NUMBER)
     put(course, "ada", paper)
-    (result,) = grade(course, "hw1").results
+    (result,) = grade(course, "hw1").results()
     assert (result.status, result.score) == ("graded", 2)
 
 
@@ -411,7 +411,7 @@ def test_a_record_counts_for_syntax_that_our_python_cannot_read(course, student,
     student.kernel.run({"source": "get_ipython().input_transformers_post.pop()"})
     put(course, "ada", paper)
     put(course, "bo", paper.write("by", "by = 5"))
-    statuses = [(each.status, each.score) for each in grade(course, "hw1", Options(1)).results]
+    statuses = [(each.status, each.score) for each in grade(course, "hw1", Options(1)).results()]
     assert statuses == [("graded", FULL), ("needs-review", FULL - 2)]
 
 
@@ -420,7 +420,7 @@ def test_records_made_under_another_id_are_not_used(personal_course, student, mo
     paper = student.run_all(Paper(personal_course.assignment("own"), student_id="ada"))
     put(personal_course, "ada", paper, "own")
     put(personal_course, "bo", paper.write("student-id", "student_id = 'bo'"), "own")
-    ada, bo = grade(personal_course, "own", Options(jobs=1)).results
+    ada, bo = grade(personal_course, "own", Options(jobs=1)).results()
     assert (ada.status, ada.score) == ("graded", FULL)
     varying = [item.slug for item in bo.assignment.items if item.varies and not item.written]
     assert all(bo.exercises[slug].pending for slug in varying)

@@ -12,13 +12,13 @@ import pytest
 
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.course import CONFIG_FILE, Course
-from polytutor_autograder.gradebook import open_gradebook
+from polytutor_autograder.gradebook.book import open_gradebook
 from polytutor_autograder.grading import job
 from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.grading.feedback import update_feedback
 from polytutor_autograder.sandbox import Runner
 from tests.autograder.engine.classes import FULL, Paper, by_student, page_of, put, set_limits
-from tests.autograder.helpers import command
+from tests.autograder.helpers import command, give_mark, nbgrader_gradebook
 
 NUMBER, WRITTEN = "t-number-answer", "t-written-answer"
 GRADE = [sys.executable, "-c", "from polytutor_autograder.cli import main; main()", "grade", "hw1"]
@@ -45,7 +45,7 @@ def paper(course):
 
 def mark_by_hand(course, student, cell, score=None, comment=None):
     """Do to the gradebook what Formgrader does."""
-    with course.gradebook() as book:
+    with nbgrader_gradebook(course) as book:
         if score is not None:
             grade = book.find_grade(cell, "hw1", "hw1", student)
             grade.manual_score, grade.needs_manual_grade = score, False
@@ -133,7 +133,7 @@ def test_feedback_keeps_money_as_text_and_shows_the_checklist_earned(course, reg
     put(course, "ada", paper().write(WRITTEN, words))
     regrade()
     with open_gradebook(course.assignment("hw1")) as book:
-        book.mark_by_hand("ada", "t-written", 2, "Not $5 but $6, as $x^2$ grows.", checklist=[1])
+        give_mark(book, "ada", "t-written", 2, "Not $5 but $6, as $x^2$ grows.", checklist=[1])
     update_feedback(course, "hw1")
     page = page_of(course, "ada")
     assert words in html.unescape(page)
@@ -165,7 +165,7 @@ def test_a_resubmission_that_cannot_be_graded_is_flagged_until_seen(course, regr
     assert "earlier attempt" in result.notes[0] and "is empty" in result.notes[0]
     assert "t_square" in page_of(course, "ada") and "is empty" in page_of(course, "ada")
 
-    with course.gradebook() as book:
+    with nbgrader_gradebook(course) as book:
         notebook = book.find_submission_notebook("hw1", "hw1", "ada")
         assert notebook.flagged
         notebook.flagged = False
@@ -184,7 +184,7 @@ def test_late_penalties_follow_nbgraders_plugin_extensions_and_manual_marks(cour
         put(course, student, {"hw1.ipynb": paper(), "timestamp.txt": f"2026-10-01 {stamp}"})
     regrade()
     mark_by_hand(course, "late", WRITTEN, 2)
-    with course.gradebook() as book:
+    with nbgrader_gradebook(course) as book:
         assert book.find_submission("hw1", "late").total_seconds_late == 1.5
         assert book.find_submission("hw1", "excused").late_submission_penalty == FULL
         book.grant_extension("hw1", "excused", hours=1)
@@ -198,7 +198,7 @@ def test_late_penalties_follow_nbgraders_plugin_extensions_and_manual_marks(cour
 
 
 def test_work_that_is_missing_or_not_yet_graded_has_no_score(course, paper):
-    with course.gradebook() as book:
+    with nbgrader_gradebook(course) as book:
         book.add_student("absent")
         book.add_student("excused")
         book.add_submission("hw1", "excused")

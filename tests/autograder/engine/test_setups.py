@@ -9,6 +9,7 @@ from polytutor.editions.personal import ID_METADATA
 from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.sandbox import runner
 from tests.autograder.engine.classes import FULL, Paper, by_student, page_of, put
+from tests.autograder.helpers import nbgrader_gradebook, questions_for
 
 
 def formgrader_api(course):
@@ -27,12 +28,12 @@ def test_without_isolation_nothing_is_run_unless_told_otherwise(course, monkeypa
     assignment = course.assignment("hw1")
     put(course, "ada", Paper(assignment))
     put(course, "bob", Paper(assignment, False).insert(None, "import sys; sys.displayhook(2.0)"))
-    ada, bob = grade(course, "hw1", Options(jobs=2)).results
+    ada, bob = grade(course, "hw1", Options(jobs=2)).results()
     assert (ada.status, ada.score, bob.status, bob.score) == ("needs-review", 0, "graded", 0)
     assert "this is macOS" in formgrader_api(course).autograde("hw1", "ada")["log"]
 
     summary = grade(course, "hw1", Options(sandbox=False))
-    assert [(each.status, each.score) for each in summary.results] == [
+    assert [(each.status, each.score) for each in summary.results()] == [
         ("graded", FULL),
         ("graded", 0),
     ]
@@ -70,14 +71,14 @@ def test_an_instructors_own_test_awaits_a_person_and_changed_points_count(course
     paper.write("t-number-answer", "t_square = a**2 / int(open('four.txt').read())")
     put(course, "ada", {"hw1.ipynb": paper, "four.txt": "5"})
 
-    (result,) = grade(course, "hw1").results
+    (result,) = grade(course, "hw1").results()
     assert (result.status, result.score, result.max_score) == ("needs-review", FULL + 1, 20)
     assert result.notes == ("Awaiting a mark by hand: own-test.",)
     assert "own-test" in (course.autograded("ada", "hw1") / "hw1.ipynb").read_text("utf-8")
 
 
 def test_a_second_notebook_in_the_assignment_is_refused(course):
-    with course.gradebook() as book:
+    with nbgrader_gradebook(course) as book:
         book.add_notebook("essay", "hw1")
     with pytest.raises(ValueError, match=r"essay\.ipynb"):
         grade(course, "hw1")
@@ -108,7 +109,7 @@ def test_personal_numbers_follow_the_id_that_was_entered(personal_course):
     assert {result.score for result in marks.values()} == {FULL}
     assert marks["eve"].flagged and not marks["bob"].flagged
     assert not any(note in page_of(course, "eve", "own") for note in marks["eve"].notes)
-    prompt = assignment.questions_for("bob")[0].prompt
+    prompt = questions_for(assignment, "bob")[0].prompt
     assert prompt.split(" to ")[1] in page_of(course, "bob", "own")
 
 
@@ -135,4 +136,4 @@ def test_a_cluster_finishes_the_job_when_a_worker_is_lost(course):
         options = Options(scheduler=cluster.scheduler_address)
         summary = grade(course, "hw1", options, losing_a_worker)
     assert lost
-    assert [result.score for result in summary.results] == [FULL] * 16
+    assert [result.score for result in summary.results()] == [FULL] * 16

@@ -6,7 +6,7 @@ from traitlets.config import Config
 
 from polytutor_autograder.plugins import configure
 from tests.autograder.engine.test_browser import formgrader
-from tests.autograder.helpers import command, hand_in, nbgrader, worked
+from tests.autograder.helpers import command, hand_in, nbgrader, nbgrader_gradebook, worked
 from tests.autograder.lms.test_sheets import DOLLARS
 
 
@@ -19,7 +19,7 @@ def test_a_marker_sees_the_students_own_key_and_why_they_are_flagged(
     hand_in(own, "bo", worked(own, student_id="bo"))
     command("grade", "own", "--jobs", "1")
     command("amend", "own", "t-range", "--full-marks")
-    with personal_course.gradebook() as book:
+    with nbgrader_gradebook(personal_course) as book:
         submission = book.find_submission_notebook("own", "own", "ana").id
     with formgrader(personal_course, tmp_path) as address:
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())

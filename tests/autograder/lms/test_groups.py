@@ -6,7 +6,7 @@ import nbformat
 import openpyxl
 import pytest
 
-from polytutor_autograder.gradebook import class_results
+from polytutor_autograder.gradebook.book import class_results
 from polytutor_autograder.importing.class_list import groups_named
 from tests.autograder.helpers import command, worked
 from tests.autograder.lms.downloads import (

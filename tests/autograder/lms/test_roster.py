@@ -4,11 +4,11 @@ import openpyxl
 import pytest
 
 from polytutor_autograder.course.people import Person, match
-from polytutor_autograder.gradebook import class_results
+from polytutor_autograder.gradebook.book import class_results
 from polytutor_autograder.gradebook.roster import known_people
 from polytutor_autograder.grading.integrity import aliases
 from polytutor_autograder.importing.class_list import read_roster
-from tests.autograder.helpers import command
+from tests.autograder.helpers import command, nbgrader_gradebook
 from tests.autograder.lms.downloads import (
     BLACKBOARD_SHEET,
     CANVAS_SHEET,
@@ -76,7 +76,7 @@ def test_an_lms_sheet_is_a_roster_whose_students_are_missing(course, tmp_path, s
     path = saved(tmp_path, sheet.format(points="14.00"))
     assert "6 students listed, 6 new" in command("roster", path)
     assert [result.status for result in class_results(course.assignment("hw1"))] == ["missing"] * 6
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         assert ("José", "García") in [(s.first_name, s.last_name) for s in gradebook.students]
     before = snapshot(course.root)
     command("roster", path)

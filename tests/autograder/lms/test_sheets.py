@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from polytutor_autograder.course import Course
-from polytutor_autograder.gradebook import class_results
-from tests.autograder.helpers import command, hand_in, make_course, worked
+from polytutor_autograder.gradebook.book import class_results
+from tests.autograder.helpers import command, hand_in, make_course, nbgrader_gradebook, worked
 
 DOLLARS = "The first point adds $420, which is 9% of the mean, down to $240 for the last."
 SLUG = "explain-the-effect"  # 2 marks, for a checklist of 3
@@ -62,7 +62,7 @@ def written(hw1):
 
 
 def mark_in_formgrader(hw1, student, score):
-    with hw1.course.gradebook() as book:
+    with nbgrader_gradebook(hw1.course) as book:
         grade = book.find_grade(f"{SLUG}-answer", "hw1", "hw1", student)
         grade.manual_score, grade.needs_manual_grade = score, False
         book.db.commit()

@@ -13,10 +13,11 @@ from polytutor.study.feedback import FINAL_OUTCOMES, verdict_text
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import replace_file
 from polytutor_autograder.course.submission import read_submission
-from polytutor_autograder.gradebook import ExerciseResult, Result
+from polytutor_autograder.gradebook.book import result_alone
+from polytutor_autograder.gradebook.result import ExerciseResult, Result
 from polytutor_autograder.grading.job import Grader
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.output.gradescope.bundle import memory_limit
+from polytutor_autograder.output.gradescope import memory_limit
 from polytutor_autograder.sandbox import IsolationError, isolation_problem
 
 NOBODY = 65534
@@ -34,7 +35,7 @@ def main(root: Path) -> None:
     secrets = [course.root, *root.glob("submission_metadata.json")]
     with nullcontext() if plan.sandbox else as_nobody(secrets), Grader(plan) as grader:
         findings = grader.grade(submission).findings
-    result = Result.of(assignment, submission.student, findings)
+    result = result_alone(assignment, submission.student, findings)
     for flag in result.flags:
         print(f"Needs a look: {flag}")
     text = json.dumps(gradescope_results(result), indent=1)
