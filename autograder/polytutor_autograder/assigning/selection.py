@@ -150,8 +150,7 @@ def _own_points(course: Course, lesson: Lesson, exercise: Exercise) -> float:
             f"{lesson.slug}/{exercise.slug} is not ready to assign: {found[0]}. "
             f"For all of its faults, run: polytutor-course vet {lesson.slug}"
         )
-    with chdir(lesson.folder):
-        return float(exercise.pose().points)
+    return float(exercise.points)
 
 
 def _find(course: Course, name: str) -> tuple[Lesson, Sequence[Exercise]]:

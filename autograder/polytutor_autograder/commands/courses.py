@@ -123,7 +123,7 @@ def vet(
         raise InputError(f"{found.slug} is not ready to assign.")
     if files := own_lessons.data_files(found, own_lessons.shown(sound)):
         print(f"Students will get these files with it: {', '.join(files)}.")
-    print(f"{found.slug} is ready to assign: each exercise passed on {draws} draws.")
+    print(f"{found.slug} is ready to assign: each exercise passed on {draws} draws per setting.")
 
 
 def practice(

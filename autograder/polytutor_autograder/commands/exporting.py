@@ -89,6 +89,7 @@ def export(
 ) -> None:
     """Write the marks as a CSV file or into the LMS's own sheet, or zip the feedback."""
     from polytutor_autograder.course.edits import warnings_about_edits
+    from polytutor_autograder.gradebook.book import class_results
 
     assignment = Course.find().assignment(name)
     output = output or Path(f"{name}-grades{into.suffix if into else '.csv'}")
@@ -105,7 +106,6 @@ def export(
         typer.echo(f"Wrote {output}, with {counted(pages, 'file')} of feedback.")
         echo_list("Left out", left_out)
     elif into:
-        from polytutor_autograder.gradebook.book import class_results
         from polytutor_autograder.importing.lms import read_listing
         from polytutor_autograder.output.filling import choose_column, fill_sheet
 
@@ -120,7 +120,7 @@ def export(
     else:
         from polytutor_autograder.output.marks import write_marks
 
-        statuses, out_of_date = write_marks(assignment, output)
+        statuses, out_of_date = write_marks(class_results(assignment, diagnose=False), output)
         counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
         typer.echo(f"Wrote {output}: {counts or 'no students yet'}.")
         echo_list("Out of date", out_of_date)

@@ -3,16 +3,16 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
-from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import replacing
-from polytutor_autograder.gradebook.book import class_results
+from polytutor_autograder.gradebook.result import Result
 
 COLUMNS = ("student", "status", "score", "max_score", "notes")
 
 
-def write_marks(assignment: Assignment, path: Path) -> tuple[Counter[str], list[str]]:
+def write_marks(results: Iterable[Result], path: Path) -> tuple[Counter[str], list[str]]:
     """Write a row for each student; return how many have each status, and who is out of date."""
     statuses, out_of_date = Counter[str](), []
     with (
@@ -21,7 +21,7 @@ def write_marks(assignment: Assignment, path: Path) -> tuple[Counter[str], list[
     ):
         writer = csv.writer(file)
         writer.writerow(COLUMNS)
-        for result in class_results(assignment, diagnose=False):
+        for result in results:
             score = "" if result.score is None else points_text(result.score)
             full, notes = points_text(result.max_score), as_text(" ".join(result.notes))
             writer.writerow([as_text(result.student), result.status, score, full, notes])

@@ -157,7 +157,8 @@ class Tally:
     def wrong_answers(self) -> list[WrongAnswer]:
         """Those that two or more students gave, commonest first."""
         shared = (each for each in self._wrong.values() if each.students > 1)
-        return sorted(shared, key=lambda each: -each.students)
+        variables = [*self.answered]
+        return sorted(shared, key=lambda each: (-each.students, variables.index(each.part)))
 
     @property
     def doubts(self) -> list[WrongAnswer]:

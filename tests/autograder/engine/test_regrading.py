@@ -111,7 +111,8 @@ def test_feedback_follows_manual_marks_without_running_code(course, regrade, pap
     assert regrade() == []
     assert "<b>13</b> / 14<" in page_of(course, "ada")
     mark_by_hand(course, "ada", WRITTEN, 2, "Good.")
-    (path,) = update_feedback(course, "hw1")
+    assert update_feedback(course, "hw1", course.submitters("hw1")) == 1
+    path = course.feedback("ada", "hw1") / "hw1.html"
     assert all(words in path.read_text("utf-8") for words in ("<b>14</b>", "Good.", "It bends."))
 
 
@@ -121,7 +122,7 @@ def test_feedback_never_contradicts_a_mark_given_by_hand(course, regrade, paper)
     regrade()
     for student, score in {"raised": 2, "lowered": 0}.items():
         mark_by_hand(course, student, "t-number-test", score)
-        update_feedback(course, "hw1")
+        update_feedback(course, "hw1", course.submitters("hw1"))
         section = page_of(course, student).partition('id="t-number"')[2].partition("</section>")[0]
         assert f"Your instructor gave this {score} / 2" in section
         assert "Read as" in section
@@ -134,7 +135,7 @@ def test_feedback_keeps_money_as_text_and_shows_the_checklist_earned(course, reg
     regrade()
     with open_gradebook(course.assignment("hw1")) as book:
         give_mark(book, "ada", "t-written", 2, "Not $5 but $6, as $x^2$ grows.", checklist=[1])
-    update_feedback(course, "hw1")
+    update_feedback(course, "hw1", course.submitters("hw1"))
     page = page_of(course, "ada")
     assert words in html.unescape(page)
     assert "Not $5 but $6, as <span><math" in page
@@ -149,7 +150,7 @@ def test_keys_are_shown_only_on_request(course, regrade, paper):
     for secret in ("SECRET", "HIDDEN", "paper.score", key):
         assert secret not in page_of(course, "ada") + saved
     assert regrade(reveal=True) == []
-    update_feedback(course, "hw1")
+    update_feedback(course, "hw1", course.submitters("hw1"))
     assert all(s in page_of(course, "ada") for s in ("SECRET working", "SECRET model answer", key))
     regrade()
     assert "SECRET" not in page_of(course, "ada")

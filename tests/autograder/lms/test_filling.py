@@ -12,7 +12,7 @@ from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person
 from polytutor_autograder.importing.lms import read_listing
 from polytutor_autograder.output.filling import choose_column, fill_sheet
-from polytutor_autograder.output.marks import marks_csv
+from polytutor_autograder.output.marks import write_marks
 from tests.autograder.helpers import command, hand_in, worked
 from tests.autograder.lms.downloads import filled, marks_in, rows_of
 
@@ -187,10 +187,11 @@ def test_whatever_the_other_cells_hold_they_are_kept(tmp_path_factory, cells, qu
     assert fill(tmp_path_factory.getbasetemp(), sheet("")).content.decode() == sheet("7.5")
 
 
-def test_the_plain_csv_is_quoted_and_holds_no_formula():
+def test_the_plain_csv_is_quoted_and_holds_no_formula(tmp_path):
     notes = ('=HYPERLINK("x").pdf is a PDF,', "not a\nnotebook.")
     standings = [standing("@a, b", 0), standing("-1+1", None, "could-not-grade", notes=notes)]
-    assert rows_of(marks_csv(standings).decode()) == [
+    write_marks(standings, tmp_path / "marks.csv")
+    assert rows_of((tmp_path / "marks.csv").read_bytes().decode()) == [
         ["student", "status", "score", "max_score", "notes"],
         ["'@a, b", "graded", "0", "10", ""],
         ["'-1+1", "could-not-grade", "", "10", "'" + " ".join(notes)],
