@@ -9,23 +9,21 @@ from parallel, and a small triangular matrix then makes them orthonormal.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
-from operator import add
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from polytutor.algebra.blocks import blocks
+from polytutor.algebra.blocks import blocks, total
 from polytutor.errors import InputError
 
 Floats = NDArray[np.float64]
 
 # A column is aliased when the earlier ones explain all but this fraction of its length.
 ALIASED = 1e-9
-# One Cholesky pass loses about as many digits as the largest variance inflation factor has.
-ONE_PASS_INFLATION = 1e4
-TWO_PASS_INFLATION = 1e11
+# Cholesky QR loses about as many digits as the largest variance inflation factor has.
+MOST_INFLATION = 1e4
 # Up to this many rows, their inner products one by one are quicker than a matrix product.
 FEW_ROWS = 16
 
@@ -112,7 +110,8 @@ def newton_basis(
 ) -> tuple[NewtonBasis, Floats]:
     """A well-conditioned basis for finite x, and its rows at x times the root weights.
 
-    Each node is the x at which the last polynomial is largest (Leja's order).
+    Each node is the x at which the last polynomial is largest (Leja's order; Reichel, "Newton
+    interpolation at Leja points", BIT 30, 1990).
     """
     if degree >= len(x):
         raise TooFewValues(
@@ -123,20 +122,22 @@ def newton_basis(
     node = x.item(len(x) // 2 if root_weights is None else int(root_weights.argmax()))
     nodes: list[float] = []
     scales: list[float] = []
-    for k in range(degree):
+    last = root_weights
+    for row in rows[1:]:
         nodes.append(node)
-        row = np.subtract(x, node, out=rows[k + 1])
-        if k or root_weights is not None:
-            row *= rows[k]
+        np.subtract(x, node, row)
+        if last is not None:
+            row *= last
         high, low = row.argmax(), row.argmin()
         peak = high if row.item(high) > -row.item(low) else low
-        size, node = abs(row.item(peak)), x.item(peak)
-        # 0.1 + 0.2 and 0.3 are one value, not two.
-        if size == 0 or any(math.isclose(node, other, rel_tol=5e-16) for other in nodes):
-            raise TooFewValues(degree, k + 1)
+        size, node, last = abs(row.item(peak)), x.item(peak), row
+        for other in nodes:
+            # 0.1 + 0.2 and 0.3 are one value, not two.
+            if size == 0 or abs(node - other) <= 5e-16 * abs(node):
+                raise TooFewValues(degree, len(nodes))
         scales.append(1.0 if 1e-18 < size < 1e18 else power_of_two_scale(size))
-        if scales[k] != 1.0:
-            row *= scales[k]
+        if scales[-1] != 1.0:
+            row *= scales[-1]
     return NewtonBasis(tuple(nodes), tuple(scales)), rows
 
 
@@ -145,20 +146,20 @@ def power_of_two_scale(size: float) -> float:
     return math.ldexp(1.0, min(-math.frexp(size)[1], 1000))
 
 
-def orthonormaliser(rows: Floats) -> Floats:
+def orthonormaliser(rows: Floats, weights: Floats | None = None) -> Floats:
     """The upper triangular U, with a positive diagonal, that makes `U.T @ rows` orthonormal.
 
-    This is Cholesky QR, done twice if once loses too many digits, and Householder QR if that
-    would too. `U @ U.T` is then the inverse of `rows @ rows.T`. Raises `Aliased` if there is none.
+    This is Cholesky QR or, if that loses too many digits, Householder QR (Golub and Van Loan,
+    "Matrix Computations", chapter 5). `U @ U.T` is then the inverse of `inner_products`.
+    Raises `Aliased` if there is none.
     """
-    parts = blocks(rows.shape[1])
-    first, inflation = cholesky_pass(reduce(add, (inner_products(rows[:, b]) for b in parts)))
-    if inflation < ONE_PASS_INFLATION:
-        return first
-    if inflation < TWO_PASS_INFLATION:
-        second, _ = cholesky_pass(sum(inner_products(first.T @ rows[:, b]) for b in parts))
-        return first @ second
-    return _householder_pass(rows)
+    parts = [(rows[:, b], None if weights is None else weights[b]) for b in blocks(rows.shape[1])]
+    upper, inflation = inverse_cholesky(total([inner_products(*part) for part in parts]))
+    if inflation < MOST_INFLATION:
+        return upper
+    # The triangles of the blocks, stacked, have the same triangle as the whole.
+    weighted = (part if w is None else part * np.sqrt(w) for part, w in parts)
+    return _householder(np.vstack([np.linalg.qr(part.T, mode="r") for part in weighted]))
 
 
 def inner_products(rows: Floats, weights: Floats | None = None) -> Floats:
@@ -167,23 +168,31 @@ def inner_products(rows: Floats, weights: Floats | None = None) -> Floats:
     return np.vecdot(left[:, None], rows) if len(rows) <= FEW_ROWS else left @ rows.T
 
 
-def cholesky_pass(products: Any) -> tuple[Floats, float]:
+def inverse_cholesky(products: Floats) -> tuple[Floats, float]:
     """An orthonormaliser from inner products, and the largest variance inflation factor."""
+    size = len(products)
+    bordered = _border(size).copy()
+    bordered[:size, :size] = products
     try:
-        upper = np.linalg.inv(np.linalg.cholesky(products).T)
+        upper = np.linalg.cholesky(bordered)[size:, :size].copy()
     except np.linalg.LinAlgError:
         return products, math.inf
-    return upper, _largest(np.vecdot(upper, upper) * products.diagonal())
+    inflations = np.vecdot(upper, upper) * products.diagonal()
+    return upper, inflations.item(inflations.argmax())  # as `max`, in a third of the time
 
 
-def _largest(values: Floats) -> float:
-    """The greatest value, or NaN if there is one; on a short array `max` takes longer."""
-    return values.item(values.argmax())
+@lru_cache(maxsize=16)
+def _border(size: int) -> Floats:
+    """The Cholesky factor of [[A, I], [I, huge]] holds the inverse of A's own, transposed.
+
+    numpy has no triangular solver, and this is quicker than its general inverse.
+    """
+    return np.kron([[0, 1], [1, 1e200]], np.eye(size))
 
 
-def _householder_pass(rows: Floats) -> Floats:
-    """An orthonormaliser for rows that are nearly dependent."""
-    triangle = np.asarray(np.linalg.qr(rows.T, mode="r"))
+def _householder(columns: Floats) -> Floats:
+    """An orthonormaliser for columns that are nearly dependent."""
+    triangle = np.asarray(np.linalg.qr(columns, mode="r"))
     lengths: Floats = np.asarray(np.hypot.reduce(abs(triangle), axis=0))
     kept = abs(triangle.diagonal()) > ALIASED * lengths[: len(triangle)]
     count = np.append(kept, False).argmin()
@@ -192,7 +201,7 @@ def _householder_pass(rows: Floats) -> Floats:
     # A row can also be tiny beside the multiples of earlier ones that cancel to give it.
     sound = (abs(upper) * lengths[:count, None] < 1 / ALIASED).all(axis=0)
     count = np.append(sound, False).argmin()
-    if count < len(rows):
+    if count < columns.shape[1]:
         raise Aliased(int(count))
     return upper
 

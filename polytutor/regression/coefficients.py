@@ -1,37 +1,30 @@
 """The coefficients that a user reads, from those of the working basis.
 
 Rounding spoils a coefficient whose term is tiny beside y, such as one that is truly zero. Least
-squares bounds that error, and if it may reach the twelfth digit the fit is done again: by
-iterative refinement (`refinement.py`), or in exact arithmetic (`rational.py`).
+squares estimates that error. If it may reach the twelfth digit, the powers of one variable are
+refined (`least_squares.py`), and whatever is still in doubt is solved exactly (`rational.py`).
 """
 
 import contextlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from polytutor.algebra.design.values import Power, Product
 from polytutor.algebra.orthogonal import Floats, NewtonBasis
 from polytutor.errors import InputError
 from polytutor.notation.decimals import exact
 from polytutor.regression.families import Family
 from polytutor.regression.far_rows import LagrangeBasis
 from polytutor.regression.inputs import flat
-from polytutor.regression.least_squares import Solution, length, scale_from
+from polytutor.regression.least_squares import Solution, length, refine, scale_from
 from polytutor.regression.observations import Observations, Positions
-from polytutor.regression.rational import (
-    ExactSolution,
-    ShiftedPower,
-    TooLong,
-    solve_exactly,
-    square_root,
-)
-from polytutor.regression.refinement import refine
+from polytutor.regression.rational import ExactSolution, TooLong, solve_exactly, square_root
 
 if TYPE_CHECKING:
     from polytutor.algebra.polynomial import Polynomial
@@ -41,8 +34,8 @@ EPSILON = float(np.finfo(float).eps)
 TOLERANCE_SHORT, TOLERANCE_LONG = 5e-13, 5e-12
 # Adding up thousands of residuals gathers about this many rounding errors of one.
 LONG_SUM_ERROR = 100
-# Exact arithmetic is used unasked up to these sizes, and is tried first on the fewest rows.
-EXACT_FIRST_ROWS, EXACT_ROWS, EXACT_COLUMNS = 200, 2000, 20
+# Exact arithmetic is used unasked up to these sizes.
+EXACT_ROWS, EXACT_COLUMNS = 2000, 20
 # Few fits are still in doubt after refinement, so for those it is worth waiting longer.
 EXACT_ROWS_AFTER_REFINING = 20_000
 EXACT_WORK = 2e10
@@ -66,9 +59,9 @@ class Coefficients:
 @np.errstate(over="ignore", invalid="ignore")
 def converted(solution: Solution, conversion: Floats) -> Coefficients:
     """The coefficients `conversion @ working coefficients`."""
-    values, root = conversion @ solution.coefficients, conversion @ solution.upper
+    values, root = conversion.dot(solution.coefficients), conversion.dot(solution.upper)
     sizes = [math.hypot(*row) for row in root.tolist()]
-    if not (all(1e-300 < size < 1e300 for size in sizes) and all(map(math.isfinite, values))):
+    if not (min(sizes) > 1e-300 and sum(sizes) < 1e300 and math.isfinite(sum(values.tolist()))):
         raise InputError(
             "The coefficients of these powers are too large or too small for a computer's "
             "numbers. Rescale or center the predictor, or use a lower degree."
@@ -86,48 +79,43 @@ def of_powers(
     typed: Typed | None,
 ) -> Coefficients:
     """The coefficients of the powers of x − center; in fractions too, given the data as typed."""
-    values, observations = typed or (x, data)
-    columns = [[ShiftedPower("x", values, power, center)] for power in range(basis.degree + 1)]
     conversion = basis.in_powers(center)
+    found = converted(solution, conversion)
     if typed:
-        return exactly(solution, conversion, columns, observations, family)
-    if isinstance(basis, LagrangeBasis):
-        return converted(solution, conversion)
-    refined = partial(refine, solution, basis, x, data, center)
+        return _in_fractions(found, _powers(typed[0], basis.degree), center, typed[1], family)
+    if not (family.is_least_squares and isinstance(basis, NewtonBasis)):
+        return found
     ties = int(np.count_nonzero(x == x[len(x) // 2]))
-    return accurately(solution, conversion, columns, data, family, refined, ties)
+    if _is_accurate(found, solution, conversion, data, ties):
+        return found
+    values, second, residuals = refine(solution, basis, x, data, center)
+    found = replace(found, values=values, scale=second.scale)
+    if _is_accurate(found, second, conversion, residuals, ties):
+        return found
+    # If y is exactly a polynomial, all that is left to gain is 0 in place of 1e-30.
+    most_rows = EXACT_ROWS_AFTER_REFINING if second.scale > 1e-8 * solution.scale else EXACT_ROWS
+    return _exact_if_quick(found, _powers(x, basis.degree), center, data, most_rows)
 
 
-def accurately(
-    solution: Solution,
+def of_products(
+    columns: Sequence[Product],
     conversion: Floats,
-    columns: Sequence[Sequence[ShiftedPower]],
+    solution: Solution,
     data: Observations,
     family: Family,
-    refined: Callable[[], tuple[Floats, Solution, Observations]] | None = None,
-    ties: int = 1,
+    in_fractions: bool,
 ) -> Coefficients:
-    """The converted coefficients, worked out again if rounding may have spoiled one.
-
-    `refined` is `refine` with its arguments, if it applies. About `ties` rows share each x.
-    """
+    """The coefficients of a formula's columns, to which `conversion` takes the working ones."""
     found = converted(solution, conversion)
-    if not family.is_least_squares or _is_accurate(found, solution, conversion, data, ties):
+    if in_fractions:
+        return _in_fractions(found, columns, 0.0, data, family)
+    if not family.is_least_squares or _is_accurate(found, solution, conversion, data, ties=1):
         return found
-    rows, most_rows, is_narrow = len(data.y), EXACT_ROWS, len(columns) <= EXACT_COLUMNS
-    if refined and not (is_narrow and rows <= EXACT_FIRST_ROWS):
-        values, second, residuals = refined()
-        found = replace(found, values=values, scale=second.scale)
-        if _is_accurate(found, second, conversion, residuals, ties):
-            return found
-        # If y is exactly a polynomial, all that is left to gain is 0 in place of 1e-30.
-        if second.scale > 1e-8 * solution.scale:
-            most_rows = EXACT_ROWS_AFTER_REFINING
-    if is_narrow and (rows <= most_rows or _has_huge_outliers(data.y)):
-        with contextlib.suppress(TooLong):
-            result = solve_exactly(columns, data.y, data.weights, data.offset, Fraction, EXACT_WORK)
-            return _rounded(found, result, data.count)
-    return found
+    return _exact_if_quick(found, columns, 0.0, data, EXACT_ROWS)
+
+
+def _powers(x: NDArray[Any], degree: int) -> list[Product]:
+    return [(Power("x", x, exponent),) for exponent in range(degree + 1)]
 
 
 def _is_accurate(
@@ -135,8 +123,8 @@ def _is_accurate(
 ) -> bool:
     """Whether an estimate of each coefficient's rounding error is within the tolerance.
 
-    Rounding acts like noise in y, which does more harm when rows with one x share their errors.
-    The conversion then adds an error in proportion to the terms that it sums.
+    Rounding acts like noise in y, which does more harm when about `ties` rows share each x, and so
+    their errors. The conversion then adds an error in proportion to the terms that it sums.
     """
     # The largest y, since the rows that decide a high power are often just those.
     target = data.target
@@ -145,9 +133,24 @@ def _is_accurate(
     if len(target) > EXACT_ROWS:
         noise, allowed = noise + LONG_SUM_ERROR * solution.scale, TOLERANCE_LONG
     noise *= max(1, len(conversion) / 4)
-    summed = abs(conversion) @ abs(solution.coefficients)
+    summed = abs(conversion).dot(abs(solution.coefficients))
     each = zip(found.values.tolist(), found.unit_errors.tolist(), summed.tolist(), strict=True)
     return all(EPSILON * (noise * unit + terms) <= allowed * abs(b) for b, unit, terms in each)
+
+
+def _exact_if_quick(
+    rough: Coefficients,
+    columns: Sequence[Product],
+    center: float,
+    data: Observations,
+    most_rows: int,
+) -> Coefficients:
+    """The exact coefficients of the floats, or else the rough ones if that would take long."""
+    if len(columns) <= EXACT_COLUMNS and (len(data.y) <= most_rows or _has_huge_outliers(data.y)):
+        with contextlib.suppress(TooLong):
+            result = solve_exactly(columns, center, data, Fraction, EXACT_WORK)
+            return _rounded(rough, result, data.count)
+    return rough
 
 
 def _has_huge_outliers(y: Floats) -> bool:
@@ -157,10 +160,10 @@ def _has_huge_outliers(y: Floats) -> bool:
     return 0 < 1e9 * upper_quartile < length(y) / math.sqrt(len(y))
 
 
-def exactly(
-    solution: Solution,
-    conversion: Floats,
-    columns: Sequence[Sequence[ShiftedPower]],
+def _in_fractions(
+    rough: Coefficients,
+    columns: Sequence[Product],
+    center: float,
     typed: Observations,
     family: Family,
 ) -> Coefficients:
@@ -169,8 +172,7 @@ def exactly(
         raise InputError(
             f"exact=True is for least squares: a {family.name} fit has no answer in fractions."
         )
-    result = solve_exactly(columns, typed.y, typed.weights, typed.offset, exact)
-    rough = converted(solution, conversion)
+    result = solve_exactly(columns, center, typed, exact)
     return replace(_rounded(rough, result, typed.count), fractions=result.coefficients)
 
 

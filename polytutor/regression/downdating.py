@@ -1,14 +1,17 @@
 """Least squares without each fold, found from one fit to all the rows.
 
 In orthonormal columns, leaving out a fold subtracts its own inner products from the identity,
-so only a small system is solved again. For a fold of one row that is the PRESS formula. Each
-model made of the first so many columns is validated at once, which is every degree of a polynomial.
+so only a small system is solved again. For a fold of one row that is the PRESS formula (Allen,
+Technometrics 16, 1974). Each model made of the first so many columns is validated at once, which
+is every degree of a polynomial.
 """
+
+import math
 
 import numpy as np
 
-from polytutor.algebra.blocks import blocks
-from polytutor.algebra.orthogonal import Floats, inner_products, orthonormaliser
+from polytutor.algebra.blocks import blocks, total
+from polytutor.algebra.orthogonal import Floats, inner_products, inverse_cholesky, orthonormaliser
 from polytutor.regression.folds import Folds
 from polytutor.regression.least_squares import length
 
@@ -43,7 +46,7 @@ def projection(orthonormal: Floats, target: Floats) -> tuple[Floats, Floats]:
     """The target's coordinates and what they leave of it, found twice over for accuracy."""
     effects, residuals = np.zeros(len(orthonormal)), target.copy()
     for _ in range(2):
-        found = np.add.reduce([orthonormal[:, b] @ residuals[b] for b in blocks(len(target))])
+        found = total(orthonormal[:, b] @ residuals[b] for b in blocks(len(target)))
         for block in blocks(len(target)):
             residuals[block] -= found @ orthonormal[:, block]
         effects += found
@@ -70,11 +73,8 @@ def _by_fold(rows: Floats, effects: Floats, residuals: Floats, folds: Folds) -> 
         for block in blocks(span.stop, span.start):
             products += inner_products(rows[:, block])
             overlap += rows[:, block] @ residuals[block, None]
-        try:
-            upper = np.linalg.inv(np.linalg.cholesky(identity - products).T)
-        except np.linalg.LinAlgError:
-            continue
-        if np.vdot(upper, upper) * LEAST_SPARE < 1:
+        upper, inflation = inverse_cholesky(identity - products)
+        if inflation < math.inf and np.vdot(upper, upper) * LEAST_SPARE < 1:
             # Model k uses the leading block of `upper`, which the triangle picks out.
             shift = upper @ np.triu(upper.T @ (products @ later_effects + overlap))
             # Model k's errors are `residuals + missed[:, k] @ rows`; here is their square.

@@ -8,6 +8,7 @@ from numbers import Real
 
 import numpy as np
 
+from polytutor.algebra.blocks import blocks
 from polytutor.algebra.orthogonal import Floats
 from polytutor.errors import InputError
 from polytutor.regression import likelihoods
@@ -67,8 +68,11 @@ class Family(ABC):
         """Raise if the response has a value that this family cannot have."""
 
     @abstractmethod
-    def start(self, y: Floats) -> tuple[Floats, Floats]:
-        """A finite eta near each y, and the weight to give it in a first fit."""
+    def start(self, y: Floats, size: float) -> tuple[Floats, Floats]:
+        """A finite eta near each y, and the weight to give it in a first fit.
+
+        `size` is a typical mean of the whole response, of which y may be a part.
+        """
 
     @abstractmethod
     def loss(self, y: Floats, eta: Floats) -> Floats:
@@ -135,7 +139,7 @@ class Binomial(Family):
                 "Pass weights= with the number of trials behind",
             )
 
-    def start(self, y: Floats) -> tuple[Floats, Floats]:
+    def start(self, y: Floats, size: float) -> tuple[Floats, Floats]:
         eta = self.link.of_mean(np.array([0.5]))
         return eta + (y - 0.5) / self.link.slope(eta), np.ones_like(y)
 
@@ -202,8 +206,7 @@ class PowerVariance(Family):
                 "For rates, use the log of the exposure as an offset and give a count for",
             )
 
-    def start(self, y: Floats) -> tuple[Floats, Floats]:
-        size = abs(y).mean() or 1.0
+    def start(self, y: Floats, size: float) -> tuple[Floats, Floats]:
         if self.is_convex:
             eta = np.log(y + 0.1 * size * (y == 0))
             return eta, self.information(eta)
@@ -245,7 +248,7 @@ class PowerVariance(Family):
         return (y == 0) * -float(self.link is LOG)
 
     def units(self, y: Floats) -> tuple[float, float]:
-        size = (float(abs(y).mean()) or 1.0) if self.estimates_dispersion else 1.0
+        size = (mean_size(y) or 1.0) if self.estimates_dispersion else 1.0
         return size, size ** (2 - self.power)
 
     def _growth(self, eta: Floats) -> Floats | float:
@@ -254,6 +257,11 @@ class PowerVariance(Family):
 
     def _mean(self, eta: Floats) -> Floats:
         return bounded_exp(eta) if self.link is LOG else self.link.mean(eta)
+
+
+def mean_size(y: Floats) -> float:
+    """The mean of the absolute values."""
+    return float(sum(abs(y[block]).sum() for block in blocks(len(y)))) / len(y)
 
 
 def _integral(log_mean: Floats, exponent: float) -> Floats:

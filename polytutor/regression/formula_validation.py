@@ -12,7 +12,7 @@ from polytutor.algebra.design import Design
 from polytutor.algebra.design.frame import Frame, Rows
 from polytutor.algebra.design.structure import depends_on_rows, lost_powers, with_open_intervals
 from polytutor.algebra.design.values import listed
-from polytutor.algebra.orthogonal import Floats, cholesky_pass, inner_products
+from polytutor.algebra.orthogonal import Floats, inner_products, inverse_cholesky
 from polytutor.errors import InputError
 from polytutor.regression import downdating
 from polytutor.regression.categories import groupings
@@ -193,12 +193,11 @@ class _Candidate:
         self.rows = basis.rows(design)
         self.training_error = squared_error(solution.coefficients @ self.rows, data, family)
         self.must_relearn = depends_on_rows(design)
-        # Where to start each fold's fit, in columns that are well conditioned as they stand.
-        self.guess: Floats | None = solution.coefficients
-        if self.must_relearn:
-            _, inflation = cholesky_pass(inner_products(design.matrix.T))
-            is_sound = inflation < FINAL_INFLATION
-            self.guess = basis.conversion @ solution.coefficients if is_sound else None
+        # Columns that are well conditioned as they stand need no working basis in each fold.
+        self.is_well_conditioned = (
+            self.must_relearn
+            and inverse_cholesky(inner_products(design.matrix.T))[1] < FINAL_INFLATION
+        )
 
     def held_out_errors(self, folds: Folds) -> Floats:
         """The weighted sum of squared errors in each fold."""
@@ -222,8 +221,7 @@ class _Candidate:
         seen = self.data[training]
 
         def from_columns(rows: Floats, new_rows: Floats) -> Floats:
-            solution = solve(seen.weighted(rows), seen, self.family, self.guess)
-            return solution.coefficients @ new_rows
+            return solve(seen.weighted(rows), seen, self.family).coefficients @ new_rows
 
         # Each shortcut skips the choice of a basis. If one fails, the full fit is tried.
         if not self.must_relearn and not self.family.is_least_squares:
@@ -231,7 +229,7 @@ class _Candidate:
                 return from_columns(self.rows.take(training, axis=1), self.rows.take(held, axis=1))
         design = self.design.relearned(Rows(self.design.frame, training))
         new = with_open_intervals(design).at(Rows(self.design.frame, held))
-        if self.guess is not None and len(self.guess) == len(design.names):
+        if self.is_well_conditioned:
             with contextlib.suppress(InputError):
                 return from_columns(design.matrix.T, new.matrix.T)
         basis, solution = solve_design(design, seen, self.family)

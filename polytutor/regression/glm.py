@@ -3,27 +3,29 @@
 With a canonical link this is iteratively reweighted least squares. With any other, the observed
 curvature is used where it is positive, since that converges quadratically, and the expected
 curvature (Fisher scoring) where it is not. Standard errors use the expected one, as R's do.
+See McCullagh and Nelder, "Generalized Linear Models", 1989, and for the halving Marschner, "glm2",
+The R Journal 3, 2011.
 """
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from polytutor.algebra.blocks import blocks
-from polytutor.algebra.orthogonal import Floats, cholesky_pass, inner_products, orthonormaliser
+from polytutor.algebra.blocks import blocks, total
+from polytutor.algebra.design.values import FaultyRows
+from polytutor.algebra.orthogonal import Floats, inner_products, inverse_cholesky, orthonormaliser
 from polytutor.errors import InputError
-from polytutor.regression.families import Binomial, Family
+from polytutor.regression.families import Binomial, Family, mean_size
 from polytutor.regression.least_squares import Solution, least_squares, length, scale_from
-from polytutor.regression.observations import Mask, Observations
+from polytutor.regression.observations import Observations
 
 # A step moves a far row's linear predictor by about 1, and it may have hundreds to go.
 MOST_STEPS = 600
 MOST_HALVINGS = 200
-SMALL_STEP = 0.1  # as a share of each mean
 # The fit has converged when a step moves no linear predictor by more than this share of its size.
 SETTLED = 1e-8
 # Steps that keep moving the curve but gain nothing mean that the best fit lies at infinity.
@@ -33,39 +35,30 @@ MOST_STEPS_WITHOUT_GAIN = 4
 # step, and ten for standard errors.
 STEP_INFLATION = 1e13
 FINAL_INFLATION = 1e6
+ALL_ROWS = slice(None)
 REMEDY = "Use a lower degree or fewer terms, merge small groups, or look for an outlying x."
 
 Basis = TypeVar("Basis")
 # From root weights to a basis that is well conditioned under them, and its rows at the data.
 ChooseBasis = Callable[[Floats], tuple[Basis, Floats]]
+# Two numbers for each row of a block. Working by blocks keeps a fit's memory to that of its rows.
+PerRow = Callable[[slice], tuple[Floats, Floats]]
 
 
-class Separated(InputError):
-    """The model can fit the rows marked in `rows` perfectly, at no cost to the others."""
-
-    def __init__(self, message: str, rows: Mask) -> None:
-        super().__init__(message, rows)
-        self.message, self.rows = message, rows
-
-    def __str__(self) -> str:
-        return self.message
+class Separated(FaultyRows):
+    """The model can fit some rows perfectly, at no cost to the others."""
 
 
-def solve(
-    weighted_rows: Floats, data: Observations, family: Family, guess: Floats | None = None
-) -> Solution:
-    """The best fit in any family; the rows are already multiplied by the root weights.
-
-    A `guess` at the coefficients, such as a similar fit's, saves steps.
-    """
+def solve(weighted_rows: Floats, data: Observations, family: Family) -> Solution:
+    """The best fit in any family; the rows are already multiplied by the root weights."""
     if family.is_least_squares:
         return least_squares(weighted_rows, data)
     kept = data.counted
     used = data[kept]
     rows = weighted_rows if used.weights is None else weighted_rows[:, kept] / used.weights**0.5
-    point, solution = _newton(Likelihood(rows, used, family).start(guess))
+    point, solution = _newton(Likelihood(rows, used, family).start())
     if solution is None:
-        raise _failure(data, point.eta, family)
+        raise _failure(data, point.eta(), family)
     return solution
 
 
@@ -104,40 +97,45 @@ class Likelihood:
     def blocks(self) -> list[slice]:
         return blocks(len(self.data.y))
 
-    def weighted(self, values: Floats, block: slice = slice(None)) -> Floats:
+    def weighted(self, values: Floats, block: slice = ALL_ROWS) -> Floats:
         return values if self.data.weights is None else values * self.data.weights[block]
 
-    def inverse_root(self, weights: Floats) -> Floats:
-        """A triangular root of the inverse of X'WX."""
-        products = sum(inner_products(self.rows[:, b], weights[b]) for b in self.blocks)
-        upper, inflation = cholesky_pass(products)
-        if inflation < FINAL_INFLATION:
-            return upper
-        return orthonormaliser(self.rows * np.sqrt(weights))
+    def normal_equations(self, terms: PerRow) -> tuple[Floats, Floats]:
+        """The downhill gradient and the Hessian, from each row's score and curvature."""
+        gradients, hessians = [], []
+        for block in self.blocks:
+            rows, (score, curvature) = self.rows[:, block], terms(block)
+            gradients.append(rows @ self.weighted(score, block))
+            hessians.append(inner_products(rows, self.weighted(curvature, block)))
+        return total(gradients), total(hessians)
 
-    def nearest(self, eta: Floats, weights: Floats) -> Floats:
-        """The coefficients whose linear predictor is nearest to eta, by weighted least squares."""
-        upper = self.inverse_root(weights)
-        target = eta if self.data.offset is None else eta - self.data.offset
-        overlaps = sum(self.rows[:, b] @ (weights[b] * target[b]) for b in self.blocks)
-        return upper @ (overlaps @ upper)
+    def nearest(self, wanted: PerRow) -> "Point":
+        """The least-squares fit to a linear predictor, given with the weight of each row."""
+        offset = self.data.offset
+
+        def terms(block: slice) -> tuple[Floats, Floats]:
+            eta, weights = wanted(block)
+            return weights * (eta if offset is None else eta - offset[block]), weights
+
+        overlaps, products = self.normal_equations(terms)
+        upper, inflation = inverse_cholesky(products)
+        if not inflation < FINAL_INFLATION:
+            upper = orthonormaliser(self.rows, self.weighted(wanted(ALL_ROWS)[1]))
+        return Point(self, upper.dot(overlaps.dot(upper)))
 
     @np.errstate(all="ignore")
-    def start(self, guess: Floats | None = None) -> "Point":
+    def start(self) -> "Point":
         """Coefficients from which Newton's method can set out."""
-        data, family = self.data, self.family
-        if guess is None:
-            eta, weights = family.start(data.y)
-            rough = Point(self, self.nearest(eta, self.weighted(weights)))
-            if family.is_convex:
-                return Point(self, np.zeros(len(self.rows))).toward(rough)
-        else:
-            rough = Point(self, guess)
+        y, family = self.data.y, self.family
+        size = mean_size(y) or 0.5
+        rough = self.nearest(lambda block: family.start(y[block], size))
         if family.is_convex or rough.loss < math.inf:
             return rough
         # Some mean is impossible, so set out from one mean for all the rows.
-        mean = np.full(len(data.y), np.average(abs(data.y), weights=data.weights) or 0.5)
-        level = Point(self, self.nearest(family.link.of_mean(mean), data.weight_per_row))
+        mean = np.full(len(y), np.average(abs(y), weights=self.data.weights) or 0.5)
+        level = self.nearest(
+            lambda block: (family.link.of_mean(mean[block]), np.ones_like(y[block]))
+        )
         if level.loss == math.inf:
             raise _not_converged(family)
         return level
@@ -150,68 +148,63 @@ class Point:
     likelihood: Likelihood
     coefficients: Floats
 
-    @cached_property
-    def eta(self) -> Floats:
-        eta = np.empty(len(self.likelihood.data.y))
-        for block in self.likelihood.blocks:
-            np.matmul(self.coefficients, self.likelihood.rows[:, block], out=eta[block])
-        return self.likelihood.data.with_offset(eta)
+    def eta(self, block: slice = ALL_ROWS) -> Floats:
+        eta, offset = (
+            self.coefficients @ self.likelihood.rows[:, block],
+            self.likelihood.data.offset,
+        )
+        return eta if offset is None else eta + offset[block]
 
     @cached_property
     def loss(self) -> float:
         """The total loss, which is infinite if any mean is impossible."""
         own = self.likelihood
-        losses = (own.weighted(own.family.loss(own.data.y[b], self.eta[b]), b) for b in own.blocks)
-        total = float(sum(block.sum() for block in losses))
-        return math.inf if math.isnan(total) else total
+        losses = (own.weighted(own.family.loss(own.data.y[b], self.eta(b)), b) for b in own.blocks)
+        loss = float(sum(block.sum() for block in losses))
+        return math.inf if math.isnan(loss) else loss
 
     @cached_property
     def derivatives(self) -> tuple[Floats, Floats]:
         """The downhill gradient and the Hessian."""
         own = self.likelihood
-        gradient: Any = 0.0
-        hessian: Any = 0.0
-        for block in own.blocks:
-            rows = own.rows[:, block]
-            score, curvature = own.family.derivatives(own.data.y[block], self.eta[block])
-            gradient += rows @ own.weighted(score, block)
-            hessian += inner_products(rows, own.weighted(curvature, block))
-        return gradient, hessian
+        return own.normal_equations(lambda b: own.family.derivatives(own.data.y[b], self.eta(b)))
 
-    @property
-    def working_weights(self) -> Floats:
+    def curvatures(self) -> Floats:
         """Each row's curvature, or its expected curvature if the loss is not convex."""
         family, y = self.likelihood.family, self.likelihood.data.y
         if not family.is_convex:
-            return self.likelihood.weighted(family.information(self.eta))
-        return self.likelihood.weighted(np.maximum(family.derivatives(y, self.eta)[1], 0))
+            return family.information(self.eta())
+        return np.maximum(family.derivatives(y, self.eta())[1], 0)
+
+    def in_basis_of(self, other: Likelihood) -> "Point":
+        """The same linear predictor, as another likelihood's coefficients."""
+        curvatures = self.curvatures()
+        return other.nearest(lambda block: (self.eta(block), curvatures[block]))
 
     def moves_less_than(self, step: Floats, absolute: float, relative: float = 0.0) -> bool:
         """Whether the step changes each eta by at most `absolute + relative * abs(eta)`."""
-        rows = self.likelihood.rows
-        return all(
-            (abs(step @ rows[:, block]) <= absolute + relative * abs(self.eta[block])).all()
-            for block in self.likelihood.blocks
-        )
+        for block in self.likelihood.blocks:
+            moves = abs(step @ self.likelihood.rows[:, block])
+            if not moves.max() <= absolute and not (
+                relative and (moves <= absolute + relative * abs(self.eta(block))).all()
+            ):
+                return False
+        return True
 
-    def toward(self, end: "Point") -> "Point":
-        """The end, or else the first point a half, a quarter, ... of the way that is no worse."""
-        step = end.coefficients - self.coefficients
-        family = self.likelihood.family
-        # The loss need not be worked out if it is convex and still falling at the end, or if no
-        # mean changes enough to alter its curvature much or to become impossible.
-        if family.is_convex:
-            if step @ end.derivatives[0] >= 0 or self.moves_less_than(step, 1.0):
-                return end
-        elif not isinstance(family, Binomial):
-            small = (0.0, SMALL_STEP) if family.link.has_units else (SMALL_STEP, 0.0)
-            if self.moves_less_than(step, *small):
-                return end
+    def after(self, step: Floats) -> "Point":
+        """The point after the step, or after the first half, quarter, ... that is no worse."""
+        end = Point(self.likelihood, self.coefficients + step)
+        # A convex loss need not be worked out if it is still falling at the end, or if no mean
+        # changes enough to alter its curvature much.
+        if self.likelihood.family.is_convex and (
+            step.dot(end.derivatives[0]) >= 0 or self.moves_less_than(step, 1.0)
+        ):
+            return end
         for _ in range(MOST_HALVINGS):
             if end.loss <= self.loss + 1e-12 * abs(self.loss):
                 return end
             step = step / 2
-            end = replace(self, coefficients=self.coefficients + step)
+            end = Point(self.likelihood, self.coefficients + step)
         return self
 
 
@@ -224,28 +217,27 @@ def _newton(
     typical_weight = 1.0 if data.weights is None else np.median(data.weights)
     no_gain, steps_without_gain = NO_GAIN * typical_weight * family.units(data.y)[1], 0
     for _ in range(MOST_STEPS):
-        upper, inflation = cholesky_pass(point.derivatives[1])
+        upper, inflation = inverse_cholesky(point.derivatives[1])
         if not inflation < (FINAL_INFLATION if rebase else STEP_INFLATION):
-            weights = point.working_weights
+            weights = point.likelihood.weighted(point.curvatures())
             try:
                 if rebase:
-                    rebased = rebase(weights)
-                    point = Point(rebased, rebased.nearest(point.eta, weights))
-                upper = point.likelihood.inverse_root(weights)
+                    point = point.in_basis_of(rebase(weights))
+                upper = orthonormaliser(point.likelihood.rows, weights)
             except (InputError, np.linalg.LinAlgError):  # Too few rows have any weight left.
                 break
         gradient = point.derivatives[0]
-        step = upper @ (gradient @ upper)
+        step = upper.dot(gradient.dot(upper))
         # Rounding may keep a badly conditioned fit from settling, so the tolerance is eased
         # tenfold for each step that gains nothing.
         tolerance = SETTLED * 10**steps_without_gain
         floor = 0.0 if family.link.has_units else tolerance
-        end = Point(point.likelihood, point.coefficients + step)
-        if step @ gradient <= no_gain and point.moves_less_than(step, floor, tolerance):
+        if step.dot(gradient) <= no_gain and point.moves_less_than(step, floor, tolerance):
+            best = Point(point.likelihood, point.coefficients + step)
             is_reusable = family.is_canonical and inflation < FINAL_INFLATION
-            return end, _solution(end, upper if is_reusable else None)
-        end = point.toward(end)
-        gained = rebase or (end.coefficients - point.coefficients) @ gradient > no_gain
+            return best, _solution(best, upper if is_reusable else None)
+        end = point.after(step)
+        gained = rebase or (end.coefficients - point.coefficients).dot(gradient) > no_gain
         point, steps_without_gain = end, 0 if gained else steps_without_gain + 1
         if steps_without_gain == MOST_STEPS_WITHOUT_GAIN:
             break
@@ -255,10 +247,12 @@ def _newton(
 def _solution(best: Point, upper: Floats | None) -> Solution:
     likelihood, family, data = best.likelihood, best.likelihood.family, best.likelihood.data
     if upper is None:
-        upper = likelihood.inverse_root(likelihood.weighted(family.information(best.eta)))
+        upper = orthonormaliser(
+            likelihood.rows, likelihood.weighted(family.information(best.eta()))
+        )
     if not family.estimates_dispersion:
         return Solution(best.coefficients, upper, scale=1.0)
-    pearson = length(data.weighted(family.pearson_residuals(data.y, best.eta)))
+    pearson = length(data.weighted(family.pearson_residuals(data.y, best.eta())))
     return Solution(best.coefficients, upper, scale_from(pearson, len(data.y) - len(upper)))
 
 

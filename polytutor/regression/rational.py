@@ -1,6 +1,7 @@
 """Least squares in exact arithmetic: the normal equations, solved by Bareiss's elimination.
 
-It works on whole numbers throughout, so no fraction is ever reduced.
+It works on whole numbers throughout, so no fraction is ever reduced (Bareiss, "Sylvester's identity
+and multistep integer-preserving Gaussian elimination", Mathematics of Computation 22, 1968).
 """
 
 import math
@@ -8,24 +9,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from polytutor.algebra.design.values import Product
 from polytutor.errors import InputError
+from polytutor.regression.observations import Observations
 
 # Elimination makes about columns³ products of numbers as long as the determinant.
 MOST_WORK = 1e12
-
-
-class ShiftedPower(NamedTuple):
-    """(values − center) to a power; a column is a product of these, and a label names values."""
-
-    label: str
-    values: NDArray[Any]
-    power: int
-    center: float = 0.0
 
 
 class TooLong(InputError):
@@ -48,21 +42,24 @@ def square_root(value: Fraction) -> float:
 
 
 def solve_exactly(
-    columns: Sequence[Sequence[ShiftedPower]],
-    y: NDArray[Any],
-    weights: NDArray[Any] | None,
-    offset: NDArray[Any] | None,
+    columns: Sequence[Product],
+    center: float,
+    data: Observations,
     read: Callable[[Any], Fraction],
     most_work: float = MOST_WORK,
 ) -> ExactSolution:
-    """The exact fit of independent columns, with `read` giving the value of each number."""
-    target = [read(value) for value in y]
-    if offset is not None:
-        target = [value - read(shift) for value, shift in zip(target, offset, strict=True)]
-    vectors, units = zip(*_whole_columns(columns, len(y), read), _whole(target), strict=True)
+    """The exact fit of independent columns, whose variables are measured from the center.
+
+    `read` gives the value of each number.
+    """
+    target = [read(value) for value in data.y]
+    if data.offset is not None:
+        target = [value - read(shift) for value, shift in zip(target, data.offset, strict=True)]
+    whole_columns = _whole_columns(columns, center, len(target), read)
+    vectors, units = zip(*whole_columns, _whole(target), strict=True)
     weighted, weight_unit = vectors, 1
-    if weights is not None:
-        whole_weights, weight_unit = _whole([read(weight) for weight in weights])
+    if data.weights is not None:
+        whole_weights, weight_unit = _whole([read(weight) for weight in data.weights])
         weighted = tuple(vector * whole_weights for vector in vectors)
 
     size = len(columns)
@@ -94,17 +91,17 @@ def _whole(values: list[Fraction]) -> tuple[NDArray[np.object_], int]:
 
 
 def _whole_columns(
-    columns: Sequence[Sequence[ShiftedPower]], rows: int, read: Callable[[Any], Fraction]
+    columns: Sequence[Product], center: float, rows: int, read: Callable[[Any], Fraction]
 ) -> list[tuple[NDArray[np.object_], int]]:
     bases = {}
     for factor in {factor.label: factor for column in columns for factor in column}.values():
-        values, unit = _whole([read(value) for value in (*factor.values, factor.center)])
+        values, unit = _whole([read(value) for value in (*factor.values, center)])
         bases[factor.label] = values[:-1] - values[-1], unit
     ones = np.ones(rows, dtype=object)
     return [
         (
-            math.prod((bases[f.label][0] ** f.power for f in column), start=ones),
-            math.prod(bases[f.label][1] ** f.power for f in column),
+            math.prod((bases[f.label][0] ** f.exponent for f in column), start=ones),
+            math.prod(bases[f.label][1] ** f.exponent for f in column),
         )
         for column in columns
     ]

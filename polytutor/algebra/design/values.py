@@ -55,8 +55,8 @@ class Factor:
 Value = np.ndarray | Factor | Columns
 
 
-class Undefined(InputError):
-    """A part of the formula has no value in the rows where the mask `rows` is true."""
+class FaultyRows(InputError):
+    """An error in the rows where the mask `rows` is true."""
 
     def __init__(self, message: str, rows: np.ndarray) -> None:
         super().__init__(message, rows)
@@ -64,6 +64,10 @@ class Undefined(InputError):
 
     def __str__(self) -> str:
         return self.message
+
+
+class Undefined(FaultyRows):
+    """A part of the formula has no value in some rows."""
 
 
 def multiplied(powers: Iterable[Power]) -> Product:
