@@ -174,7 +174,7 @@ def inverse_cholesky(products: Floats) -> tuple[Floats, float]:
     bordered = _border(size).copy()
     bordered[:size, :size] = products
     try:
-        upper = np.linalg.cholesky(bordered)[size:, :size].copy()
+        upper = np.linalg.cholesky(bordered)[size:, :size].astype(float)
     except np.linalg.LinAlgError:
         return products, math.inf
     inflations = np.vecdot(upper, upper) * products.diagonal()
@@ -187,7 +187,7 @@ def _border(size: int) -> Floats:
 
     numpy has no triangular solver, and this is quicker than its general inverse.
     """
-    return np.kron([[0, 1], [1, 1e200]], np.eye(size))
+    return np.kron([[0, 1], [1, 1e200]], np.eye(size)).astype(float)
 
 
 def _householder(columns: Floats) -> Floats:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from polytutor.algebra.exact import Exact, exact_text
 from polytutor.algebra.features import SUPERSCRIPTS, power_name
@@ -147,7 +148,7 @@ def _range_of(value_at: Mapping[Exact, Any]) -> PowerRange:
     return PowerRange(low, high, low_at, high_at)
 
 
-def is_extrapolation(new_x: ArrayLike, observed: ArrayLike) -> Any:
+def is_extrapolation(new_x: ArrayLike, observed: ArrayLike) -> bool | NDArray[np.bool_]:
     """Whether a new x, or each of several, lies outside the range of the observed values.
 
     >>> is_extrapolation(6, [1, 2, 3, 4, 5]), is_extrapolation([0, 1, 2.5], [1, 5]).tolist()

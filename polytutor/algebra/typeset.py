@@ -45,7 +45,7 @@ class Writer:
     def _product(self, value: Value, factor: str) -> str:
         if len(_terms(value)) > 1:
             return f"({self.value(value)}){self.space}{factor}" if factor else self.value(value)
-        multiple, symbols = sp.S(value).as_coeff_Mul()
+        multiple, symbols = (value, 1) if isinstance(value, Exact) else sp.S(value).as_coeff_Mul()
         if symbols != 1:
             written = self.expression(symbols)
             written = f"({written})" if factor and "/" in written else written

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from polytutor.analysis import choosing, contrasts
 from polytutor.analysis.cautions import cautions
 from polytutor.analysis.preparing import Prepared, prepare
 from polytutor.errors import InputError
-from polytutor.regression.display import Report, figure
+from polytutor.regression.display import Report, amount, figure
 from polytutor.regression.formula import FormulaFit, fit_formula
 from polytutor.regression.formula_validation import FormulaValidation
 
@@ -44,17 +45,17 @@ def analyze(
     validation = choosing.validate(data, choosing.candidates(data), family)
     chosen = formula or choosing.simplest_near_the_best(validation)
     fit = fit_formula(chosen, data.rows, family=family)
-    if absent := [name for name in (data.x, data.group) if name and name not in fit.predictors]:
+    if absent := [name for name in (data.x, data.group) if name and name not in fit._predictors]:
         raise InputError(f"The formula must use {absent[0]!r}, or nothing can be said about that.")
 
     along = list(contrasts.along_x(data))
     both = contrasts.measured(data, fit, [*along, *contrasts.between_groups(data, fit)])
     trends, gaps = both[: len(along)], both[len(along) :].reset_index(drop=True)
-    notes = [*data.notes, *cautions(data, fit), *_apart(data, gaps)]
+    notes = [*data.notes, *cautions(data, fit), *_notes_on_no_overlap(data, gaps)]
     return Analysis(fit, validation, trends, gaps, notes, data)
 
 
-def _apart(data: Prepared, gaps: pd.DataFrame) -> Iterator[str]:
+def _notes_on_no_overlap(data: Prepared, gaps: pd.DataFrame) -> Iterator[str]:
     names = list(data.by_group())
     for place, name in enumerate(names[1:], 1):
         if name not in set(gaps["group"]):
@@ -111,27 +112,21 @@ class Analysis:
                 row.group,
                 str(len(groups[row.group])),
                 f"{figure(row.from_x)} to {figure(row.x)}",
-                f"{_amount(row.from_mean, 5)} to {_amount(row.mean, 5)}",
+                f"{amount(row.from_mean, 5)} to {amount(row.mean, 5)}",
                 *_difference(row),
                 ", ".join(self._turns(row.group, row.from_x, row.x)) or "none",
             ]
             for row in self.trends.itertuples()
         ]
-        header = [
-            data.group or "",
-            "Rows",
-            data.x,
-            f"Mean {response}",
-            "Change",
-            "95% limits",
-            "Turns",
-        ]
+        changes = [f"Mean {response}", "Change", "95% limits", "Turns"]
+        header = [data.group or "", "Rows", data.x, *changes]
         held = self.fit.curve(data.x).held
         others = ", ".join(
             f"{name} = {value}" for name, value in held.items() if name != data.group
         )
         notes = [f"The curves hold only over these ranges of {data.x}, and prove no cause."]
-        notes += [f"Other columns are held at {others}."] * bool(others)
+        if others:
+            notes.append(f"Other columns are held at {others}.")
         simpler, sizes = self.validation.one_se_formula, self.validation.table()["coefficients"]
         # Differences between subjects swell every standard error, so that any model seems to tie.
         if not data.subject and sizes[simpler] < sizes.get(self.fit.formula, 0):
@@ -168,21 +163,12 @@ class Analysis:
         except InputError:  # A step function has none.
             return
         for before, x, after in zip([low, *turns], turns, [*turns[1:], high], strict=False):
-            rises = curve.change([before, after], x)
-            is_sure = (abs(rises) > 2 * rises.standard_error).all()
-            yield f"{'peak' if rises[0] > 0 else 'dip'} at {_amount(x)}" + " (unsure)" * (
-                not is_sure
-            )
+            change = curve.change([before, after], x)
+            rises = np.asarray(change)
+            is_sure = np.all(abs(rises) / 2 > change.standard_error)
+            doubt = "" if is_sure else " (unsure)"
+            yield f"{'peak' if rises[0] > 0 else 'dip'} at {amount(x)}{doubt}"
 
 
 def _difference(row: pd.Series) -> list[str]:
-    return [_amount(row.difference), f"{_amount(row.lower)} to {_amount(row.upper)}"]
-
-
-def _amount(value: float, digits: int = 4) -> str:
-    """A number to some significant digits, but with a large one written out, as money is.
-
-    >>> _amount(3.14159), _amount(30287.4)
-    ('3.142', '30287')
-    """
-    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else figure(value, digits)
+    return [amount(row.difference), f"{amount(row.lower)} to {amount(row.upper)}"]

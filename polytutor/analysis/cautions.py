@@ -37,7 +37,7 @@ def cautions(data: Prepared, fit: FormulaFit) -> Iterator[str]:
             )
         if fitted.min() < 0 <= np.nanmin(fit.y):
             yield f"Some fitted means are negative, though no {fit.response} is."
-    others = [name for name in rows if name not in (data.y, data.subject, *fit.predictors)]
+    others = [name for name in rows if name not in (data.y, data.subject, *fit._predictors)]
     if telling := [name for name in others if _is_related(pd.Series(residuals), rows[name])]:
         names = ", ".join(map(repr, telling[:MOST_NAMED]))
         yield (

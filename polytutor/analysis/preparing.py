@@ -203,4 +203,5 @@ def _without_tiny_groups(rows: pd.DataFrame, group: str, notes: list[str]) -> pd
 
 def _listed(items: Iterable[str], most: int = 8) -> str:
     texts = [*map(repr, items)]
-    return ", ".join(texts[:most]) + f" and {len(texts) - most} more" * (len(texts) > most)
+    more = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more

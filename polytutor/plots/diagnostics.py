@@ -16,6 +16,7 @@ from polytutor.plots.parts import (
     CURVE_POINTS,
     FEW_GROUPS,
     MOST_GROUPS,
+    counted_predictors,
     counted_rows,
     describe_fit,
     draw_band,
@@ -54,15 +55,15 @@ def _column(fit: Fit, against: str | ArrayLike | None) -> tuple[str, pd.Series]:
     if against is None:
         return f"fitted {fit.response}", pd.Series(fit.fitted)
     label = against if isinstance(against, str) else name_of(against, "the values given")
-    if isinstance(against, str) and against not in fit.data:
+    if isinstance(against, str) and against not in fit._table:
         raise InputError(
-            f"The fit's data has no column {against!r}, only {listed(fit.data)}. "
+            f"The fit's data has no column {against!r}, only {listed(fit._table)}. "
             "To use another, pass its values: against=data[name]."
         )
-    values: Any = fit.data[against] if isinstance(against, str) else against
+    values: Any = fit._table[against] if isinstance(against, str) else against
     column = pd.Series(values).infer_objects()
     check_length(column, label, len(fit.y), "the fit's data")
-    check_same_index({"The fit's data": fit.data, label: values})
+    check_same_index({"The fit's data": fit._table, label: values})
     return label, column
 
 
@@ -91,9 +92,9 @@ def partial_residuals(
     and that `at` does not fix, gets a curve for each level.
     """
     first, counted = fit.curve(variable, at), counted_rows(fit)
-    variable, predictors = first.variable, fit.predictors
+    variable, predictors = first.variable, counted_predictors(fit)
     by = [name for name in first.shaped_by if name not in (at or {})]
-    levels = (np.unique(predictors[name][counted]).tolist() for name in by)
+    levels = (np.unique(predictors[name]).tolist() for name in by)
     groups = [dict(zip(by, chosen, strict=True)) for chosen in combinations(*levels)]
     if len(groups) > MOST_GROUPS:
         raise InputError(
@@ -103,10 +104,10 @@ def partial_residuals(
     response = fit.response if fit.link == "identity" else f"{fit.link}({fit.response})"
     ax = labelled_axes(ax, variable, f"{response}: curve + residual")
     for index, group in enumerate(groups):
-        if not np.all([counted, *(predictors[k] == v for k, v in group.items())], axis=0).any():
+        if not np.all([predictors[k] == v for k, v in group.items()], axis=0).any():
             continue
         curve, style = fit.curve(variable, first.held | group), line_style(index)
-        y = curve.partial_residuals
+        y = curve.partial_residuals[counted]
         x, y = predictors[variable][~np.isnan(y)], y[~np.isnan(y)]
         draw_dots(ax, x, y, style["color"] if group else GREY, index)
         grid = np.linspace(x.min(), x.max(), CURVE_POINTS)

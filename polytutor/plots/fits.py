@@ -12,6 +12,7 @@ from polytutor.plots.parts import (
     CURVE_POINTS,
     FEW_GROUPS,
     MOST_GROUPS,
+    counted_predictors,
     counted_rows,
     describe_fit,
     draw_band,
@@ -28,38 +29,25 @@ BAND_DASHES = {"simultaneous": "--", "prediction": ":"}
 
 def fitted_curve(
     fit: Fit,
-    ax: Axes | None = None,
-    *,
-    interval: tuple[float, float] | None = None,
-    level: float = 0.95,
-    confidence: bool | None = None,
-    simultaneous: bool = False,
-    prediction: bool = False,
-    variable: str | None = None,
-    by: str | None = None,
-    xlabel: str | None = None,
-    ylabel: str | None = None,
+    ax: Axes | None,
+    interval: tuple[float, float] | None,
+    level: float,
+    wanted: dict[str, bool | None],
+    variable: str | None,
+    by: str | None,
+    xlabel: str | None,
+    ylabel: str | None,
 ) -> Axes:
-    """The data, and the curve with the chosen bands, shaded beyond the data.
-
-    Args:
-        interval: The x to draw over; by default, each group's own range.
-        level, confidence, simultaneous, prediction: The bands. Unless it is set, `confidence` is
-            true for up to six curves.
-        variable, by: The predictor along the axis, and the one with a curve for each value.
-            The others are held at their median or their commonest category.
-        xlabel, ylabel: By default, the columns' names.
-    """
-    counted = counted_rows(fit)
-    predictors = {name: values[counted] for name, values in fit.predictors.items()}
+    """What `Fit.plot` draws; `wanted` says of each kind of band whether to draw it."""
+    counted, predictors = counted_rows(fit), counted_predictors(fit)
     variable, by = _choose_variables(predictors, variable, by)
     offset, all_y, response = _at_one_offset(fit)
     x, y, observed = predictors[variable], all_y[counted], _span(predictors[variable])
     low, high = observed if interval is None else map(float, read_interval(interval))
     held = {name: typical(v) for name, v in predictors.items() if name not in (variable, by)}
     groups = [None] if by is None else np.unique(predictors[by]).tolist()
-    confidence = len(groups) <= FEW_GROUPS if confidence is None else confidence
-    wanted = {"confidence": confidence, "simultaneous": simultaneous, "prediction": prediction}
+    if wanted["confidence"] is None:
+        wanted = wanted | {"confidence": len(groups) <= FEW_GROUPS}
     bands = [] if np.isnan(fit.sigma) else list(filter(wanted.get, wanted))
 
     ax = labelled_axes(ax, xlabel or variable, ylabel or response)
@@ -141,7 +129,6 @@ def _draw_limits(
     if kind == "confidence":
         draw_band(ax, grid, limits, color, label)
         return
-    ax.plot(
-        grid, limits.lower, color=color, linestyle=BAND_DASHES[kind], linewidth=1.2, label=label
-    )
-    ax.plot(grid, limits.upper, color=color, linestyle=BAND_DASHES[kind], linewidth=1.2)
+    style: dict[str, Any] = {"color": color, "linestyle": BAND_DASHES[kind], "linewidth": 1.2}
+    ax.plot(grid, limits.lower, label=label, **style)
+    ax.plot(grid, limits.upper, **style)

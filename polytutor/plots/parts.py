@@ -22,6 +22,11 @@ def counted_rows(fit: Fit) -> Mask:
     return ~np.isnan(fit.y) if fit.weights is None else fit.weights > 0
 
 
+def counted_predictors(fit: Fit) -> dict[str, NDArray[Any]]:
+    """Each predictor's values in the `counted_rows`: floats, or else categories."""
+    return {name: values[fit._data.counted] for name, values in fit._predictors.items()}
+
+
 def value_text(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
@@ -52,11 +57,8 @@ def describe_fit(ax: Axes, fit: Fit, text: str) -> Axes:
     """Give the plot its alt text, and say under it how many rows the fit left out."""
     if count := len(fit.omitted_rows):
         note = f"{count:,} of {len(fit.y):,} rows left out for missing values"
-        below: dict[str, Any] = {
-            "xytext": (0, -3),
-            "textcoords": "offset points",
-            "ha": "center",
-            "va": "top",
-        }
-        ax.annotate(note, (0.5, 0), xycoords=ax.xaxis.label, color=GREY, size="small", **below)
-    return describe(ax, " ".join([text, *fit.notes]))
+        below: dict[str, Any] = {"xycoords": ax.xaxis.label, "textcoords": "offset points"}
+        ax.annotate(
+            note, (0.5, 0), (0, -3), ha="center", va="top", color=GREY, size="small", **below
+        )
+    return describe(ax, " ".join([text, *fit._notes]))

@@ -162,7 +162,7 @@ class Comparison(Reported):
         if not np.isnan(self.aic).any():
             least = self.aic.argmin() + 1, self.bic.argmin() + 1
             notes.append("Least AIC: model {}. Least BIC: model {}.".format(*least))
-        notes += dict.fromkeys(note for fit in self._fits for note in fit.notes)
+        notes += dict.fromkeys(note for fit in self._fits for note in fit._notes)
         numbers = list(range(1, len(self._fits) + 1))
         return Report.of(titles, *self._rows("Model", numbers), notes)
 
@@ -208,7 +208,7 @@ def _have_different_rows(first: Fit, other: Fit) -> bool:
 
 def _row_labels(fit: Fit) -> "pd.Index | None":
     """The pandas index of the complete rows, unless the table may have been numbered afresh."""
-    index = getattr(fit.data, "index", None)
+    index = getattr(fit._table, "index", None)
     if index is None or np.array_equal(index, np.arange(len(index))):
         return None
     return index.delete(fit.omitted_rows)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from polytutor.algebra.design import Design, backticked, design
+from polytutor.algebra.design.frame import Table
 from polytutor.algebra.inputs import read_degree, read_number
 from polytutor.algebra.orthogonal import Floats, OrthogonalPolynomials
 from polytutor.errors import InputError
@@ -25,7 +26,7 @@ from polytutor.regression.coefficients import (
 from polytutor.regression.families import Family, read_family
 from polytutor.regression.inputs import name_of, numbers_and_gaps, read_columns
 from polytutor.regression.observations import Observations
-from polytutor.regression.result import Fit, NewData, Points, Table
+from polytutor.regression.result import Fit, NewData, Points
 from polytutor.regression.solvers import solve_curve
 
 if TYPE_CHECKING:
@@ -118,11 +119,6 @@ class CurveFit(Fit):
         return self._basis.degree
 
     @property
-    def data(self) -> Table:
-        """The columns that the model was fitted to, by name."""
-        return {self.response: self.y, self._variable: self.x}
-
-    @property
     def names(self) -> list[str]:
         """The name of each coefficient."""
         powers = range(1, self.degree + 1)
@@ -182,7 +178,11 @@ class CurveFit(Fit):
         return " + ".join([f"I{base}" if self._center else base, *higher])
 
     @cached_property
-    def _design(self) -> Design:
+    def _table(self) -> Table:  # type: ignore[override]
+        return {self.response: self.y, self._variable: self.x}
+
+    @cached_property
+    def _design(self) -> Design:  # type: ignore[override]
         return design(f"~ {self._terms(backticked(self._variable), 15)}", self._predictors)
 
     @property

@@ -79,6 +79,15 @@ def figure(value: float, digits: int = 7) -> str:
     return "NaN" if math.isnan(value) else f"{value:.{digits}g}"
 
 
+def amount(value: float, digits: int = 4) -> str:
+    """As `figure`, but with a large number written out, as money is.
+
+    >>> amount(3.14159), amount(30287.4)
+    ('3.142', '30287')
+    """
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else figure(value, digits)
+
+
 def cell(value: object) -> str:
     """A number or a category, as a table shows it."""
     return figure(value) if isinstance(value, float) else str(value)

@@ -16,7 +16,7 @@ from polytutor.algebra.features import power_name
 from polytutor.algebra.orthogonal import Floats
 from polytutor.notation.terms import deparse
 from polytutor.notation.tree import Call
-from polytutor.regression.display import Report
+from polytutor.regression.display import Report, amount
 from polytutor.regression.solvers import coefficients_of, solve_design
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def equation(fit: "Fit") -> Report:
         [*group.values(), f"{left} = {_sum_text(terms, design, allowed)}{_offset_text(fit)}"]
         for group, terms in zip(groups, sums, strict=True)
     ]
-    notes = fit.notes
+    notes = fit._notes
     if any(re.match(r"(bs|ns|polym?)\(", p.label) for product in design.products for p in product):
         notes.append("The numbered columns are those of a basis. Use predict to work them out.")
     if not is_split:
@@ -78,7 +78,7 @@ def _terms_in_group(
 def _sum_text(terms: list[tuple[float, Product]], design: Design, allowed: float) -> str:
     columns = [multiply_out(product, design.frame.rows) for _, product in terms]
     for digits in range(FEWEST_DIGITS, 18):
-        texts = [_number_text(value, digits) for value, _ in terms]
+        texts = [amount(value, digits) for value, _ in terms]
         slips = (float(text) - value for text, (value, _) in zip(texts, terms, strict=True))
         if np.max(abs(sum(s * c for s, c in zip(slips, columns, strict=True)))) <= allowed:
             break
@@ -87,10 +87,6 @@ def _sum_text(terms: list[tuple[float, Product]], design: Design, allowed: float
         for text, (_, product) in zip(texts, terms, strict=True)
     )
     return " + ".join(written).replace("+ -", "- ") or "0"
-
-
-def _number_text(value: float, digits: int) -> str:
-    return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 def _power_text(label: str, exponent: int) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +68,9 @@ class Estimates(np.ndarray):
         return f"\nExtrapolated, {self._why}: {rows_text(outside)}" if len(outside) else ""
 
 
+Estimated: TypeAlias = Estimate | Estimates
+
+
 def estimates(values: Floats, errors: Floats, outside: Mask, why: str, single: bool = False) -> Any:
     """An `Estimate` for a single number, and `Estimates` for a column of them."""
     if single:
@@ -81,20 +84,20 @@ def estimates(values: Floats, errors: Floats, outside: Mask, why: str, single: b
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Interval(Reported):
-    """Limits around an estimate, which unpack as `lower, upper = interval`."""
+    """The `lower` and `upper` limits around an `estimate`. It unpacks as the pair of limits."""
 
-    title: str
-    at: dict[str, NDArray[Any]]  # the values of each predictor
-    estimate: Any
-    lower: Any
-    upper: Any
+    _title: str
+    _at: dict[str, NDArray[Any]]  # the values of each predictor
+    estimate: Estimated
+    lower: float | Floats
+    upper: float | Floats
 
     @property
-    def extrapolated(self) -> Any:
+    def extrapolated(self) -> bool | Mask:
         """Whether each point lies beyond the data."""
         return self.estimate.extrapolated
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[float | Floats]:
         return iter((self.lower, self.upper))
 
     def __len__(self) -> int:
@@ -109,15 +112,15 @@ class Interval(Reported):
 
         names = ["estimate", "lower", "upper", "extrapolated"]
         results = {name: np.array(getattr(self, name), ndmin=1) for name in names}
-        return pd.concat([pd.DataFrame(self.at), pd.DataFrame(results)], axis=1)
+        return pd.concat([pd.DataFrame(self._at), pd.DataFrame(results)], axis=1)
 
     def _report(self) -> Report:
         *results, outside = np.atleast_1d(self.estimate, self.lower, self.upper, self.extrapolated)
-        columns = [*self.at.values(), *results]
+        columns = [*self._at.values(), *results]
         rows = [
             [*(cell(column[row]) for column in columns), "extrapolated" if outside[row] else ""]
             for row in range(min(len(outside), ROWS_SHOWN))
         ]
         hidden = outside[ROWS_SHOWN:]
         notes = [f"{len(hidden)} more rows, {hidden.sum()} extrapolated."] if len(hidden) else []
-        return Report.of([self.title], [*self.at, "Estimate", "Lower", "Upper", ""], rows, notes)
+        return Report.of([self._title], [*self._at, "Estimate", "Lower", "Upper", ""], rows, notes)

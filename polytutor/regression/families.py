@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -140,8 +141,14 @@ class Binomial(Family):
             )
 
     def start(self, y: Floats, size: float) -> tuple[Floats, Floats]:
+        eta, slope = self._at_even_odds
+        return eta + (y - 0.5) / slope, np.ones_like(y)
+
+    @cached_property
+    def _at_even_odds(self) -> tuple[float, float]:
+        """The eta at which the mean is one half, and the slope of the mean there."""
         eta = self.link.of_mean(np.array([0.5]))
-        return eta + (y - 0.5) / self.link.slope(eta), np.ones_like(y)
+        return eta.item(), self.link.slope(eta).item()
 
     def loss(self, y: Floats, eta: Floats) -> Floats:
         return (y - 1) * self.link.log_complement(eta) - y * self.link.log_mean(eta)

@@ -1,6 +1,7 @@
 """A polynomial GLM whose far rows are predicted so surely that they look like separation.
 
-Here are the test that tells the two apart, and a basis in which such a fit can go on.
+Here are the test that tells the two apart, and a basis in which the Newton loop of `glm.py` can
+go on. Separation is as defined by Albert and Anderson, Biometrika 71, 1984.
 """
 
 from collections.abc import Callable

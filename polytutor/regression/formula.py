@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from polytutor.algebra.design import Design
 from polytutor.algebra.design.factors import texts_of
-from polytutor.algebra.design.frame import Frame, Rows
+from polytutor.algebra.design.frame import Frame, Rows, Table
 from polytutor.algebra.design.structure import degree_in, lost_powers
 from polytutor.algebra.design.values import Undefined
 from polytutor.algebra.orthogonal import Floats
@@ -20,10 +20,9 @@ from polytutor.regression.categories import ObservedRanges, category_columns
 from polytutor.regression.curve import CurveFit, fit_checked
 from polytutor.regression.estimates import OUTSIDE, OUTSIDE_GROUP
 from polytutor.regression.families import read_family
-from polytutor.regression.formula_inputs import read_formulas
-from polytutor.regression.inputs import flat
+from polytutor.regression.inputs import flat, read_formulas
 from polytutor.regression.observations import Omitted, padded, refuse_rows
-from polytutor.regression.result import Fit, NewData, Points, Table
+from polytutor.regression.result import Fit, NewData, Points
 from polytutor.regression.solvers import DesignBasis, coefficients_of, solve_design
 
 if TYPE_CHECKING:
@@ -71,29 +70,19 @@ def fit_formula(
 class FormulaFit(Fit):
     """A fitted formula, with R's coefficients in R's order. `Fit` says how to give it new data."""
 
-    _model: Design
+    _design: Design
     _basis: DesignBasis
     _table: Table
 
     @property
     def names(self) -> list[str]:
         """The name of each coefficient, as R has it."""
-        return list(self._model.names)
+        return list(self._design.names)
 
     @property
     def formula(self) -> str:
         """The model, in R's notation."""
-        return self._model.formula
-
-    @property
-    def data(self) -> Table:
-        """The table that the model was fitted to, with any columns that it does not use."""
-        return self._table
-
-    @property
-    def notes(self) -> list[str]:
-        """What is said wherever the fit is shown: rows left out, and powers outside `I()`."""
-        return [*lost_powers(self._model), *super().notes]
+        return self._design.formula
 
     @property
     def polynomial(self) -> "Polynomial":
@@ -113,7 +102,7 @@ class FormulaFit(Fit):
         degree, data = len(self.names) - 1, self._data
         if len(self._predictors) == 1:
             ((name, x),) = self._predictors.items()
-            if x.dtype == float and degree_in(self._model, name) == degree:
+            if x.dtype == float and degree_in(self._design, name) == degree:
                 typed = None if self._reported.fractions is None else (x, data)
                 return fit_checked(x, data, degree, self._family, name, self.response, typed)
         raise InputError(
@@ -122,20 +111,18 @@ class FormulaFit(Fit):
         )
 
     @property
-    def _design(self) -> Design:
-        return self._model
+    def _notes(self) -> list[str]:
+        return [*lost_powers(self._design), *super()._notes]
 
     @cached_property
     def _columns(self) -> dict[str, NDArray[Any]]:
         """The columns that the terms and the offsets use."""
-        return _plain_columns(self._model.frame, list(self._model.predictors))
+        return _plain_columns(self._design.frame, list(self._design.predictors))
 
     @cached_property
     def _predictors(self) -> dict[str, NDArray[Any]]:
-        used, categories = (
-            names_in(*self._model.terms.variables.values()),
-            category_columns(self._model),
-        )
+        used = names_in(*self._design.terms.variables.values())
+        categories = category_columns(self._design)
         return {
             name: values.astype(object) if name in categories else values
             for name, values in self._columns.items()
@@ -144,10 +131,10 @@ class FormulaFit(Fit):
 
     @cached_property
     def _ranges(self) -> ObservedRanges:
-        return ObservedRanges(self._model, self._data.counted)
+        return ObservedRanges(self._design, self._data.counted)
 
     def _observed_rows(self) -> Floats:
-        return self._basis.rows(self._model)
+        return self._basis.rows(self._design)
 
     def _as_table(self, new: Any) -> Any:
         """A table or dict, from one of those, from rows of a table or from bare values."""
@@ -180,7 +167,7 @@ class FormulaFit(Fit):
             return self._points_complete_in(needed, frame, single)
         except Undefined:
             # A row left out for its missing response may hold a level that no fitted row has.
-            response = names_in(*self._model.terms.nodes[:1])
+            response = names_in(*self._design.terms.nodes[:1])
             needed += [name for name in response if name in frame.names]
         return self._points_complete_in(needed, frame, single)
 
@@ -190,7 +177,7 @@ class FormulaFit(Fit):
         outside = np.zeros(frame.rows, dtype=bool)
         complete = frame if omitted is None else Rows(frame, omitted.kept)
         if complete.rows:
-            there = self._model.at(complete)
+            there = self._design.at(complete)
             rows, offset = self._basis.rows(there), there.offset
             outside[slice(None) if omitted is None else omitted.kept] = self._ranges.outside(there)
         if omitted is not None:

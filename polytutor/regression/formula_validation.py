@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polytutor.algebra.design import Design
-from polytutor.algebra.design.frame import Frame, Rows
+from polytutor.algebra.design.frame import Frame, Rows, Table
 from polytutor.algebra.design.structure import depends_on_rows, lost_powers, with_open_intervals
 from polytutor.algebra.design.values import listed
 from polytutor.algebra.orthogonal import Floats, inner_products, inverse_cholesky
@@ -19,11 +19,9 @@ from polytutor.regression.categories import groupings
 from polytutor.regression.display import Report, plots
 from polytutor.regression.families import Family, read_family
 from polytutor.regression.folds import Folds, read_folds
-from polytutor.regression.formula_inputs import named_column, read_formulas
 from polytutor.regression.glm import FINAL_INFLATION, solve
-from polytutor.regression.inputs import check_same_index
+from polytutor.regression.inputs import check_same_index, named_column, read_formulas
 from polytutor.regression.observations import Mask, Observations, Positions
-from polytutor.regression.result import Table
 from polytutor.regression.scores import Scores, fold_weights, squared_error
 from polytutor.regression.solvers import solve_design
 

@@ -1,16 +1,20 @@
-"""Users' columns as private arrays of finite floats, or a message that names what is wrong."""
+"""Users' columns and formulas as the complete rows to fit, or a message that says what is wrong."""
 
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from polytutor.algebra.design import Design, backticked, columns_used, design
+from polytutor.algebra.design.frame import Frame, Rows, Table
 from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, read_degree
 from polytutor.algebra.orthogonal import Floats
 from polytutor.errors import InputError
+from polytutor.regression.families import Binomial, Family
 from polytutor.regression.least_squares import length
 from polytutor.regression.observations import Mask, Observations, Omitted, refuse_rows
 
@@ -23,40 +27,109 @@ def read_columns(
     x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, offset: ArrayLike | None = None
 ) -> tuple[Floats, Observations]:
     """The checked x and observations of a fit to one variable, without the incomplete rows."""
-    given = {"x": x, "y": y, "weights": weights, "offset": offset}
-    given = {role: v for role, v in given.items() if v is not None or role in ("x", "y")}
+    given = {"x": x, "y": y} | _those_given(weights, offset)
+    columns, data = _complete_rows(given, {})
+    check_same_index(given)
+    return columns["x"], data
+
+
+def read_formulas(
+    formulas: Sequence[str],
+    table: Table,
+    family: Family,
+    weights: str | ArrayLike | None,
+    offset: str | ArrayLike | None,
+) -> list[tuple[Design, Observations]]:
+    """Each formula's design, and the observations that it is to be fitted to."""
+    frame = Frame(table)
+    if isinstance(table, Mapping):
+        check_same_index(dict(table))
+    offset_term = None
+    if isinstance(offset, str):
+        offset_term = backticked(offset) if offset in frame.names else offset
+        offset = None
+    used = (name for formula in formulas for name in columns_used(formula, frame, offset_term))
+    missing = {name: frame.cells(name).missing for name in used}
+
+    given = {
+        role: named_column(v, role, frame) for role, v in _those_given(weights, offset).items()
+    }
+    _, rows = _complete_rows(given, missing, frame)
+    check_same_index({"data": table, **given})
+    complete = frame if rows.positions is None else Rows(frame, rows.positions)
+    designs = [design(formula, complete, offset_term) for formula in formulas]
+    return [(each, _with_response(rows, each, family)) for each in designs]
+
+
+def _those_given(weights: Any, offset: Any) -> dict[str, Any]:
+    return {role: v for role, v in (("weights", weights), ("offset", offset)) if v is not None}
+
+
+def _complete_rows(
+    given: dict[str, Any], missing: dict[str, Mask], frame: Frame | None = None
+) -> tuple[dict[str, Floats], Observations]:
+    """The given columns as floats, in the rows that neither they nor `missing` lack.
+
+    Each must be as long as the frame or, if there is none, as x.
+    """
     columns: dict[str, Floats] = {}
-    missing: dict[str, Mask] = {}
     for role, values in given.items():
         name = name_of(values, role)
-        called = role if name == role else f"{role} ({name!r})"
-        columns[role], gaps = numbers_and_gaps(values, called)
-        check_length(columns[role], role, len(columns["x"]), "x")
+        columns[role], gaps = numbers_and_gaps(
+            values, role if name == role else f"{role} ({name!r})"
+        )
+        rows, other = (len(columns["x"]), "x") if frame is None else (frame.rows, "data")
+        check_length(columns[role], role, rows, other)
         if gaps is not None:
-            missing[name] = gaps | missing.get(name, False)
-    if not len(columns["x"]):
+            missing = missing | {name: gaps | missing.get(name, False)}
+    if frame is None and not len(columns["x"]):
         raise InputError("x and y are empty: there are no rows to fit.")
-    check_same_index(given)
     kept = None
     if omitted := Omitted.of(missing):
         omitted.check_some_left()
         kept = omitted.kept
         columns = {role: column[kept] for role, column in columns.items()}
-    data = Observations(columns["y"], columns.get("weights"), columns.get("offset"), kept, omitted)
-    check_weights(data)
-    return columns["x"], data
+    y = columns["y"] if frame is None else np.empty(0)  # A formula's response comes later.
+    data = Observations(y, columns.get("weights"), columns.get("offset"), kept, omitted)
+    _check_weights(data)
+    return columns, data
 
 
-def numbers(values: Any, name: str) -> Floats:
-    """A copy of one column, or of one number, as a flat array of finite floats."""
-    column, gaps = numbers_and_gaps(values, name)
-    if gaps is not None:
-        refuse_rows(gaps, f"{name} has a missing value", "Give a number for")
-    return column
+def named_column(given: Any, role: str, frame: Frame) -> Any:
+    """The column that a string names; anything else is returned as it is."""
+    if not isinstance(given, str):
+        return given
+    if given not in frame.names:
+        raise InputError(f"{role}={given!r} names no column of the data.")
+    return frame.original(given)
+
+
+def _with_response(data: Observations, model: Design, family: Family) -> Observations:
+    """The observations, with a design's response and offset."""
+    y, name = model.response, f"`{model.response_name}`"
+    if y is None:
+        raise InputError(f"`{model.formula}` has no response. Put one before the ~, as in y ~ x.")
+    if (model.response_levels or y.ndim > 1) and not isinstance(family, Binomial):
+        holds = "several columns" if y.ndim > 1 else f"the text {model.response_levels}"
+        raise InputError(f'The response {name} holds {holds}, which needs family="binomial".')
+    if y.ndim > 1:
+        if y.shape[1] != 2:
+            raise InputError(f"{name} must be two columns: cbind(successes, failures).")
+        data.refuse((y < 0).any(axis=1), f"{name} has a negative count", "Correct")
+        trials = y.sum(axis=1)
+        y = y[:, 0] / np.where(trials > 0, trials, 1)
+        data = replace(data, weights=trials if data.weights is None else trials * data.weights)
+        _check_weights(data)
+    offset = data.with_offset(model.offset) if model.terms.offsets else data.offset
+    data = Observations(
+        numbers_and_gaps(y, name)[0], data.weights, offset, data.positions, data.omitted
+    )
+    family.check(data, name)
+    return data
 
 
 def numbers_and_gaps(values: Any, name: str) -> tuple[Floats, Mask | None]:
-    """As `numbers`, but with NaN for missing values, and a mask of them if there are any."""
+    """A flat copy as floats, with NaN for missing values, and a mask of those if there are any."""
     array = flat(values, name)
     if array.dtype.kind in "biuf":
         result = array.astype(float)
@@ -131,7 +204,7 @@ def check_same_index(columns: dict[str, Any]) -> None:
             )
 
 
-def check_weights(data: Observations) -> None:
+def _check_weights(data: Observations) -> None:
     if data.weights is not None:
         data.refuse(data.weights < 0, "weights has a negative value", "Correct")
         if not data.weights.any():

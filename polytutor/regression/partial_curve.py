@@ -17,7 +17,7 @@ from polytutor.notation.terms import names_in
 from polytutor.regression.categories import two_valued_columns
 from polytutor.regression.coefficients import polynomial_of
 from polytutor.regression.display import Report, Reported, cell, plots
-from polytutor.regression.estimates import Estimate, Interval, estimates
+from polytutor.regression.estimates import Estimate, Estimated, Interval, estimates
 from polytutor.regression.inputs import flat
 from polytutor.regression.observations import Mask
 
@@ -33,42 +33,42 @@ SEARCH_POINTS = 2001
 SLOPE_STEP, BEND_STEP = 1e-6, 3e-4
 
 
+def partial_curve(fit: "Fit", variable: str, at: Mapping[str, Any] | None) -> "PartialCurve":
+    """The curve, with a typical value for each other column that `at` leaves out."""
+    at = {} if at is None else dict(at)
+    columns = {**fit._design.predictors, **fit._predictors}
+    others = [name for name in columns if name != variable]
+    for name, value in at.items():
+        if name not in others:
+            raise InputError(f"at= can hold {others or 'nothing'} in this fit, not {name!r}.")
+        if np.ndim(value):
+            raise InputError(f"at= needs one value for {name!r}. Make a curve for each.")
+    held = {
+        name: at[name] if name in at else typical(columns[name][fit._data.counted])
+        for name in others
+    }
+    curve = PartialCurve(variable, held, fit)
+    curve.predict(fit._predictors[variable][0])  # refuses a level that the model lacks
+    return curve
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class PartialCurve(Reported):
     """The fitted mean as a function of one `variable`, with the others at the values in `held`."""
 
     variable: str
-    held: dict[str, Any]
+    held: dict[str, float | str]
     _fit: "Fit"
 
-    @classmethod
-    def of(cls, fit: "Fit", variable: str, at: Mapping[str, Any] | None) -> "PartialCurve":
-        """The curve, with a typical value for each other column that `at` leaves out."""
-        at = {} if at is None else dict(at)
-        columns = {**fit._design.predictors, **fit._predictors}
-        others = [name for name in columns if name != variable]
-        for name, value in at.items():
-            if name not in others:
-                raise InputError(f"at= can hold {others or 'nothing'} in this fit, not {name!r}.")
-            if np.ndim(value):
-                raise InputError(f"at= needs one value for {name!r}. Make a curve for each.")
-        held = {
-            name: at[name] if name in at else typical(columns[name][fit._data.counted])
-            for name in others
-        }
-        curve = cls(variable, held, fit)
-        curve.predict(fit._predictors[variable][0])  # refuses a level that the model lacks
-        return curve
-
-    def predict(self, x: ArrayLike) -> Any:
+    def predict(self, x: ArrayLike) -> Estimated:
         """The fitted means, with `.standard_error` and `.extrapolated`."""
         return self._fit.predict(self._at(x))
 
-    def __call__(self, x: ArrayLike) -> Any:
+    def __call__(self, x: ArrayLike) -> Estimated:
         """`predict`, so that the curve can stand wherever a function of x can."""
         return self.predict(x)
 
-    def predict_link(self, x: ArrayLike) -> Any:
+    def predict_link(self, x: ArrayLike) -> Estimated:
         """The linear predictor."""
         return self._fit.predict_link(self._at(x))
 
@@ -76,11 +76,11 @@ class PartialCurve(Reported):
         """Limits for the mean, one point at a time."""
         return self._fit.confidence_interval(self._at(x), level)
 
-    def slope(self, x: ArrayLike) -> Any:
+    def slope(self, x: ArrayLike) -> Estimated:
         """The slope of the fitted mean, with its `.standard_error`."""
         return self._fit.slope(self._at(x), self.variable)
 
-    def change(self, start: ArrayLike, end: ArrayLike) -> Any:
+    def change(self, start: ArrayLike, end: ArrayLike) -> Estimated:
         """The fitted mean at `end` minus that at `start`, with its `.standard_error`."""
         return self._fit.change(self._at(start), self._at(end))
 
@@ -210,15 +210,15 @@ class PartialCurve(Reported):
         if self.held:
             titles.append("at " + ", ".join(f"{k} = {cell(v)}" for k, v in self.held.items()))
         x = np.quantile(self._fit._predictors[self.variable][self._own_rows], np.linspace(0, 1, 5))
-        means = self.predict(x)
         rows = [
-            [*map(cell, numbers), "extrapolated" if outside else ""]
-            for *numbers, outside in zip(
-                x, means, means.standard_error, means.extrapolated, strict=True
-            )
+            [
+                *map(cell, (at, mean, mean.standard_error)),
+                "extrapolated" if mean.extrapolated else "",
+            ]
+            for at, mean in zip(x, map(self.predict, x), strict=True)
         ]
         header = [self.variable, "Estimate", "Std. Error", ""]
-        return Report.of(titles, header, rows, self._fit.notes)
+        return Report.of(titles, header, rows, self._fit._notes)
 
 
 def typical(column: Any) -> Any:

@@ -1,34 +1,34 @@
 """What a fit says about new data: predictions, intervals, changes and slopes."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from polytutor.algebra.design import Design
+from polytutor.algebra.design.frame import Table
 from polytutor.algebra.orthogonal import Floats
 from polytutor.errors import InputError
 from polytutor.regression.display import Report, plots
 from polytutor.regression.distributions import scheffe_quantile, two_sided_quantile
 from polytutor.regression.equation import equation
-from polytutor.regression.estimates import OUTSIDE, Interval, estimates
+from polytutor.regression.estimates import OUTSIDE, Estimate, Estimated, Interval, estimates
 from polytutor.regression.inputs import check_length, numbers_and_gaps
 from polytutor.regression.links import IDENTITY, Link
-from polytutor.regression.observations import Mask, padded, refuse_rows
-from polytutor.regression.partial_curve import PartialCurve
+from polytutor.regression.observations import Mask, refuse_rows
+from polytutor.regression.partial_curve import PartialCurve, partial_curve
 from polytutor.regression.statistics import Statistics
 from polytutor.regression.term_tests import TermTests, drop_each_term
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
-Table: TypeAlias = "pd.DataFrame | Mapping[str, Any]"
 # Values of the one predictor; or a table, one of its rows, or a list of rows.
-NewData: TypeAlias = "ArrayLike | Table | list[Mapping[str, Any]]"
+NewData: TypeAlias = "ArrayLike | Table | Sequence[Mapping[str, ArrayLike]]"
+OnePoint: TypeAlias = float | Mapping[str, float | str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +54,8 @@ class Fit(Statistics):
     `.extrapolated`, which is true beyond the data. A point with a missing value gives NaN.
     """
 
-    @property
-    @abstractmethod
-    def data(self) -> Table:
-        """The table that the model was fitted to, with any columns that it does not use."""
-
-    @property
-    @abstractmethod
-    def _design(self) -> Design:
-        """The model's terms and columns."""
+    _design: Design  # the model's terms and columns
+    _table: Table  # what the model was fitted to, with any columns that it does not use
 
     @property
     @abstractmethod
@@ -77,21 +70,26 @@ class Fit(Statistics):
     def _slopes(self, new: NewData, variable: str | None) -> tuple[Floats, Floats | float]:
         """The derivatives of the working basis and of the offset at the new data."""
 
-    @property
-    def predictors(self) -> dict[str, NDArray[Any]]:
-        """The observed values of each variable in the terms: floats, or else categories."""
-        return {name: padded(v, self._data.omitted) for name, v in self._predictors.items()}
-
-    def predict(self, new: "NewData | None" = None, *, offset: ArrayLike | None = None) -> Any:
+    @overload
+    def predict(self, new: OnePoint, *, offset: ArrayLike | None = ...) -> Estimate: ...
+    @overload
+    def predict(
+        self, new: "NewData | None" = ..., *, offset: ArrayLike | None = ...
+    ) -> Estimated: ...
+    def predict(
+        self, new: "NewData | None" = None, *, offset: ArrayLike | None = None
+    ) -> Estimated:
         """The fitted means, with `.standard_error` and `.extrapolated`."""
         points = self._locate(new, offset)
         return self._estimates(*self._means(points, self._family.link), points)
 
-    def __call__(self, new: NewData) -> Any:
+    def __call__(self, new: NewData) -> Estimated:
         """`predict`, so that a fit can stand wherever a function of x can."""
         return self.predict(new)
 
-    def predict_link(self, new: "NewData | None" = None, *, offset: ArrayLike | None = None) -> Any:
+    def predict_link(
+        self, new: "NewData | None" = None, *, offset: ArrayLike | None = None
+    ) -> Estimated:
         """The linear predictor: log odds under a logit link, and log means under a log link."""
         points = self._locate(new, offset)
         return self._estimates(*self._means(points, IDENTITY), points)
@@ -133,15 +131,19 @@ class Fit(Statistics):
         noise = self.sigma / np.sqrt(weights)
         return self._interval(f"{100 * level:g}% prediction", points, reach, noise)
 
-    def change(self, start: NewData, end: NewData) -> Any:
+    @overload
+    def change(self, start: OnePoint, end: OnePoint) -> Estimate: ...
+    @overload
+    def change(self, start: NewData, end: NewData) -> Estimated: ...
+    def change(self, start: NewData, end: NewData) -> Estimated:
         """The fitted mean at `end` minus that at `start`, with its `.standard_error`."""
         return self._change(start, end, self._family.link)
 
-    def link_change(self, start: NewData, end: NewData) -> Any:
+    def link_change(self, start: NewData, end: NewData) -> Estimated:
         """The change in the linear predictor: a log odds ratio, or the log of a ratio of means."""
         return self._change(start, end, IDENTITY)
 
-    def slope(self, at: NewData, variable: str | None = None) -> Any:
+    def slope(self, at: NewData, variable: str | None = None) -> Estimated:
         """The slope of the fitted mean in `variable`, which a model with only one need not name."""
         points, link = self._points(at), self._family.link
         rows, offset_slope = self._slopes(at, variable)
@@ -152,13 +154,13 @@ class Fit(Statistics):
         return self._estimates(steepness * link_slope, gradient, points)
 
     def curve(
-        self, variable: str | None = None, at: Mapping[str, Any] | None = None
+        self, variable: str | None = None, at: Mapping[str, float | str] | None = None
     ) -> PartialCurve:
         """The fitted mean as a function of one variable, with its slope and turning points.
 
         The others are held at the values in `at`, or else at their median or commonest category.
         """
-        return PartialCurve.of(self, self._numeric_variable(variable, "curve"), at)
+        return partial_curve(self, self._numeric_variable(variable, "curve"), at)
 
     def equation(self) -> Report:
         """The model written out in the data's own names, with a line for each group."""
@@ -168,9 +170,32 @@ class Fit(Statistics):
         """A test of each term that no interaction contains, by refitting without it."""
         return drop_each_term(self)
 
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """The data, the curve and its band; for the options see `pt.plots.fitted_curve`."""
-        return plots().fitted_curve(self, ax, **options)
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        *,
+        interval: tuple[float, float] | None = None,
+        level: float = 0.95,
+        confidence: bool | None = None,
+        simultaneous: bool = False,
+        prediction: bool = False,
+        variable: str | None = None,
+        by: str | None = None,
+        xlabel: str | None = None,
+        ylabel: str | None = None,
+    ) -> "Axes":
+        """The data, and the curve with the chosen bands, shaded beyond the data.
+
+        Args:
+            interval: The x to draw over; by default, each group's own range.
+            level, confidence, simultaneous, prediction: The bands. Unless it is set, `confidence`
+                is true for up to six curves.
+            variable, by: The predictor along the axis, and the one with a curve for each value.
+                The others are held at their median or their commonest category.
+            xlabel, ylabel: By default, the columns' names.
+        """
+        bands = {"confidence": confidence, "simultaneous": simultaneous, "prediction": prediction}
+        return plots().fitted_curve(self, ax, interval, level, bands, variable, by, xlabel, ylabel)
 
     def plot_residuals(
         self, ax: "Axes | None" = None, *, against: "str | ArrayLike | None" = None
@@ -201,8 +226,9 @@ class Fit(Statistics):
     def _locate(self, new: "NewData | None", offset: ArrayLike | None) -> Points:
         if new is None:
             rows = self._per_row(self._observed_rows())
+            values = {name: self._per_row(v) for name, v in self._predictors.items()}
             own_offset = 0.0 if self.offset is None else self.offset
-            points = Points(rows, own_offset, np.zeros(rows.shape[1], bool), False, self.predictors)
+            points = Points(rows, own_offset, np.zeros(rows.shape[1], bool), False, values)
         else:
             points = self._points(new)
         if offset is None:

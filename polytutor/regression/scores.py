@@ -25,7 +25,7 @@ class Scores(Reported):
     _data: Observations
 
     @property
-    def folds(self) -> NDArray[Any]:
+    def folds(self) -> NDArray[np.generic]:
         """The fold of each row, to pass as `folds=` or to repeat the work by hand."""
         return padded(self._folds.labels[self._folds.number_per_row()], self._data.omitted)
 

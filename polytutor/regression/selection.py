@@ -143,7 +143,7 @@ class DegreeComparison(Comparison):
         notes = [
             f"Testing neighbours at 5%: forward stops at degree {self.forward_by_f()}, "
             f"backward at degree {self.backward_by_f()}.",
-            *self._fits[0].notes,
+            *self._fits[0]._notes,
         ]
         if not np.isnan(self.aic).any():
             least = f"Least AIC: degree {self.best_by_aic}. Least BIC: degree {self.best_by_bic}."

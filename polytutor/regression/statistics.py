@@ -35,7 +35,8 @@ class Statistics(Reported):
     """The part of a fit that needs no new data. Every array it gives is the caller's own.
 
     An array with a value for each row is as long as the data, with NaN in the `omitted_rows`.
-    Names with an underscore are shared within this package, and are no part of the public API.
+    Names with an underscore are shared with the modules that report, plot and analyze a fit,
+    and are no part of the public API.
     """
 
     _data: Observations
@@ -74,7 +75,7 @@ class Statistics(Reported):
         return self._family.link.name
 
     @property
-    def notes(self) -> list[str]:
+    def _notes(self) -> list[str]:
         """What is said wherever the fit is shown, such as which rows were left out and why."""
         return self._data.notes
 
@@ -160,9 +161,11 @@ class Statistics(Reported):
 
     @property
     def _limits_df(self) -> float:
+        """The degrees of freedom of confidence limits: a GLM's use the normal distribution."""
         return self.df_resid if self._family.is_least_squares else math.inf
 
     def _interval_df(self) -> float:
+        """`_limits_df`, or an error if the fit can have no intervals."""
         if self._test_df == 0:
             raise InputError(
                 f"With {self.n} coefficients for {self.n} rows the fit passes through every "

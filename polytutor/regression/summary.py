@@ -18,7 +18,7 @@ NOTABLE_DISPERSION, OVERDISPERSION_LEVEL = 1.2, 0.01
 def brief(fit: "Statistics") -> Report:
     """The model and its coefficients."""
     rows = [[name, figure(value)] for name, value in zip(fit.names, fit.coefficients, strict=True)]
-    return Report.of([_title(fit)], ["", "Estimate"], rows, fit.notes)
+    return Report.of([_title(fit)], ["", "Estimate"], rows, fit._notes)
 
 
 def summary(fit: "Statistics") -> Report:
@@ -80,7 +80,7 @@ def _glm_notes(fit: "Statistics") -> list[str]:
 
 
 def _cautions(fit: "Statistics") -> list[str]:
-    cautions = fit.notes
+    cautions = fit._notes
     if fit.n < len(fit._data.y):
         cautions.append(
             f"Left out with weight 0: {fit._data.rows_text(fit._data.weight_per_row == 0)}."

@@ -64,7 +64,7 @@ class TermTests(Reported):
             for term, df, deviance, aic, f, p in zip(*columns, strict=True)
         ]
         misfit, test = fit._family.headings
-        notes = fit.notes
+        notes = fit._notes
         if len(self.terms) < len(fit._design.terms.products):
             notes.append("A term that is part of an interaction is not tested by itself.")
         header = ["Without", "Df", misfit, "AIC", *test]

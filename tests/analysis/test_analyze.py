@@ -131,7 +131,7 @@ def test_gaps_and_careless_spellings_are_handled_and_reported():
 def test_dates_become_days(form):
     dates = pd.Series(pd.date_range("2024-03-01", periods=60, freq="2D"))
     found = analyze(trial().assign(dose=dates.dt.strftime(form) if form else dates))
-    assert list(found.fit.predictors["days since 2024-03-01"]) == list(range(0, 120, 2))
+    assert list(found.fit._predictors["days since 2024-03-01"]) == list(range(0, 120, 2))
 
 
 def test_a_response_of_two_labels_gets_a_logistic_curve():

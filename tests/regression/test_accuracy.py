@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -179,6 +180,41 @@ def test_a_term_that_is_tiny_beside_the_noise_of_a_long_table():
     x, y = awkward_data("lognormal", 2500, seed=6)
     y -= np.polyfit(x, y, 2)[0] * (1 - 1e-9) * x**2
     assert digits(pt.fit(x, y, 2).coefficients, true_solution(powers(x, 2), y)) >= 13
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_term_beside_residuals_whose_rounding_errors_add_up(seed):
+    random = np.random.RandomState(seed)
+    x = np.sort(random.uniform(-1, 1, 3000))
+    y = random.normal(size=3000) + 9 * np.sin(9 * x)
+    y += 3 + x - (np.polyfit(x, y, 2)[0] - 1e-4) * x**2
+    assert digits(pt.fit(x, y, 2).coefficients, true_solution(powers(x, 2), y)) >= 12
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_term_when_many_rows_share_each_rounding_error(seed):
+    x = np.random.RandomState(seed).randint(0, 4, 6000) * 0.7 + 0.3
+    y = 1000.1 + 2000 * x + 0.01 * x**2
+    assert digits(pt.fit(x, y, 2).coefficients, true_solution(powers(x, 2), y)) >= 12
+
+
+def test_the_polynomial_has_the_coefficients_that_are_reported():
+    x = np.arange(10.0) / 4
+    assert pt.fit(x, 1 + x**2, 4).polynomial == pt.Polynomial([1, 0, 1])
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+@pytest.mark.parametrize("gap", [1e-4, 1e-7, 3e-9])
+def test_nearly_equal_columns_in_a_table_of_several_blocks(family, gap):
+    random = np.random.RandomState(0)
+    x, z = random.normal(size=(2, 5000))
+    w, y = x + gap * z, random.poisson(np.exp(x / 2 + z / 2))
+    fit = pt.fit_formula("y ~ x + w", {"x": x, "w": w, "y": y}, family=family)
+    # The difference of the two columns is exact, and makes the same model well conditioned.
+    columns = np.column_stack([np.ones(5000), x, (w - x) / gap])
+    peer = sm.GLM(y, columns, getattr(sm.families, family.title())()).fit(tol=1e-12)
+    assert_allclose(fit.t_values[2], peer.tvalues[2], rtol=1e-5)
+    assert_allclose(fit.fitted, peer.fittedvalues, rtol=1e-5, atol=1e-5)
 
 
 def test_a_long_table_is_refined_with_its_weights_offset_and_center():

@@ -193,6 +193,13 @@ def test_the_score_is_zero_at_the_fit_whatever_the_units(family, link, exponent,
     assert (lower < fit.fitted).all() and (fit.fitted < upper).all()
 
 
+def test_a_first_guess_with_a_negative_mean_does_not_stop_the_fit():
+    y = np.array([30, 10, 3, 2, 1, 1.0])
+    assert np.polyval(np.polyfit(DOSE, y, 1), DOSE).min() < 0
+    mean = pt.fit(DOSE, y, family="poisson", link="identity").fitted
+    assert_allclose((y / mean - 1) @ np.vander(DOSE, 2), 0, atol=1e-8)
+
+
 @pytest.mark.parametrize("link", ["probit", "cloglog"])
 def test_other_links_tell_separation_from_a_far_row(link):
     with pytest.raises(ValueError, match="Perfect separation"):

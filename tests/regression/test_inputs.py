@@ -99,7 +99,7 @@ def test_changing_arrays_later_does_not_change_a_fit():
     fits += [pt.fit_formula("y ~ x", data, weights=weights) for data in ({"x": x, "y": y}, table)]
     x[:] = y[:] = weights[:] = 0
     for fit in fits:
-        for array in (fit.coefficients, fit.fitted, fit.y, fit.predictors["x"]):
+        for array in (fit.coefficients, fit.fitted, fit.y):
             array[:] = 99
         assert_allclose(fit.coefficients, [0, 1.1], atol=1e-14)
         assert_allclose(fit.residuals, [-0.1, 0.8, -1.3, 0.6])

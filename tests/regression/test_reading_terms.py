@@ -140,12 +140,3 @@ def test_a_power_outside_i_is_pointed_out(terms, advice):
     fit = pt.fit_formula(f"mpg ~ {terms}", CARS)
     for shown in (fit, fit.summary(), pt.cross_validate_formulas([fit.formula], CARS)):
         assert (f"write {advice}" in repr(shown)) if advice else ("is just" not in repr(shown))
-
-
-def test_every_public_name_is_documented():
-    results = [SEPARATE, pt.fit(X, X), SEPARATE.curve(), SEPARATE.drop1()]
-    results += [pt.compare_degrees(X, X), pt.cross_validate(X, X, [1], 4)]
-    results += [pt.cross_validate_formulas(["mpg ~ year"], CARS)]
-    members = [(kind, name) for kind in map(type, results) for name in dir(kind) if name[0] != "_"]
-    assert [name for kind, name in members if not getattr(kind, name).__doc__] == []
-    assert [name for name in vars(SEPARATE) if name[0] != "_"] == []

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from polytutor.algebra.design.factors import factor_of
 from polytutor.algebra.design.values import Factor, Undefined, listed
@@ -16,6 +17,11 @@ from polytutor.algebra.inputs import DATE_ADVICE, DATE_TEXT, is_many, read_float
 from polytutor.errors import InputError
 from polytutor.notation.terms import deparse, r_number
 from polytutor.notation.tree import Name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Table: TypeAlias = "pd.DataFrame | Mapping[str, ArrayLike]"
 
 
 class Cells(NamedTuple):

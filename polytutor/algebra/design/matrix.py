@@ -10,7 +10,7 @@ import numpy as np
 
 from polytutor.algebra.design.coding import ModelColumn, columns, per_row
 from polytutor.algebra.design.evaluator import Evaluator
-from polytutor.algebra.design.frame import Frame
+from polytutor.algebra.design.frame import Frame, Table
 from polytutor.algebra.design.learning import Learned
 from polytutor.algebra.design.values import Columns, Factor, Product, listed, multiply_out
 from polytutor.errors import InputError
@@ -100,7 +100,7 @@ class Design:
         return pd.DataFrame(self.matrix, columns=list(self.names), index=self.frame.index)
 
 
-def design(formula: str | ModelFormula, data: Any, offset: str | None = None) -> Design:
+def design(formula: str | ModelFormula, data: Table | Frame, offset: str | None = None) -> Design:
     """The formula settled on a DataFrame or a dict of columns; `offset` is one more offset term.
 
     >>> d = design("y ~ x + I(x^2)", {"y": [2, 3, 5], "x": [1, 2, 3]})
@@ -172,7 +172,7 @@ def _settle(tree: ModelFormula, frame: Frame) -> Design:
     return _assemble(tree, terms, evaluate, {}, response)
 
 
-def model_matrix(formula: str, data: Any) -> pd.DataFrame:
+def model_matrix(formula: str, data: Table) -> pd.DataFrame:
     """The columns that an R formula makes of the data, under R's names.
 
     >>> model_matrix("~ x + x^2 + I(x^2)", {"x": [3, 5]})

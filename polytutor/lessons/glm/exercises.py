@@ -236,7 +236,7 @@ def band_by(slip: Misconception) -> Misconception:
 
     def lines(x: np.ndarray, y: np.ndarray, logit_ages: np.ndarray) -> list[Any]:
         eta = pt.fit(x, y, degree=2, family="binomial").predict_link(logit_ages)
-        limits = slip.answer(np.asarray(eta)[:, None], eta.standard_error[:, None])
+        limits = slip.answer(np.asarray(eta)[:, None], np.asarray(eta.standard_error)[:, None])
         return [(logit_ages, side) for side in limits.T]
 
     return Misconception(slip.name, lines, slip.explanation)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from polytutor import datasets
 from polytutor.algebra.inputs import read_degree
@@ -20,16 +21,17 @@ from polytutor.regression.validation import cross_validate
 
 
 def degree(
-    x: Any = None,
-    y: Any = None,
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
     *,
     max_degree: int | None = None,
-    folds: Any = None,
+    folds: int | ArrayLike | None = None,
     xlabel: str | None = None,
     ylabel: str | None = None,
 ) -> Explorer:
     """Raise the degree, and watch training error fall while validation error turns back up."""
-    if x is None and y is None:
+    if x is None or y is None:
+        _refuse_only_one(x, y)
         x, y, folds = _study_hours(folds)
     xs, data = read_columns(x, y)
     folds = min(10, len(xs)) if folds is None else folds
@@ -58,15 +60,16 @@ def degree(
 
 
 def moved_point(
-    x: Any = None,
-    y: Any = None,
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
     *,
     degree: int | None = None,
     xlabel: str | None = None,
     ylabel: str | None = None,
 ) -> Explorer:
     """Move one point, under a polynomial and a natural spline with as many coefficients."""
-    if x is None and y is None:
+    if x is None or y is None:
+        _refuse_only_one(x, y)
         x = np.arange(31)
         y = 10 + 3 * np.sin(x / 5)
     xs, data = read_columns(x, y)
@@ -118,6 +121,11 @@ def moved_point(
     }
     subject = f"A polynomial and a natural spline, each with {degree + 1} coefficients, refitted."
     return Explorer(left, subject, sliders, draw)
+
+
+def _refuse_only_one(x: ArrayLike | None, y: ArrayLike | None) -> None:
+    if x is not None or y is not None:
+        raise InputError("Give both x and y, or neither to explore the example.")
 
 
 def _both_curves(

@@ -1,10 +1,9 @@
 """Explorers of a polynomial that is given, not fitted."""
 
-from typing import Any
-
 import numpy as np
 
-from polytutor.algebra.inputs import read_degree, read_interval, read_number
+from polytutor.algebra.exact import Exact
+from polytutor.algebra.inputs import Number, Span, read_degree, read_interval, read_number
 from polytutor.algebra.polynomial import Polynomial
 from polytutor.errors import InputError
 from polytutor.plots.explore.explorer import Explorer, slider, stage, stops
@@ -17,13 +16,13 @@ from polytutor.plots.marks import (
     turning_text,
     x_grid,
 )
-from polytutor.plots.polynomials import coefficient_name, curves
+from polytutor.plots.polynomials import PolynomialLike, coefficient_name, curves
 from polytutor.plots.style import GREY, labelled_axes, line_style
 
 
 def coefficients(
-    f: Any = (1, -2, 0.5, 0.25),
-    interval: Any = (-4, 3),
+    f: PolynomialLike = (1, -2, 0.5, 0.25),
+    interval: Span = (-4, 3),
     *,
     degree: int = 3,
     xlabel: str = "x",
@@ -62,10 +61,10 @@ def coefficients(
 
 
 def chord_and_tangent(
-    f: Any = (2, 0.6, -0.05),
-    interval: Any = (0, 10),
+    f: PolynomialLike = (2, 0.6, -0.05),
+    interval: Span = (0, 10),
     *,
-    start: Any = None,
+    start: Number | None = None,
     xlabel: str = "x",
     ylabel: str = "y",
 ) -> Explorer:
@@ -91,10 +90,10 @@ def chord_and_tangent(
 
 
 def centering(
-    f: Any = (10, 0.5, -0.02, 0.001),
-    interval: Any = (8, 14),
+    f: PolynomialLike = (10, 0.5, -0.02, 0.001),
+    interval: Span = (8, 14),
     *,
-    center: Any = None,
+    center: Number | None = None,
     xlabel: str = "x",
     ylabel: str = "y",
 ) -> Explorer:
@@ -116,7 +115,11 @@ def centering(
 
 
 def _first_place(
-    given: Any, name: str, places: list[float], share: float, interval: tuple[Any, Any]
+    given: Number | None,
+    name: str,
+    places: list[float],
+    share: float,
+    interval: tuple[Exact, Exact],
 ) -> float:
     """Where a slider along x starts: as given, or else about this share of the way along."""
     if given is None:
