@@ -196,7 +196,8 @@ def _beyond_the_data(train: pd.DataFrame, horsepower: int) -> Task:
     _, b1, b2 = curve.coefficients
     turn, most = -b1 / (2 * b2), train.horsepower.max()
     limits = curve.prediction_interval(horsepower)
-    require(limits.estimate > train.mpg.max())
+    mean, lower, upper = map(float, (limits.estimate, *limits))
+    require(mean > train.mpg.max())
     return written_task(
         "beyond-the-data",
         "A car unlike the others",
@@ -209,7 +210,7 @@ def _beyond_the_data(train: pd.DataFrame, horsepower: int) -> Task:
                 f"> offer <- data.frame(horsepower = {horsepower})",
                 r.frame(
                     'predict(curve, offer, interval = "prediction")',
-                    {"fit": [limits.estimate], "lwr": [limits.lower], "upr": [limits.upper]},
+                    {"fit": [mean], "lwr": [lower], "upr": [upper]},
                 ),
             ),
         ),
@@ -225,7 +226,7 @@ def _beyond_the_data(train: pd.DataFrame, horsepower: int) -> Task:
             Point(
                 "finds the turning point, and says that the curve rises after it",
                 f"""The parabola is lowest at about {about(turn)} horsepower and then climbs ever
-                faster, which is the only reason for {about(limits.estimate)} miles per gallon.""",
+                faster, which is the only reason for {about(mean)} miles per gallon.""",
             ),
             Point(
                 "says that the interval assumes the quadratic out there, or is too wide to use",

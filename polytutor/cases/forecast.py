@@ -222,7 +222,8 @@ def _constant_growth(census: pd.DataFrame, later: pd.Series) -> Task:
 def _mark_a_missed_interval(census: pd.DataFrame, later: pd.Series, rng: Random) -> Task:
     line = fit_formula("millions ~ t", census)
     limits = line.prediction_interval(later.t)
-    require(later.millions - limits.upper > 25)
+    mean, lower, upper = map(float, (limits.estimate, *limits))
+    require(later.millions - upper > 25)
     return marking_task(
         "mark-a-missed-interval",
         Exhibit(
@@ -231,7 +232,7 @@ def _mark_a_missed_interval(census: pd.DataFrame, later: pd.Series, rng: Random)
                 r.lm("line", line, "census"),
                 r.frame(
                     f'predict(line, data.frame(t = {later.t:g}), interval = "prediction")',
-                    {"fit": [limits.estimate], "lwr": [limits.lower], "upr": [limits.upper]},
+                    {"fit": [mean], "lwr": [lower], "upr": [upper]},
                 ),
             ),
             lambda: curves(
@@ -245,7 +246,7 @@ def _mark_a_missed_interval(census: pd.DataFrame, later: pd.Series, rng: Random)
         {
             Point(
                 "says how large the miss is",
-                f"The count exceeds the limit by {about(later.millions - limits.upper)} million.",
+                f"The count exceeds the limit by {about(later.millions - upper)} million.",
             ): NearMiss(
                 "The count is somewhat different from what the interval suggested.",
                 "claim-without-evidence",
