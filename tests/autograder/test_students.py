@@ -10,7 +10,7 @@ from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.dates import read_deadline
 from polytutor_autograder.gradebook.book import class_results, open_gradebook
-from polytutor_autograder.gradebook.roster import enrolled
+from polytutor_autograder.gradebook.students import enrolled
 from tests.autograder.helpers import (
     command,
     give_mark,

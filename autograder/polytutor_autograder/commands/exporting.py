@@ -106,13 +106,13 @@ def export(
         typer.echo(f"Wrote {output}, with {counted(pages, 'file')} of feedback.")
         echo_list("Left out", left_out)
     elif into:
-        from polytutor_autograder.importing.lms import read_listing
+        from polytutor_autograder.importing.lms import read_class_list
         from polytutor_autograder.output.filling import choose_column, fill_sheet
 
         results = list(class_results(assignment, diagnose=False))
         if all(result.score is None for result in results):
             raise InputError(f"{name} has no marks yet. Run: polytutor-course grade {name}")
-        listing, max_score = read_listing(into), results[0].max_score
+        listing, max_score = read_class_list(into), results[0].max_score
         chosen = choose_column(listing, name, column)
         filled = fill_sheet(listing, chosen, results, out_of if scale else max_score, final_only)
         replace_file(output, filled.content)

@@ -13,31 +13,34 @@ from polytutor.console import counted, echo_list
 from polytutor_autograder.course import Course
 
 if TYPE_CHECKING:
-    from polytutor_autograder.course.assignment import Assignment
     from polytutor_autograder.course.people import Person
-    from polytutor_autograder.importing.class_list import Enrolled
-    from polytutor_autograder.importing.importer import Imported
-    from polytutor_autograder.importing.lms.base import Listing
+    from polytutor_autograder.importing import Imported
+    from polytutor_autograder.importing.class_list import ClassList
 
 
 def roster(
     path: Annotated[Path, typer.Argument(help="A class list, or the LMS's own grade sheet.")],
 ) -> None:
     """Add the class's names and ids, so that those who hand in nothing show as missing."""
-    from polytutor_autograder.importing.class_list import add_roster, read_roster
+    from polytutor_autograder.course.people import namesakes
+    from polytutor_autograder.gradebook.students import enrol, join_split_students, known_people
+    from polytutor_autograder.importing.lms import read_class_list
 
-    course = Course.find()
-    listing = read_roster(path)
-    done = add_roster(course, listing)
-    typer.echo(f"{counted(len(done.listed), 'student')} listed, {done.new:,} new.")
-    if any(row.person.group for row in listing.rows):
+    course, sheet = Course.find(), read_class_list(path)
+    merged = join_split_students(course, sheet.distinct())
+    known = known_people(course)
+    listed = enrol(course, sheet.distinct())
+    ids = {person.student for person in listed}
+    unlisted = [known[other] for other in sorted(known.keys() - ids) if not known[other].is_group]
+    typer.echo(f"{counted(len(listed), 'student')} listed, {len(ids - known.keys()):,} new.")
+    if sheet.has_groups:
         typer.echo(
             "Groups can change, so they were not kept. For group work, give the list to each "
             f"import: polytutor-course import NAME PATH --roster {path}"
         )
-    _echo_skipped(listing)
-    echo_list("In the course but not on this list, and kept", (p.label for p in done.unlisted))
-    _echo_identities(done)
+    _echo_skipped(sheet)
+    echo_list("In the course but not on this list, and kept", (p.label for p in unlisted))
+    _echo_identities(merged, namesakes(listed, unlisted))
 
 
 def import_(
@@ -58,21 +61,19 @@ def import_(
     ] = False,
 ) -> None:
     """File the students' work from an LMS zip or a folder."""
-    from polytutor_autograder.course.dates import read_zone
-    from polytutor_autograder.importing.class_list import read_roster
-    from polytutor_autograder.importing.importer import import_work
+    from polytutor_autograder.importing import import_work
+    from polytutor_autograder.importing.lms import read_class_list
 
-    course = Course.find()
-    listing = read_roster(roster) if roster else None
-    done = import_work(course, name, path, listing, read_zone(zone) if zone else None, force)
-    groups = [attempt for attempt in map(done.latest, done.filed) if attempt.members]
+    course, sheet = Course.find(), read_class_list(roster) if roster else None
+    done = import_work(course, name, path, sheet, zone, force)
+    groups = [filed.attempt for filed in done.filed if filed.attempt.members]
     senders = {"student": len(done.filed) - len(groups), "group": len(groups)}
     who = " and ".join(counted(count, noun) for noun, count in senders.items() if count)
     outcomes = Counter(filed.outcome for filed in done.filed)
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items())
     typer.echo(f"{done.system.name}: work from {who} ({counts}).")
-    if listing:
-        _echo_skipped(listing)
+    if sheet:
+        _echo_skipped(sheet)
     echo_list("Groups", (f"{group.label}: {', '.join(group.members)}" for group in groups))
     echo_list("Files not used", (f"{file}: {why}" for file, why in sorted(done.unused.items())))
     echo_list(
@@ -82,61 +83,55 @@ def import_(
     echo_list("Handed in no notebook", (f.person.label for f in done.filed if not f.has_notebook))
     echo_list(
         "To be flagged for a look",
-        (f"{f.person.label}: {doubt}" for f in done.filed for doubt in done.latest(f).doubts),
+        (f"{f.person.label}: {doubt}" for f in done.filed for doubt in f.attempt.doubts),
     )
     echo_list(
         "Named like nobody on the roster. For a listed student, see `merge`; for groups, import "
         "again with a --roster that lists their members",
-        done.strangers,
+        (f"{f.attempt.label}, filed under {f.person.student}" for f in done.strangers),
     )
-    _echo_identities(done)
-    _echo_lateness(done, course.assignment(name), zoned=bool(zone))
+    _echo_identities(done.merged, done.namesakes)
+    _echo_lateness(done, course, name, zoned=bool(zone))
     typer.echo(f"\nNext: polytutor-course grade {name}")
 
 
-def _echo_skipped(listing: Listing) -> None:
-    table = listing.table
-    texts = {row: " ".join(" ".join(table.sheet.rows[row]).split()) for row in listing.skipped}
-    echo_list(
-        "Rows that name no student", (f"{table.where(r)}: {t[:60]}" for r, t in texts.items())
-    )
+def _echo_skipped(sheet: ClassList) -> None:
+    table = sheet.table
+    lines = (f"{table.where(row)}: {' '.join(table.filled(row))[:60]}" for row in sheet.skipped)
+    echo_list("Rows that name no student", lines)
 
 
-def _echo_identities(done: Enrolled | Imported) -> None:
-    echo_list("Merged, since the list shows them to be one student", done.joined)
+def _echo_identities(merged: list[str], namesakes: list[tuple[Person, Person]]) -> None:
+    def quoted(person: Person) -> str:
+        return f'"{person.student}"' if re.search(r"[^\w.@-]", person.student) else person.student
+
+    echo_list("Merged, since the list shows them to be one student", merged)
     echo_list(
         "Kept apart though they have one name. If they are one student, run the command",
-        (
-            f"{keep.name}: polytutor-course merge {_quoted(keep)} {_quoted(other)}"
-            for keep, other in done.namesakes
-        ),
+        (f"{a.name}: polytutor-course merge {quoted(a)} {quoted(b)}" for a, b in namesakes),
     )
 
 
-def _quoted(person: Person) -> str:
-    return f'"{person.student}"' if re.search(r"[^\w.@-]", person.student) else person.student
-
-
-def _echo_lateness(done: Imported, assignment: Assignment, zoned: bool) -> None:
+def _echo_lateness(done: Imported, course: Course, name: str, zoned: bool) -> None:
     from polytutor_autograder.course.ledger import lateness
     from polytutor_autograder.gradebook.database import due_date
 
-    due = due_date(assignment.course, assignment.name)
-    untimed = [(f.person, attempt) for f in done.filed if not (attempt := done.latest(f)).utc]
-    doubtful = [(who, one, note) for who, one in untimed if (note := lateness(one, due))]
+    due = due_date(course, name)
+    untimed = [filed for filed in done.filed if not filed.attempt.utc]
+    doubtful = [(filed, note) for filed in untimed if (note := lateness(filed.attempt, due))]
     echo_list(
         "No late penalty can be worked out for",
-        (f"{person.label}: {note}" for person, _, note in doubtful),
+        (f"{filed.person.label}: {note}" for filed, note in doubtful),
     )
-    if any(attempt.clock for _, attempt, _ in doubtful):
+    if any(filed.attempt.clock for filed, _ in doubtful):
         advice = "import again with the LMS's time zone: --zone ZONE"
         if zoned:
             advice = (
                 "import again from a download in English, or write each time as "
-                f"2026-10-01 14:22:05 UTC in submitted/STUDENT/{assignment.name}/timestamp.txt"
+                f"2026-10-01 14:22:05 UTC in submitted/STUDENT/{name}/timestamp.txt"
             )
         typer.echo(f"To settle these, {advice}")
-    unknown = sum(not attempt.clock for _, attempt in untimed)
+    unknown = sum(not filed.attempt.clock for filed in untimed)
     if due and unknown and done.system.time_advice:
         students = counted(unknown, "student")
         typer.echo(f"\nLateness is unknown for {students}. {done.system.time_advice}")

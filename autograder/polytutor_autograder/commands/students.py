@@ -98,7 +98,7 @@ def merge(
 
     course = Course.find()
     kept, gone = (students.find_student(course, given) for given in (keep, other))
-    remarks = students.merge(course, kept.student, gone.student)
+    remarks = students.merge(course, kept, gone)
     print(inert(f"{gone.label} is now part of {kept.label}."), *remarks, sep="\n")
 
 
@@ -115,7 +115,7 @@ def remove(student: Student) -> None:
 
 def _student(course: Course, given: str, new: bool) -> str:
     """The id that the student's work is, or will be, filed under."""
-    from polytutor_autograder.gradebook.roster import safe_id
+    from polytutor_autograder.course.people import safe_id
     from polytutor_autograder.gradebook.students import UnknownStudent, find_student
 
     try:

@@ -1,48 +1,55 @@
-"""Dates, times and zones as people write them; whatever could mean two instants is refused."""
+"""Reading dates, times and zones; whatever could mean two instants is refused.
+
+`read_deadline` takes what an instructor types, `read_clock` what an LMS writes, and
+`read_timestamp` what nbgrader does. dateutil parses the words and numbers, but not the zone:
+it takes EDT or a typo for UTC.
+"""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
+from pathlib import Path, PurePath
 from zoneinfo import ZoneInfo, available_timezones
-
-from dateutil import parser
 
 from polytutor.errors import InputError
 
 EXAMPLE = '"2027-03-05 23:59 America/New_York"'
 
-# Each abbreviation's hours from UTC, and a place that keeps it for part of the year or all of it.
-_ABBREVIATIONS = {
-    "EST": (-5, "America/New_York"),
-    "EDT": (-4, "America/New_York"),
-    "CDT": (-5, "America/Chicago"),
-    "MST": (-7, "America/Denver"),
-    "MDT": (-6, "America/Denver"),
-    "PST": (-8, "America/Los_Angeles"),
-    "PDT": (-7, "America/Los_Angeles"),
-    "AKST": (-9, "America/Anchorage"),
-    "AKDT": (-8, "America/Anchorage"),
-    "HST": (-10, "Pacific/Honolulu"),
-    "WET": (0, "Europe/Lisbon"),
-    "WEST": (1, "Europe/Lisbon"),
-    "CET": (1, "Europe/Paris"),
-    "CEST": (2, "Europe/Paris"),
-    "EET": (2, "Europe/Athens"),
-    "EEST": (3, "Europe/Athens"),
-    "WAT": (1, "Africa/Lagos"),
-    "SAST": (2, "Africa/Johannesburg"),
-    "EAT": (3, "Africa/Nairobi"),
-    "HKT": (8, "Asia/Hong_Kong"),
-    "SGT": (8, "Asia/Singapore"),
-    "JST": (9, "Asia/Tokyo"),
-    "KST": (9, "Asia/Seoul"),
-    "AWST": (8, "Australia/Perth"),
-    "AEST": (10, "Australia/Sydney"),
-    "AEDT": (11, "Australia/Sydney"),
-    "NZST": (12, "Pacific/Auckland"),
-    "NZDT": (13, "Pacific/Auckland"),
-    "AOE": (-12, "Etc/GMT+12"),
+# Spellings in a deadline that dateutil does not read, and what each is first rewritten as.
+_RESPELLINGS = {
+    "−": "-",
+    r"\b(due|by)\b": "",
+    r"\s+": " ",
+    r"\b(tue|thu|wed)(s|rs?)\b": r"\1",
+    r"\b(12 ?)?noon\b": "12:00",
+    r"([ap])\.m\b\.?": r"\1m",
+    r"(?<![\d.])(\d\d?)\.(\d\d ?[ap]m)": r"\1:\2",
 }
+# Each abbreviation's hours from UTC, under a place that keeps it for all or part of the year.
+_PLACES = {
+    "America/New_York": {"EST": -5, "EDT": -4},
+    "America/Chicago": {"CDT": -5},
+    "America/Denver": {"MST": -7, "MDT": -6},
+    "America/Los_Angeles": {"PST": -8, "PDT": -7},
+    "America/Anchorage": {"AKST": -9, "AKDT": -8},
+    "Pacific/Honolulu": {"HST": -10},
+    "Europe/Lisbon": {"WET": 0, "WEST": 1},
+    "Europe/Paris": {"CET": 1, "CEST": 2},
+    "Europe/Athens": {"EET": 2, "EEST": 3},
+    "Africa/Lagos": {"WAT": 1},
+    "Africa/Johannesburg": {"SAST": 2},
+    "Africa/Nairobi": {"EAT": 3},
+    "Asia/Hong_Kong": {"HKT": 8},
+    "Asia/Singapore": {"SGT": 8},
+    "Asia/Tokyo": {"JST": 9},
+    "Asia/Seoul": {"KST": 9},
+    "Australia/Perth": {"AWST": 8},
+    "Australia/Sydney": {"AEST": 10, "AEDT": 11},
+    "Pacific/Auckland": {"NZST": 12, "NZDT": 13},
+    "Etc/GMT+12": {"AOE": -12},
+}
+_HOMES = {short: place for place, shorts in _PLACES.items() for short in shorts}
 _AMBIGUOUS = {
     "CST": "America/Chicago or Asia/Shanghai",
     "IST": "Asia/Kolkata, Europe/Dublin or Asia/Jerusalem",
@@ -55,8 +62,10 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?\d)(?::?([0-5]\d))?", re.IGNORE
 _TIME = re.compile(
     r"(?<![\d:+-])(?:\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?|\d\d? ?[ap]m\b)", re.IGNORECASE
 )
-_WORDS = parser.parserinfo()
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d/.-])(\d\d?)[/. -]+(\d\d?)[/. -]+\d{4}")
+# A month in words or the year first, since 01/10/2026 is two different days.
+_PLAIN_DATE = re.compile(r"([A-Za-z]{3}.*\d{4}|\d{4}-\d\d-\d\d).*\d:\d\d")
+_TIMESTAMP = re.compile(r"\s*(\d{4}-\d\d-\d\d[T ][\d:.]+)(.*)", re.DOTALL)
 
 
 def read_zone(text: str) -> tzinfo:
@@ -79,8 +88,8 @@ def read_zone(text: str) -> tzinfo:
             f"{text} names more than one time zone. Write {_AMBIGUOUS[text.upper()]}, "
             "or an offset such as -0600."
         )
-    if text.upper() in _ABBREVIATIONS:
-        return timezone(timedelta(hours=_ABBREVIATIONS[text.upper()][0]), text.upper())
+    if home := _HOMES.get(text.upper()):
+        return timezone(timedelta(hours=_PLACES[home][text.upper()]), text.upper())
     name = text.lower().removesuffix(" time").replace(" ", "_")
     if zone := _zone_names().get(_US_ZONES.get(name, name)):
         return ZoneInfo(zone)
@@ -113,9 +122,8 @@ def to_utc(clock: datetime, zone: tzinfo) -> datetime:
             f"In {zone} the clocks show {when} twice. "
             f"Write the zone as {first:%z} for the first time or {second:%z} for the second."
         )
-    if str(zone) in _ABBREVIATIONS:
+    if home := _HOMES.get(str(zone)):
         # People write EST all year, and in summer most of them mean an hour earlier than it says.
-        home = _ABBREVIATIONS[str(zone)][1]
         there = first.astimezone(ZoneInfo(home))
         if there.utcoffset() != first.utcoffset():
             raise InputError(
@@ -129,7 +137,7 @@ def place_of(moment: datetime) -> str:
     """The name of a zone that keeps this time's clocks, or nothing if it has only an offset."""
     if isinstance(moment.tzinfo, ZoneInfo):
         return moment.tzinfo.key
-    return _ABBREVIATIONS.get(str(moment.tzinfo), (0, ""))[1]
+    return _HOMES.get(str(moment.tzinfo), "")
 
 
 def read_deadline(text: str) -> datetime:
@@ -138,10 +146,9 @@ def read_deadline(text: str) -> datetime:
     >>> read_deadline("Fri 5 March 2027 at 11:59 pm EST").astimezone(UTC).isoformat()
     '2027-03-06T04:59:00+00:00'
     """
-    plain = " ".join(re.sub(r"(?i)\b(due|by)\b", "", text).replace("−", "-").split())
-    plain = re.sub(r"(?i)\b(tue|thu|wed)(s|rs?)\b", r"\1", plain)
-    plain = re.sub(r"(?i)([ap])\.m\b\.?", r"\1m", re.sub(r"(?i)\b(12 ?)?noon\b", "12:00", plain))
-    plain = re.sub(r"(?i)(?<![\d.])(\d\d?)\.(\d\d ?[ap]m)", r"\1:\2", plain)
+    plain = text
+    for pattern, replacement in _RESPELLINGS.items():
+        plain = re.sub(pattern, replacement, plain, flags=re.IGNORECASE).strip()
     if re.search(r"(?i)midnight|(?<![\d:])(24:00|12(:00)? ?am)", plain):
         raise InputError(
             f"In {text!r}, midnight could start the day or end it. Write 23:59 or 00:00."
@@ -149,39 +156,39 @@ def read_deadline(text: str) -> datetime:
     time = _TIME.search(plain)
     if not time:
         raise InputError(f"{text!r} has no time of day. Write it as in {EXAMPLE}.")
-    before, after = plain[: time.start()].removesuffix("T"), plain[time.end() :]
-    date, zone_text = (before, after) if before else _split_after_time(after)
-    clock = _read_clock(date, time[0], text)
+    clock, zone_text = _clock_and_zone(time, text)
     if not zone_text.strip():
         raise InputError(f"{text!r} has no time zone. Add one, as in {EXAMPLE}.")
     zone = read_zone(zone_text)
     return to_utc(clock, zone).astimezone(zone)
 
 
-def _split_after_time(rest: str) -> tuple[str, str]:
-    """Tell the date from the zone when the time came first, as in "5pm ET on 5 March 2027"."""
-    words = rest.replace(",", " ").split()
-    dated = [
-        word[0].isdigit() or _WORDS.month(word) or _WORDS.weekday(word) is not None or word == "on"
-        for word in words
-    ]
-    date = [word for word, is_date in zip(words, dated, strict=True) if is_date]
-    return " ".join(date), " ".join(word for word in words if word not in date)
+def _clock_and_zone(time: re.Match[str], text: str) -> tuple[datetime, str]:
+    """The clock's reading and the zone's words, given the time of day in a respelled `text`."""
+    from dateutil import parser  # slow to load, and most commands read no deadline
 
-
-def _read_clock(date: str, time: str, text: str) -> datetime:
+    names = parser.parserinfo()
+    date, zone = time.string[: time.start()].removesuffix("T"), time.string[time.end() :]
+    if not date:  # as in "5pm ET on 5 March 2027"
+        rest = zone.replace(",", " ").split()
+        dated = [
+            word
+            for word in rest
+            if re.match(r"\d|on$", word) or names.month(word) or names.weekday(word) is not None
+        ]
+        date, zone = " ".join(dated), " ".join(word for word in rest if word not in dated)
     words = re.findall(r"[A-Za-z]+", date)
     order = _DAY_OR_MONTH_FIRST.search(date)
     if order and int(order[1]) != int(order[2]) and max(int(order[1]), int(order[2])) <= 12:
         raise InputError(
             f"In {text!r}, either number could be the month. Name the month, or write {EXAMPLE}."
         )
-    if len(re.findall(r"\d+", date)) + any(map(_WORDS.month, words)) > 3:
+    if len(re.findall(r"\d+", date)) + any(map(names.month, words)) > 3:
         raise InputError(f"{text!r} has a number too many. Write it as in {EXAMPLE}.")
     try:
         # Whatever the text leaves out comes from the default, so two defaults show it up.
         clock, other = (
-            parser.parse(f"{date} {time}", default=default, ignoretz=True)
+            parser.parse(f"{date} {time[0]}", default=default, ignoretz=True)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
     except (ValueError, OverflowError):
@@ -189,9 +196,9 @@ def _read_clock(date: str, time: str, text: str) -> datetime:
     if clock != other or str(clock.year) not in date or not 1970 < clock.year < 3000:
         raise InputError(f"{text!r} needs a day, a month and a four-digit year, as in {EXAMPLE}.")
     for word in words:
-        if _WORDS.weekday(word) not in (None, clock.weekday()):
+        if names.weekday(word) not in (None, clock.weekday()):
             raise InputError(f"{clock:%Y-%m-%d} is a {clock:%A}, but {text!r} says {word}.")
-    return clock
+    return clock, zone
 
 
 def deadline_text(deadline: datetime) -> str:
@@ -205,3 +212,38 @@ def deadline_text(deadline: datetime) -> str:
     if deadline.tzinfo is UTC:
         return local
     return f"{local}, which is {deadline.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def read_clock(text: str) -> datetime | None:
+    """A date and time as an LMS writes it in English, with no zone; None if it is open to doubt."""
+    if _PLAIN_DATE.search(text):
+        from dateutil import parser
+
+        with suppress(ValueError, OverflowError):
+            return parser.parse(text, ignoretz=True)
+    return None
+
+
+def utc_text(clock: str, zone: str | None) -> str | None:
+    """An LMS's time in UTC; None if it or its zone is in doubt, or the clocks were changing.
+
+    >>> utc_text("Oct 1, 2026 2:22 PM", "EDT"), utc_text("Oct 1, 2026 2:22 PM", "CST")
+    ('2026-10-01 18:22:00', None)
+    """
+    with suppress(ValueError):
+        if zone and (time := read_clock(clock)):
+            return str(to_utc(time, read_zone(zone)).replace(tzinfo=None))
+    return None
+
+
+def read_timestamp(file: Path, shown: PurePath) -> datetime:
+    """The time in one of nbgrader's timestamp files, which is UTC unless it says otherwise."""
+    try:
+        parts = _TIMESTAMP.fullmatch(file.read_text(encoding="utf-8-sig"))
+        clock, zone = (parts[1], parts[2].strip()) if parts else ("", "")
+        return to_utc(datetime.fromisoformat(clock), read_zone(zone) if zone else UTC)
+    except ValueError:
+        raise InputError(
+            f"{shown} does not hold a time such as 2026-10-01 14:22:05 UTC. "
+            "Correct it or remove it."
+        ) from None

@@ -1,17 +1,20 @@
-"""What `import` knows of each student's attempts: which is latest, and when it was handed in."""
+"""Each student's attempts at an assignment: their record in imported/, and their folders."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import hashlib
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from pathlib import Path, PurePath
+from itertools import count
+from pathlib import Path
 
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
-from polytutor_autograder.course.dates import read_zone, to_utc
-from polytutor_autograder.course.files import read_stored, write_stored
+from polytutor_autograder.course.dates import read_timestamp
+from polytutor_autograder.course.files import digest, read_stored, replace_file, write_stored
+from polytutor_autograder.course.submission import RECEIPTS, TIMESTAMP
 
-_TIMESTAMP = re.compile(r"\s*(\d{4}-\d\d-\d\d[T ][\d:.]+)(.*)", re.DOTALL)
 # How far the world's clocks are from UTC.
 _MOST_AHEAD, _MOST_BEHIND = timedelta(hours=14), timedelta(hours=12)
 
@@ -20,16 +23,16 @@ _MOST_AHEAD, _MOST_BEHIND = timedelta(hours=14), timedelta(hours=12)
 class Attempt:
     """One hand-in. Times are ISO text, so they sort; whatever is unknown is None."""
 
-    digest: str  # of the files' contents
+    digest: str = ""  # of the files' contents
     system: str = ""
-    key: str = ""
-    sequence: int | None = None
+    key: str = ""  # how the system points at the sender: "Canvas 4242"
+    sequence: int | None = None  # grows from one attempt to the next
     utc: str | None = None
     clock: str | None = None  # the time as the system gave it, where its zone is unknown
     modified: str | None = None  # of the files, which orders attempts but never decides lateness
     late: bool = False
-    feedback_prefix: str = ""
-    feedback_name: str = ""
+    feedback_prefix: str = ""  # what a file's name starts with for the system's bulk upload
+    feedback_name: str = ""  # what students will see that file as, if the system renames it
     due: str | None = None  # the student's own deadline in the system, in UTC
     due_clock: str | None = None  # that deadline as the system gave it
     label: str = ""  # whose work the download calls it: a student's name, or a group's
@@ -51,7 +54,7 @@ class Attempt:
 
 
 Ledger = dict[str, list[Attempt]]
-"""Each student's attempts; the last is the one in submitted/."""
+"""Each student's attempts; the last is the one in submitted/, and the others are in attempts/."""
 
 
 def _path(course: Course, name: str) -> Path:
@@ -59,14 +62,23 @@ def _path(course: Course, name: str) -> Path:
 
 
 def read_ledger(course: Course, name: str) -> Ledger:
+    """The assignment's ledger, which is empty until its first import."""
     path = _path(course, name)
     students = read_stored(path)["students"] if path.exists() else {}
     return {who: [Attempt(**raw) for raw in attempts] for who, attempts in students.items()}
 
 
-def write_ledger(course: Course, name: str, ledger: Mapping[str, Sequence[Attempt]]) -> None:
-    students = {who: [*map(vars, attempts)] for who, attempts in ledger.items()}
-    write_stored(_path(course, name), {"students": students})
+@contextmanager
+def editing_ledger(course: Course, name: str) -> Iterator[Ledger]:
+    """A ledger whose lists may be replaced; it is saved even after an error, since files move."""
+    before = read_ledger(course, name)
+    ledger = dict(before)
+    try:
+        yield ledger
+    finally:
+        if ledger != before:
+            students = {who: [*map(vars, attempts)] for who, attempts in ledger.items()}
+            write_stored(_path(course, name), {"students": students})
 
 
 def filed_keys(ledger: Ledger) -> dict[str, str]:
@@ -87,8 +99,8 @@ def group_work(ledger: Ledger) -> dict[str, str]:
 def lateness(attempt: Attempt, due: datetime | None) -> str | None:
     """What is known against an attempt that has no certain time; None if there is nothing.
 
-    >>> lateness(Attempt("", clock="2026-10-01 14:22:05"), datetime(2026, 10, 2, 9, tzinfo=UTC))
-    >>> lateness(Attempt("", clock="2026-10-01 14:22:05"), datetime(2026, 10, 1, 9, tzinfo=UTC))
+    >>> lateness(Attempt(clock="2026-10-01 14:22:05"), datetime(2026, 10, 2, 9, tzinfo=UTC))
+    >>> lateness(Attempt(clock="2026-10-01 14:22:05"), datetime(2026, 10, 1, 9, tzinfo=UTC))
     'Perhaps late: handed in 2026-10-01 14:22:05, time zone unknown.'
     """
     if attempt.late:
@@ -105,14 +117,78 @@ def lateness(attempt: Attempt, due: datetime | None) -> str | None:
     return f"{verdict}: handed in {attempt.clock}, time zone unknown."
 
 
-def read_timestamp(file: Path, shown: PurePath) -> datetime:
-    """The time in one of nbgrader's timestamp files, which is UTC unless it says otherwise."""
-    try:
-        parts = _TIMESTAMP.fullmatch(file.read_text(encoding="utf-8-sig"))
-        clock, zone = (parts[1], parts[2].strip()) if parts else ("", "")
-        return to_utc(datetime.fromisoformat(clock), read_zone(zone) if zone else UTC)
-    except ValueError:
-        raise InputError(
-            f"{shown} does not hold a time such as 2026-10-01 14:22:05 UTC. "
-            "Correct it or remove it."
-        ) from None
+def content_digest(files: Iterable[Path]) -> str:
+    """A fingerprint of what the files hold, whatever they are called."""
+    hashes = []
+    for file in files:
+        with file.open("rb") as stream:
+            hashes.append(hashlib.file_digest(stream, "sha256").hexdigest())
+    return digest(sorted(hashes))
+
+
+def attempt_in(folder: Path) -> Attempt:
+    """What a folder in submitted/ shows by itself, as one that nbgrader's `collect` made."""
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name not in RECEIPTS)
+    stamp = folder / TIMESTAMP
+    utc = str(read_timestamp(stamp, stamp).replace(tzinfo=None)) if stamp.exists() else None
+    return Attempt(content_digest(files), utc=utc)
+
+
+class AttemptFolders:
+    """One student's folders for one assignment, kept in step with their list in a ledger."""
+
+    def __init__(self, course: Course, name: str, student: str, ledger: Ledger) -> None:
+        self._student, self._ledger = student, ledger
+        self._submitted = folder = course.submitted(student, name)
+        self._earlier = course.attempts(student, name)
+        if not folder.resolve().is_relative_to(folder.parents[1].resolve()):
+            raise InputError(f"{folder} is a link that leaves submitted/. Remove the link.")
+        self.attempts = (ledger.get(student) or [attempt_in(folder)]) if folder.is_dir() else []
+
+    def add(self, attempt: Attempt, files: Mapping[str, Path], force: bool = False) -> None:
+        """File an attempt unless it is here already; `force` makes it count even if it is older."""
+        known = self.attempts
+        if known and attempt.is_same(known[-1]):
+            self.attempts = [*known[:-1], self._seen_again(attempt, files)]
+        elif not force and any(map(attempt.is_same, known)):
+            return
+        elif not force and known and attempt.is_before(known[-1]):
+            self._write(self._next_earlier(), attempt, files)
+            self.attempts = [attempt, *known]
+        else:
+            self._write(self._submitted, attempt, files)
+            self.attempts = [*known, attempt]
+        self._ledger[self._student] = self.attempts
+
+    def _seen_again(self, again: Attempt, files: Mapping[str, Path]) -> Attempt:
+        """The latest attempt with what a second sight of it adds, such as its time."""
+        known = self.attempts[-1]
+        utc, nested = again.utc or known.utc, [name for name in files if "/" in name]
+        if again.is_before(known) or known.system not in ("", again.system):
+            again, nested = known, []
+        clock = None if utc else again.clock or known.clock
+        attempt = replace(again, utc=utc, clock=clock, modified=known.modified)
+        if not all((self._submitted / name).exists() for name in nested):  # moved into a folder
+            self._write(self._submitted, attempt, files)
+        elif utc != known.utc:
+            replace_file(self._submitted / TIMESTAMP, f"{utc} UTC".encode())
+        return attempt
+
+    def _write(self, folder: Path, attempt: Attempt, files: Mapping[str, Path]) -> None:
+        """Make the folder in one step, moving what it held to the earlier attempts."""
+        draft = folder.with_name(f".{folder.name}.part")
+        shutil.rmtree(draft, ignore_errors=True)  # left by an import that was stopped
+        draft.mkdir(parents=True)
+        for name, source in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, draft / name)
+        if attempt.utc:
+            (draft / TIMESTAMP).write_bytes(f"{attempt.utc} UTC".encode())
+        if folder.exists():
+            shutil.move(folder, self._next_earlier())
+        draft.rename(folder)
+
+    def _next_earlier(self) -> Path:
+        self._earlier.mkdir(parents=True, exist_ok=True)
+        folders = (self._earlier / str(number) for number in count(1))
+        return next(folder for folder in folders if not folder.exists())

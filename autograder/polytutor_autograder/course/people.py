@@ -5,8 +5,14 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import count
 
 MAX_NAME_WORDS = 8
+LONGEST_ID = 60
+
+# What nbgrader takes for a pattern or a separator, and the start of an option or a formula.
+_UNSAFE_IN_ID = re.compile(r"[\[\]+#%]|^[-=@]")
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Person:
     keys: frozenset[str] = frozenset()  # how downloads and sheets point at them: "Moodle 31337"
     generated: bool = False  # `student` is no id that they would know as their own
     former: frozenset[str] = frozenset()  # ids that they had before, such as an old login
-    group: str | None = None  # in the sheet being read; groups change, so the course keeps none
+    group: str = field(default="", compare=False)  # in the sheet being read; never stored
     is_group: bool = False  # no student, but the name under which a group's work is filed
 
     @property
@@ -32,6 +38,11 @@ class Person:
         """Name and id, for a list that the instructor reads."""
         unnamed = squash(self.name) in ("", squash(self.student))
         return self.student if unnamed else f"{self.name} ({self.student})"
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether a class list has described them, and not only a download."""
+        return bool(self.ids.keys() - {"lms"})
 
     @property
     def all_ids(self) -> set[str]:
@@ -58,6 +69,7 @@ class Person:
         )
 
 
+@lru_cache(maxsize=4096)
 def squash(text: str) -> str:
     """The letters and digits of a name or heading, without case or accents.
 
@@ -90,6 +102,41 @@ def portable_name(text: str) -> str:
     return re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", r"\1_", name)  # Windows' devices
 
 
+def safe_id(text: str) -> str:
+    """The nearest id that is safe as a folder's name on any system, and for nbgrader.
+
+    >>> [safe_id(text) for text in ["José.García", "../up", "=1+1", "nul", ""]]
+    ['José.García', '_._up', '_1_1', 'nul_', '_']
+    """
+    short = unicodedata.normalize("NFC", text).strip()[:LONGEST_ID]
+    return portable_name(_UNSAFE_IN_ID.sub("_", short))
+
+
+def identify(
+    newcomers: Sequence[Person],
+    known: Mapping[str, Person],
+    filed: Mapping[str, str] | None,
+    from_roster: bool,
+) -> list[Person]:
+    """Each newcomer joined with the known student that they `match`, or else under a free id.
+
+    A roster's names replace those already known, and a download's only fill gaps.
+    """
+    matches = match(newcomers, known.values(), filed)
+    taken = {student.casefold() for student in known}  # macOS ignores case in a folder's name
+    people = []
+    for at, new in enumerate(newcomers):
+        if old := matches.get(at):
+            joined = new.filled_from(old) if from_roster else old.filled_from(new)
+            people.append(replace(joined, student=old.student, generated=old.generated))
+        else:
+            ids = (safe_id(new.student) + (f"-{n}" if n > 1 else "") for n in count(1))
+            free = next(student for student in ids if student.casefold() not in taken)
+            taken.add(free.casefold())
+            people.append(replace(new, student=free))
+    return people
+
+
 def match(
     newcomers: Sequence[Person], known: Iterable[Person], filed: Mapping[str, str] | None = None
 ) -> dict[int, Person]:
@@ -107,6 +154,8 @@ def match(
         if filed[key] in free
     }
     for clues, agree in _EVIDENCE:
+        if not free or len(matches) == len(newcomers):
+            break
         if clues is _spellings:
             # A system that filed someone under another key holds them to be someone else.
             systems = {key.split()[0] for newcomer in newcomers for key in newcomer.keys}

@@ -18,8 +18,8 @@ from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.entries import Entries, open_entries
 from polytutor_autograder.gradebook.handing_in import import_remarks, own_deadline, penalty
 from polytutor_autograder.gradebook.result import Result
-from polytutor_autograder.gradebook.roster import enrolled
 from polytutor_autograder.gradebook.stored import EnteredTotal, Entry, Findings, HandMark
+from polytutor_autograder.gradebook.students import enrolled
 from polytutor_autograder.gradebook.updating import Rejudge, with_marks_and_flag, with_new_work
 
 _READ_AT_ONCE = 100

@@ -1,25 +1,82 @@
-"""One student across all of a course's assignments: finding, merging and removing them.
+"""The course's students: enrolling, finding, merging and removing them.
 
-Nothing is deleted. What leaves the course goes to a folder under removed/, with a copy of the
-gradebook as it was.
+Names are in nbgrader's gradebook, and the ids that it has no column for are in a file beside it.
+Nothing is deleted: what leaves the course goes under removed/, with the gradebook as it was.
 """
 
 import difflib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
-from polytutor_autograder.course.files import replace_file, unused_path
-from polytutor_autograder.course.ledger import Attempt, read_ledger, read_timestamp, write_ledger
-from polytutor_autograder.course.people import Person, squash
-from polytutor_autograder.course.submission import FORMER_ID, TIMESTAMP
+from polytutor_autograder.course.files import read_stored, replace_file, unused_path, write_stored
+from polytutor_autograder.course.ledger import attempt_in, editing_ledger, read_ledger
+from polytutor_autograder.course.people import Person, identify, match, share_an_id, squash
+from polytutor_autograder.course.submission import FORMER_ID
 from polytutor_autograder.gradebook import database
-from polytutor_autograder.gradebook.entries import open_entries
-from polytutor_autograder.gradebook.roster import known_people, save_people
+
+IDS_FILE = "student_ids.json"
+_STEPS = ("submitted", "autograded", "feedback", "attempts")  # a course's folders for a student
+
+
+class UnknownStudent(InputError):
+    """Nobody in the course goes by that name."""
+
+
+def known_people(course: Course) -> dict[str, Person]:
+    """Everyone on the roster or with work in submitted/, by student id."""
+    submitters = {student for name in course.assigned for student in course.submitters(name)}
+    return {student: Person(student) for student in sorted(submitters)} | enrolled(course)
+
+
+def enrolled(course: Course) -> dict[str, Person]:
+    """Everyone in the gradebook, by student id."""
+    path = course.root / IDS_FILE
+    stored = read_stored(path)["students"] if path.exists() else {}
+    people = {}
+    for student, first, last, email, lms in database.students(course):
+        extra = stored.get(student, {})
+        ids = extra.get("ids", {}) | {"email": email, "lms": lms}
+        extra["ids"] = {kind: value for kind, value in ids.items() if value}
+        extra |= {field: frozenset(extra.get(field, ())) for field in ("keys", "former")}
+        people[student] = Person(student, first or "", last or "", **extra)
+    return people
+
+
+def save_people(course: Course, people: Sequence[Person]) -> None:
+    """Store these descriptions in place of the course's, and forget whom the gradebook lacks."""
+    known = enrolled(course)
+    if people and all(person == known.get(person.student) for person in people):
+        return
+    rows = (
+        (p.student, p.first_name or None, p.last_name or None, p.ids.get("email"), p.ids.get("lms"))
+        for p in people
+    )
+    database.save_students(course, rows)
+    extras = {
+        person.student: {
+            "ids": person.ids,
+            "keys": sorted(person.keys),
+            "generated": person.generated,
+            "former": sorted(person.former),
+            "is_group": person.is_group,
+        }
+        for person in [*known.values(), *people]
+    }
+    write_stored(course.root / IDS_FILE, {"students": extras})
+
+
+def enrol(
+    course: Course, listed: Sequence[Person], filed: Mapping[str, str] | None = None
+) -> list[Person]:
+    """Add a roster's students, or update them, and return who they are; see `match` for `filed`."""
+    people = identify(listed, known_people(course), filed, from_roster=True)
+    save_people(course, people)
+    return people
 
 
 def find_student(course: Course, given: str) -> Person:
@@ -27,55 +84,60 @@ def find_student(course: Course, given: str) -> Person:
     known = known_people(course)
     if given in known:
         return known[given]
-    matches = [person for person in known.values() if squash(given) in _aliases(person)]
-    if len(matches) > 1:
+    owners: dict[str, list[Person]] = {}
+    for person in known.values():
+        for alias in {*map(squash, person.aliases)} - {""}:
+            owners.setdefault(alias, []).append(person)
+    if squash(given) not in owners:
+        near = difflib.get_close_matches(squash(given), owners, n=1, cutoff=0.8)
+        guess = f" Did you mean {owners[near[0]][0].label}?" if near else ""
+        raise UnknownStudent(f"The course knows no student {given!r}.{guess}")
+    if len(matches := owners[squash(given)]) > 1:
         labels = " or ".join(person.label for person in matches)
         raise InputError(f"{given!r} could be {labels}. Give one of those ids.")
-    if not matches:
-        owners = {alias: person for person in known.values() for alias in _aliases(person)}
-        near = difflib.get_close_matches(squash(given), owners, n=1, cutoff=0.8)
-        guess = f" Did you mean {owners[near[0]].label}?" if near else ""
-        raise UnknownStudent(f"The course knows no student {given!r}.{guess}")
     return matches[0]
 
 
-class UnknownStudent(InputError):
-    """Nobody in the course goes by that name."""
+def join_split_students(course: Course, listed: Sequence[Person]) -> list[str]:
+    """Merge whom one row proves the same: work came under a new id before any list showed it."""
+    known = known_people(course)
+    first = match(listed, known.values())
+    matched = {person.student for person in first.values()}
+    second = match(listed, [person for person in known.values() if person.student not in matched])
+    remarks = []
+    for at in sorted(first.keys() & second.keys()):
+        new, old = first[at], second[at]
+        only_downloaded = not (new.is_listed or new.is_group or old.is_group)
+        if only_downloaded and share_an_id(listed[at], new) and share_an_id(listed[at], old):
+            clashes = merge(course, old, new)
+            remarks.append(" ".join([f"{new.student} is {old.label}.", *clashes]))
+    return remarks
 
 
-def _aliases(person: Person) -> set[str]:
-    return {*map(squash, person.aliases)} - {""}
-
-
-def merge(course: Course, keep: str, other: str) -> list[str]:
-    """File all of `other`'s work, marks and ids under `keep`, and say what had to give way.
-
-    Where both handed in, the later work counts or, if that is not known, the work of `keep`.
-    """
+def merge(course: Course, kept: Person, gone: Person) -> list[str]:
+    """File one student's work, marks and ids under another's, and say what had to give way."""
+    keep, other, remarks = kept.student, gone.student, []
     if keep == other:
         raise InputError(f"Both of those are {keep}. Give the two ids that one student has.")
-    people, remarks = known_people(course), []
     with _changing(course, other) as (names, archive):
         for name in names:
-            winner = _later_work(course, name, keep, other)
-            loser = other if winner == keep else keep
+            winner, loser = (
+                (other, keep) if _supersedes(course, name, other, keep) else (keep, other)
+            )
             if course.submitted(loser, name).is_dir():
                 remarks.append(
                     f"Both handed in {name}. The work of {winner} counts, and that of {loser} "
                     f"is in {archive}."
                 )
             _set_aside(course, name, loser, archive)
-            if winner == other:
-                _keep_numbers(course, name, people[other])
-                for old, new in zip(
-                    *(_folders(course, name, s) for s in (other, keep)), strict=True
-                ):
-                    _move(old, new)
-            _merge_extensions(course, name, keep, other)
+            if name in course.assigned:
+                _prepare_to_merge(course, name, keep, gone)
+            for step in _STEPS:
+                _move(getattr(course, step)(other, name), getattr(course, step)(keep, name))
             database.merge_work(course, name, keep, other, winner)
-            _rename_in_ledger(course, name, loser, other, keep)
+            _rename_in_ledger(course, name, other, keep)
         database.remove_student(course, other)
-        merged = people[keep].filled_from(people[other])
+        merged = kept.filled_from(gone)
         save_people(course, [replace(merged, former=merged.former | {other})])
     return remarks
 
@@ -92,7 +154,7 @@ def remove(course: Course, student: str) -> Path:
     with _changing(course, student) as (names, archive):
         for name in names:
             _set_aside(course, name, student, archive)
-            _rename_in_ledger(course, name, student, student, None)
+            _rename_in_ledger(course, name, student, None)
         database.remove_student(course, student)
         save_people(course, [])
     return archive
@@ -101,24 +163,55 @@ def remove(course: Course, student: str) -> Path:
 @contextmanager
 def _changing(course: Course, student: str) -> Iterator[tuple[list[str], Path]]:
     """Hold off grading and back up the gradebook; yield every assignment's name, and the backup."""
-    with ExitStack() as turns:
+    with ExitStack() as locks:
         for name in course.assigned:
-            turns.enter_context(course.lock(name))
+            locks.enter_context(course.lock(name))
         archive = unused_path(course.root / "removed", student)
         archive.mkdir(parents=True)
         database.back_up(course, archive / "gradebook.db")
         yield sorted({*course.assigned, *database.assignment_names(course)}), archive
 
 
-def _folders(course: Course, name: str, student: str) -> list[Path]:
-    steps = (course.submitted, course.autograded, course.feedback, course.attempts)
-    return [step(student, name) for step in steps]
+def _supersedes(course: Course, name: str, other: str, keep: str) -> bool:
+    """Whether `other` has the work that counts: the only work, or what is known to be later."""
+    ledger, latest = read_ledger(course, name), {}
+    for student in (keep, other):
+        if (folder := course.submitted(student, name)).is_dir():
+            found = attempt_in(folder)
+            recorded = (ledger.get(student) or [found])[-1]
+            latest[student] = replace(recorded, utc=found.utc or recorded.utc)
+    if len(latest) == 2:
+        return latest[keep].is_before(latest[other])
+    return other in latest if latest else not database.has_marks(course, name, keep)
+
+
+def _prepare_to_merge(course: Course, name: str, keep: str, gone: Person) -> None:
+    """Give both the longer extension, and let work that changes folder keep its numbers.
+
+    Work with no id in it is marked on the numbers for its folder. An id that an import made up
+    was never the student's, though, so that work is left to be graded again.
+    """
+    from polytutor_autograder.gradebook.entries import open_entries  # too slow for every import
+
+    assignment = course.assignment(name)
+    note = course.submitted(gone.student, name) / FORMER_ID
+    if assignment.personal and note.parent.is_dir() and not (gone.generated or note.exists()):
+        replace_file(note, gone.student.encode())
+    with open_entries(assignment) as entries, entries.transaction():
+        both = entries.read([keep, gone.student])
+        longest = max(entry.extension for entry in both.values())
+        for student, entry in both.items():
+            found = entry.findings
+            if assignment.personal and student != keep and found and not found.entered_id:
+                found = replace(found, entered_id=student, settings="")
+            entries.write(entry, replace(entry, extension=longest, findings=found))
 
 
 def _set_aside(course: Course, name: str, student: str, archive: Path) -> None:
-    steps = ("submitted", "autograded", "feedback", "attempts")
-    for step, folder in zip(steps, _folders(course, name, student), strict=True):
-        _move(folder, archive / step / student / name)
+    for step in _STEPS:
+        _move(getattr(course, step)(student, name), archive / step / student / name)
+    with editing_ledger(course, name) as ledger:
+        ledger.pop(student, None)
 
 
 def _move(old: Path, new: Path) -> None:
@@ -129,59 +222,14 @@ def _move(old: Path, new: Path) -> None:
             old.parent.rmdir()
 
 
-def _later_work(course: Course, name: str, keep: str, other: str) -> str:
-    ledger = read_ledger(course, name)
+def _rename_in_ledger(course: Course, name: str, old: str, new: str | None) -> None:
+    """Write `new`, or nobody, wherever `old` stands."""
 
-    def latest(student: str) -> Attempt:
-        stamp = course.submitted(student, name) / TIMESTAMP
-        attempt = (ledger.get(student) or [Attempt("")])[-1]
-        utc = f"{read_timestamp(stamp, stamp):%Y-%m-%d %H:%M:%S}" if stamp.is_file() else None
-        return replace(attempt, utc=utc or attempt.utc)
+    def renamed(members: list[str]) -> list[str]:
+        return [*dict.fromkeys(filter(None, (new if one == old else one for one in members)))]
 
-    kept, theirs = (course.submitted(student, name).is_dir() for student in (keep, other))
-    if kept and theirs:
-        return other if latest(keep).is_before(latest(other)) else keep
-    if kept or theirs:
-        return keep if kept else other
-    return keep if database.has_marks(course, name, keep) else other
-
-
-def _keep_numbers(course: Course, name: str, person: Person) -> None:
-    """Work with no id in it is marked on the numbers for its folder, which is about to change.
-
-    An id that an import made up was never the student's, so that work is left to be graded again.
-    """
-    if name not in course.assigned or not course.assignment(name).personal:
-        return
-    student = person.student
-    note = course.submitted(student, name) / FORMER_ID
-    if note.parent.is_dir() and not (person.generated or note.exists()):
-        replace_file(note, student.encode())
-    with open_entries(course.assignment(name)) as entries, entries.transaction():
-        entry = entries.read([student])[student]
-        if entry.findings and not entry.findings.entered_id:
-            found = replace(entry.findings, entered_id=student, settings="")
-            entries.write(entry, replace(entry, findings=found))
-
-
-def _merge_extensions(course: Course, name: str, *students: str) -> None:
-    if name in course.assigned:
-        with open_entries(course.assignment(name)) as entries, entries.transaction():
-            both = entries.read(students).values()
-            longest = max(entry.extension for entry in both)
-            for entry in both:
-                entries.write(entry, replace(entry, extension=longest))
-
-
-def _rename_in_ledger(course: Course, name: str, gone: str, old: str, new: str | None) -> None:
-    """Drop the attempts of `gone`, and write `new`, or nobody, wherever `old` stands."""
-    if not (ledger := read_ledger(course, name)):
-        return
-    ledger.pop(gone, None)
-    if new and old in ledger:
-        ledger[new] = ledger.pop(old)
-    for attempts in ledger.values():
-        for place, attempt in enumerate(attempts):
-            members = (new if member == old else member for member in attempt.members)
-            attempts[place] = replace(attempt, members=[*dict.fromkeys(filter(None, members))])
-    write_ledger(course, name, ledger)
+    with editing_ledger(course, name) as ledger:
+        if new and old in ledger:
+            ledger[new] = ledger.pop(old)
+        for holder, attempts in ledger.items():
+            ledger[holder] = [replace(one, members=renamed(one.members)) for one in attempts]

@@ -10,8 +10,8 @@ from pathlib import Path
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.dates import read_timestamp
 from polytutor_autograder.course.files import replace_file
-from polytutor_autograder.course.ledger import read_timestamp
 from polytutor_autograder.course.submission import TIMESTAMP, read_submission
 from polytutor_autograder.gradebook.book import Gradebook, open_gradebook
 from polytutor_autograder.gradebook.result import Result

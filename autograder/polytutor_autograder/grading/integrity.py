@@ -23,7 +23,7 @@ from polytutor.editions.graded import Item
 from polytutor.editions.personal import normal_id, pick
 from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.book import Gradebook
-from polytutor_autograder.gradebook.roster import known_people
+from polytutor_autograder.gradebook.students import known_people
 
 FALSE_ALARM = 0.01
 COPIED = 0.95

@@ -1,85 +1,165 @@
-"""Adding a class list to the course, with the groups that it names."""
+"""A class list or grade sheet: its cells by heading, and its students, groups and mark columns."""
 
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from polytutor.datasets.header import looks_numeric
+from polytutor.datasets.sheets import Sheet
 from polytutor.errors import InputError
-from polytutor_autograder.course import Course
-from polytutor_autograder.course.ledger import Ledger, filed_keys
-from polytutor_autograder.course.people import Person, match, namesakes, share_an_id, squash
-from polytutor_autograder.gradebook.roster import enrol, known_people, save_people
-from polytutor_autograder.gradebook.students import merge
-from polytutor_autograder.importing.lms import read_listing
-from polytutor_autograder.importing.lms.base import Listing, Row
+from polytutor_autograder.course.people import Person, squash
 
-Groups = Mapping[str, list[str]]
-"""The ids of each group's members, by its name."""
+Column = int | str | None  # a position, a heading, or one that the sheet lacks
+Groups = Mapping[str, list[str]]  # the ids of each group's members, by its name
+
+# What the first cell says in a row that is about the class, and not one of it.
+POINTS_ROW = re.compile(
+    r"(points|marks)(possible|available)?|possible(points)?|outof|fullmarks|totalpoints"
+    r"|max(imum)?(points|marks?|score|grade|possible)|maximum"
+)
+_SUMMARY_ROW = re.compile(
+    r"(grand|sub|class)?(totals?|average|avg|mean|median|sum|count)(of)?(students|enrolled)?"
+    rf"|(numberof)?students|minimum|std?dev|standarddeviation|summe|gesamt|moyenne|{POINTS_ROW.pattern}"
+)
+_GROUP_HEADINGS = (
+    *("group", "group name", "team", "team name"),
+    *("gruppe", "groupe", "grupo", "gruppo", "groep", "grupp", "grupa", "グループ", "小组"),
+)
 
 
 @dataclass(frozen=True)
-class Enrolled:
-    """What adding a class list did."""
+class MarkColumn:
+    """A column that takes marks."""
 
-    listed: list[Person]
-    new: int
-    unlisted: list[Person]  # in the course already, and kept
-    namesakes: list[tuple[Person, Person]]  # one listed and one not, who may be the same
-    joined: list[str]
+    index: int
+    title: str | None  # None where the whole sheet is about one assignment
+    points: str = ""  # possible, as written
 
 
-def read_roster(path: Path) -> Listing:
-    """The sheet with each student once; one id for two people is an error."""
-    listing = read_listing(path)
-    table = listing.table
-    rows: dict[str, Row] = {}
-    for row in listing.rows:
-        person = row.person
-        first = rows.setdefault(person.student.casefold(), row)
-        if first is row:
-            continue
-        where = f"{table.where(row.index)} and line {table.sheet.lines[first.index]}"
-        if not person.ids and not person.keys:
-            raise InputError(
-                f"{where} both have {person.student}. Add a column 'id' to tell them apart."
-            )
-        if squash(first.person.name) != squash(person.name):
-            raise InputError(
-                f"{where} give the id {person.student} to both {person.name or 'no name'} and "
-                f"{first.person.name or 'no name'}. Correct one of them."
-            )
-    return replace(listing, rows=list(rows.values()))
+class Table:
+    """The rows of a sheet, read by their headings. A row is its index in the sheet."""
+
+    def __init__(self, path: Path, sheet: Sheet) -> None:
+        self.path, self.sheet = path, sheet
+        header = sheet.rows[sheet.header]
+        self.headings = [unicodedata.normalize("NFKC", cell).strip() for cell in header]
+        self._columns = {squash(text): at for at, text in reversed([*enumerate(self.headings)])}
+        below = range(sheet.header + 1, len(sheet.rows))
+        self.body = [row for row in below if self.filled(row) and sheet.rows[row] != header]
+
+    def column(self, *headings: str) -> int | None:
+        """The column under the first of these headings that the table has."""
+        return next((self._columns[h] for h in map(squash, headings) if h in self._columns), None)
+
+    def mark_columns(self, heading: re.Pattern[str]) -> list[MarkColumn]:
+        """The columns whose heading fits a pattern that finds a `title`, and perhaps `points`."""
+        fits = enumerate(map(heading.fullmatch, self.headings))
+        return [MarkColumn(at, **found.groupdict("")) for at, found in fits if found]
+
+    def cell(self, row: int, column: Column) -> str:
+        """A cell's text, without the marks that make a spreadsheet treat it as text."""
+        cells, at = self.sheet.rows[row], self.column(column) if isinstance(column, str) else column
+        if at is None or at >= len(cells):
+            return ""
+        text = " ".join(unicodedata.normalize("NFC", cells[at]).split())
+        return re.sub(r"""^="(.*)"$|^'(?=[-=+@\d])""", r"\1", text)
+
+    def ids(self, row: int, **columns: Column) -> dict[str, str]:
+        """A row's ids by kind, without blanks, Brightspace's `#` or a spreadsheet's `.0`."""
+        ids = {}
+        for kind, column in columns.items():
+            text = self.cell(row, column)
+            if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
+                raise InputError(
+                    f"{self.where(row)}: a spreadsheet has rounded an id to {text}. "
+                    "Use the file as it was downloaded, or format that column as text."
+                )
+            ids[kind] = re.sub(r"^(\d+)[.,]00?$", r"\1", text.lstrip("#"))
+        return {kind: text for kind, text in ids.items() if text.lower() not in ("", "-", "n/a")}
+
+    def group(self, row: int) -> str:
+        return self.cell(row, self.column(*_GROUP_HEADINGS))
+
+    def filled(self, row: int) -> list[str]:
+        """The cells of a row that are not empty."""
+        return [cell.strip() for cell in self.sheet.rows[row] if cell.strip()]
+
+    def is_summary(self, row: int) -> bool:
+        """Whether a row is a word such as "Total", and nothing else but figures."""
+        label, *others = self.filled(row)
+        figures = all(looks_numeric(cell) or cell[0] in "=#" for cell in others)
+        return figures and bool(_SUMMARY_ROW.fullmatch(squash(re.sub(r"\b\d+\b", "", label))))
+
+    def where(self, row: int) -> str:
+        return f"{self.path.name}, line {self.sheet.lines[row]}"
 
 
-def add_roster(course: Course, listing: Listing) -> Enrolled:
-    """Enrol a class list. Groups change between assignments, so only `import` takes those."""
-    people = [row.person for row in listing.rows]
-    joined = join_split_students(course, people)
-    before = known_people(course)
-    listed = enrol(course, people, roster=True)
-    students = {person.student for person in listed}
-    unlisted = [p for s, p in sorted(known_people(course).items()) if s not in students]
-    unlisted = [person for person in unlisted if not person.is_group]
-    new = len(students - before.keys())
-    return Enrolled(listed, new, unlisted, namesakes(listed, unlisted), joined)
+@dataclass(frozen=True)
+class Row:
+    """A student's row; times are as the sheet writes them."""
+
+    index: int
+    person: Person
+    handed_in: str = ""
+    due: str = ""  # the student's own deadline
+    is_draft: bool = False
 
 
-def join_split_students(course: Course, listed: Sequence[Person]) -> list[str]:
-    """Merge whom one row proves the same: work came under a new id before any list showed it."""
-    known = known_people(course)
-    first = match(listed, known.values())
-    matched = {person.student for person in first.values()}
-    second = match(listed, [person for person in known.values() if person.student not in matched])
-    remarks = []
-    for at in sorted(first.keys() & second.keys()):
-        new, old = first[at], second[at]
-        only_downloaded = new.ids.keys() <= {"lms"} and not (new.is_group or old.is_group)
-        if only_downloaded and share_an_id(listed[at], new) and share_an_id(listed[at], old):
-            clashes = merge(course, old.student, new.student)
-            remarks.append(" ".join([f"{new.student} is {old.label}.", *clashes]))
-    return remarks
+@dataclass(frozen=True)
+class ClassList:
+    """What a system makes of a table."""
+
+    table: Table
+    rows: Sequence[Row]
+    columns: Sequence[MarkColumn]
+    layout: Collection[int] = ()  # rows that are not meant to be students, as of points possible
+    one_assignment: bool = False  # its keys hold for one assignment only
+
+    @cached_property
+    def people(self) -> list[Person]:
+        return [row.person for row in self.rows]
+
+    @cached_property
+    def has_groups(self) -> bool:
+        return any(person.group for person in self.people)
+
+    @property
+    def skipped(self) -> list[int]:
+        """The rows that might have named a student, and do not."""
+        return sorted({*self.table.body} - {*self.layout} - {row.index for row in self.rows})
+
+    def distinct(self) -> list[Person]:
+        """Each student once, as one may be listed for each section; an id for two is an error."""
+        firsts: dict[str, Row] = {}
+        for row in self.rows:
+            person = row.person
+            first = firsts.setdefault(person.student.casefold(), row)
+            where = f"{self.table.where(row.index)} and line {self.table.sheet.lines[first.index]}"
+            if first is not row and not (person.ids or person.generated):
+                raise InputError(
+                    f"{where} both have {person.student}. Add a column 'id' to tell them apart."
+                )
+            if squash(first.person.name) != squash(person.name):
+                raise InputError(
+                    f"{where} give the id {person.student} to both {person.name or 'no name'} and "
+                    f"{first.person.name or 'no name'}. Correct one of them."
+                )
+        return [row.person for row in firsts.values()]
+
+    def trusted(self, filed: Mapping[str, str]) -> Mapping[str, str]:
+        """A ledger's keys, unless they may be groups' numbers, which mean someone else here."""
+        return {} if self.one_assignment and self.has_groups else filed
+
+    def is_for_other_work(self, keys: Iterable[str]) -> bool:
+        """Whether this is one assignment's sheet in the system of these keys, and has none."""
+        listed = {key for person in self.people for key in person.keys}
+        systems = {key.split()[0] for key in listed}
+        comparable = {key for key in keys if key.split()[0] in systems}
+        return self.one_assignment and bool(comparable) and comparable.isdisjoint(listed)
 
 
 def groups_of(people: Iterable[Person]) -> Groups:
@@ -89,20 +169,6 @@ def groups_of(people: Iterable[Person]) -> Groups:
         if person.group:
             groups[person.group].append(person.student)
     return groups
-
-
-def trusted_keys(listing: Listing, ledger: Ledger) -> dict[str, str]:
-    """The ledger's keys that mean the same in this sheet: a group's number is no student's."""
-    by_groups = listing.one_assignment and any(row.person.group for row in listing.rows)
-    return {} if by_groups else filed_keys(ledger)
-
-
-def is_for_other_work(listing: Listing, keys: Iterable[str]) -> bool:
-    """Whether the sheet is for one assignment of the system behind these keys, and has none."""
-    system = listing.rows[0].key.partition(" ")[0]
-    theirs = {key for key in keys if key.partition(" ")[0] == system}
-    listed = {row.key for row in listing.rows}
-    return listing.one_assignment and bool(theirs) and theirs.isdisjoint(listed)
 
 
 def groups_named(labels: Mapping[str, str], groups: Groups) -> dict[str, str]:
@@ -115,11 +181,8 @@ def groups_named(labels: Mapping[str, str], groups: Groups) -> dict[str, str]:
     for holder, label in labels.items():
         if not label or (holder in students and label == holder):
             continue  # student 1's own folder is not group 1's
-        names = spelled[squash(label)]
-        if holder in students:
-            names = [name for name in names if holder in groups[name]]
-        if len(names) > 1:
-            names = [name for name in names if _in_a_file_name(name) == label] or names
+        names = [n for n in spelled[squash(label)] if holder in groups[n] or holder not in students]
+        names = [name for name in names if _in_a_file_name(name) == label] or names
         if len(names) > 1:
             raise InputError(
                 f"The work of {label!r} could be that of the group {names[0]!r} or {names[1]!r}. "
@@ -135,14 +198,6 @@ def _in_a_file_name(group: str) -> str:
     return re.sub(r"""[&<>"`|':\\/]""", "", group.replace("_", " "))
 
 
-def name_members(course: Course, ledger: Ledger, groups: Groups) -> None:
-    """Put each group's members in the ledger."""
-    labels = {holder: attempts[-1].label for holder, attempts in ledger.items()}
-    found = groups_named(labels, groups)
-    for holder, name in found.items():
-        *earlier, latest = ledger[holder]
-        ledger[holder] = [*earlier, replace(latest, label=name, members=sorted(groups[name]))]
-    known = known_people(course)
-    holders = (known[holder] for holder, name in found.items() if holder not in groups[name])
-    if stand_ins := [replace(holder, is_group=True) for holder in holders if not holder.ids]:
-        save_people(course, stand_ins)
+def is_number(text: str) -> bool:
+    """Whether a cell holds a mark, with a decimal point or comma."""
+    return bool(re.fullmatch(r"\d+([.,]\d+)*", text))

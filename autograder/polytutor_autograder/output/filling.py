@@ -1,21 +1,26 @@
 """Filling the marks into a sheet downloaded from an LMS, and changing nothing else in it."""
 
+import codecs
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from polytutor.errors import InputError
+from polytutor_autograder.course.ledger import filed_keys
 from polytutor_autograder.course.people import Person, match, share_an_id, squash
 from polytutor_autograder.gradebook.result import Result
 from polytutor_autograder.importing.class_list import (
+    ClassList,
+    MarkColumn,
+    Row,
+    Table,
     groups_named,
     groups_of,
-    is_for_other_work,
-    trusted_keys,
+    is_number,
 )
-from polytutor_autograder.importing.lms.base import Listing, MarkColumn, Row, is_number
 from polytutor_autograder.output.marks import points_text
 
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 # Canvas's marks for a student who is excused, or was never set the assignment.
 _EXEMPT = {"ex", "excused", "exempt", "n/a"}
 
@@ -37,14 +42,14 @@ class Filled:
 
 
 def fill_sheet(
-    listing: Listing,
+    sheet: ClassList,
     column: MarkColumn,
     results: Sequence[Result],
     out_of: float | None = None,
     final_only: bool = False,
 ) -> Filled:
     """Write each student's mark in their row, scaled to `out_of` or else to the sheet's points."""
-    table, ours = listing.table, results[0].max_score
+    table, ours = sheet.table, results[0].max_score
     if out_of is None and column.points and not is_number(column.points):
         raise InputError(
             f"In {table.path.name}, {table.headings[column.index]!r} is out of {column.points!r}, "
@@ -52,9 +57,9 @@ def fill_sheet(
             "as they are."
         )
     filled = Filled(table.headings[column.index], out_of or read_number(column.points) or ours)
-    point = _decimal_mark(listing)
+    point = _decimal_mark(sheet)
     cells = {}
-    for row, result in _pairs(listing, results, filled):
+    for row, result in _pairs(sheet, results, filled):
         old = table.cell(row.index, column.index)
         held_back = final_only and result.status != "graded"
         if result.score is None or result.out_of_date or result.not_run or held_back:
@@ -69,16 +74,16 @@ def fill_sheet(
             if read_number(old) != read_number(new):
                 cells[row.index] = new
                 filled.changed += [(result, old, new)] if is_number(old) else []
-    filled.content = table.with_cells(column.index, cells)
+    filled.content = _with_cells(table, column.index, cells)
     return filled
 
 
-def _pairs(listing: Listing, results: Sequence[Result], filled: Filled) -> list[tuple[Row, Result]]:
+def _pairs(sheet: ClassList, results: Sequence[Result], filled: Filled) -> list[tuple[Row, Result]]:
     """Each row with the result that it gets; those without a partner are added to `filled`."""
-    by_group = _group_results(listing, results)
-    own = _own_results(listing, results, {result.filed_under for result in by_group.values()})
+    by_group = _group_results(sheet, results)
+    own = _own_results(sheet, results, {result.filed_under for result in by_group.values()})
     pairs = []
-    for row in listing.rows:
+    for row in sheet.rows:
         result = own.get(_identity(row.person))
         if result and result.score is not None and not _is_shared(result):
             filled.by_name += (
@@ -86,7 +91,7 @@ def _pairs(listing: Listing, results: Sequence[Result], filled: Filled) -> list[
             )
         elif row.person.group in by_group:
             result = by_group[row.person.group]
-        elif result and _is_shared(result) and listing.one_assignment and row.person.group:
+        elif result and _is_shared(result) and sheet.one_assignment and row.person.group:
             result = None  # they have moved to a group that handed in nothing
         if result:
             pairs.append((row, result))
@@ -98,8 +103,8 @@ def _pairs(listing: Listing, results: Sequence[Result], filled: Filled) -> list[
     filled.not_in_sheet = [result for result in handed_in if result.student not in placed]
     if len(filled.not_in_sheet) == len(handed_in):
         raise InputError(
-            f"Nobody who handed in is in {listing.table.path.name}: it lists "
-            f"{listing.rows[0].person.label} and others, and the work is from "
+            f"Nobody who handed in is in {sheet.table.path.name}: it lists "
+            f"{sheet.rows[0].person.label} and others, and the work is from "
             f"{handed_in[0].person.label} and others. Check that it is the sheet for this class "
             "and this assignment."
         )
@@ -107,17 +112,16 @@ def _pairs(listing: Listing, results: Sequence[Result], filled: Filled) -> list[
 
 
 def _own_results(
-    listing: Listing, results: Sequence[Result], groups: Collection[str]
+    sheet: ClassList, results: Sequence[Result], groups: Collection[str]
 ) -> dict[tuple[str, str], Result]:
     """The result of each student in the sheet, by `_identity`; `groups` are ids of no student."""
     # A student can be listed twice, once for each of their sections.
-    listed = [row.person for row in listing.rows]
-    people = [*{_identity(one): one for one in listed if one.ids}.values()]
-    people += [one for one in listed if not one.ids]
+    people = [*{_identity(one): one for one in sheet.people if one.ids}.values()]
+    people += [one for one in sheet.people if not one.ids]
     students = {r.student: r for r in results if r.student not in groups or r.person.ids}
     single = {s: [*r.attempts] for s, r in students.items() if not _is_shared(r)}
-    filed = trusted_keys(listing, single)
-    if is_for_other_work(listing, filed):
+    filed = sheet.trusted(filed_keys(single))
+    if sheet.is_for_other_work(filed):
         return {}
     matches = match(people, [result.person for result in students.values()], filed)
     return {_identity(people[at]): students[known.student] for at, known in matches.items()}
@@ -132,22 +136,22 @@ def _is_shared(result: Result) -> bool:
     return bool(result.attempts and result.attempts[-1].members) and not result.entered_total
 
 
-def _group_results(listing: Listing, results: Sequence[Result]) -> dict[str, Result]:
+def _group_results(sheet: ClassList, results: Sequence[Result]) -> dict[str, Result]:
     """The result of each group that the sheet names, unless the course knows its members better."""
     work = {
         result.filed_under: result
         for result in results
         if result.attempts
-        and (not result.attempts[-1].members or (listing.one_assignment and _is_shared(result)))
+        and (not result.attempts[-1].members or (sheet.one_assignment and _is_shared(result)))
     }
     labels = {holder: result.attempts[-1].label for holder, result in work.items()}
-    groups = groups_of(row.person for row in listing.rows)
-    return {group: work[holder] for holder, group in groups_named(labels, groups).items()}
+    teams = groups_named(labels, groups_of(sheet.people))
+    return {group: work[holder] for holder, group in teams.items()}
 
 
-def choose_column(listing: Listing, name: str, wanted: str | None = None) -> MarkColumn:
+def choose_column(sheet: ClassList, name: str, wanted: str | None = None) -> MarkColumn:
     """The column for an assignment: the one asked for, or the only one whose title fits."""
-    table, columns = listing.table, listing.columns
+    table, columns = sheet.table, sheet.columns
     if wanted is not None:
         every = {index: MarkColumn(index, heading) for index, heading in enumerate(table.headings)}
         every |= {column.index: column for column in columns}
@@ -203,12 +207,43 @@ def read_number(text: str) -> float | None:
     return float(f"{''.join(whole)}.{last}" if whole else last)
 
 
-def _decimal_mark(listing: Listing) -> str:
+def _decimal_mark(sheet: ClassList) -> str:
     """The mark that the sheet's own numbers use, or else the one that goes with its separator."""
-    table = listing.table
-    cells = [column.points for column in listing.columns]
-    cells += [
-        table.cell(row.index, column.index) for row in listing.rows for column in listing.columns
-    ]
+    table = sheet.table
+    cells = [column.points for column in sheet.columns]
+    cells += [table.cell(row.index, column.index) for row in sheet.rows for column in sheet.columns]
     marks = (found[1] for cell in cells if (found := re.fullmatch(r"\d+([.,])\d\d?", cell)))
     return next(marks, "," if table.sheet.separator == ";" else ".")
+
+
+def _with_cells(table: Table, column: int, cells: Mapping[int, str]) -> bytes:
+    """The file with these rows' cells replaced, and every other byte as it was."""
+    separator, encoding = table.sheet.separator, table.sheet.encoding
+    if separator is None or encoding is None:
+        raise InputError(
+            f"{table.path.name} is an Excel workbook. Give the sheet as it was downloaded, "
+            "or save it as 'CSV UTF-8'."
+        )
+    # Decoded without dropping the byte-order mark, so that it is written back.
+    lines = _LINE.findall(codecs.decode(table.path.read_bytes(), encoding))
+    starts = [line - 1 for line in table.sheet.lines] + [len(lines)]
+    for row, text in cells.items():
+        start, end = starts[row], starts[row + 1]
+        record = _replace_cell("".join(lines[start:end]), separator, column, text)
+        lines[start:end] = [record] + [""] * (end - start - 1)
+    return "".join(lines).encode(encoding)
+
+
+def _replace_cell(record: str, separator: str, column: int, text: str) -> str:
+    """A CSV record with one cell replaced, quoted if it was or if it has to be.
+
+    >>> _replace_cell('"Doe, J",,x', ",", 1, "7,5")
+    '"Doe, J","7,5",x'
+    """
+    mark = re.escape(separator)
+    content = record.rstrip("\r\n")
+    cells = re.findall(rf'((?: *"(?:[^"]|"")*")?[^{mark}]*){mark}', content + separator)
+    cells += [""] * (column + 1 - len(cells))
+    quoted = separator in text or cells[column].lstrip().startswith('"')
+    cells[column] = f'"{text}"' if quoted else text
+    return separator.join(cells) + record[len(content) :]

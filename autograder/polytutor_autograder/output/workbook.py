@@ -24,7 +24,7 @@ from polytutor.errors import InputError
 from polytutor_autograder.course.files import replacing
 from polytutor_autograder.gradebook.result import ExerciseResult
 from polytutor_autograder.gradebook.stored import HandMark
-from polytutor_autograder.importing.table import Table
+from polytutor_autograder.importing.class_list import Table
 from polytutor_autograder.output.filling import read_number
 
 GUIDE_TAB = "Read me"

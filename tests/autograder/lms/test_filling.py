@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person
-from polytutor_autograder.importing.lms import read_listing
+from polytutor_autograder.importing.lms import read_class_list
 from polytutor_autograder.output.filling import choose_column, fill_sheet
 from polytutor_autograder.output.marks import write_marks
 from tests.autograder.helpers import command, hand_in, worked
@@ -32,7 +32,7 @@ CLASS = [standing("1", 7.5), standing("2", None, "could-not-grade")]
 def fill(folder, text, standings=CLASS, column=None, **options):
     path = folder / "sheet.csv"
     path.write_bytes(text.encode())
-    listing = read_listing(path)
+    listing = read_class_list(path)
     return fill_sheet(listing, choose_column(listing, "hw1", column), standings, **options)
 
 

@@ -13,12 +13,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polytutor_autograder.gradebook.roster import known_people, safe_id
-from polytutor_autograder.importing import download
-from polytutor_autograder.importing.class_list import read_roster
-from polytutor_autograder.importing.filing import stored_names
-from polytutor_autograder.importing.importer import import_work
-from polytutor_autograder.importing.lms.base import File
+from polytutor_autograder.course.people import safe_id
+from polytutor_autograder.gradebook.students import known_people
+from polytutor_autograder.importing import download, import_work
+from polytutor_autograder.importing.download import stored_names
+from polytutor_autograder.importing.lms import read_class_list
 from tests.autograder.helpers import command, worked
 from tests.autograder.lms.downloads import (
     MOODLE_SHEET,
@@ -295,7 +294,7 @@ def test_another_assignments_worksheet_is_refused(course, tmp_path):
     bring(course, files)
     before = snapshot(course.root)
     with pytest.raises(ValueError, match="anew for each assignment"):
-        bring(course, files, roster=read_roster(worksheet(tmp_path)))
+        bring(course, files, roster=read_class_list(worksheet(tmp_path)))
     assert snapshot(course.root) == before
 
 
@@ -305,7 +304,7 @@ def test_a_namesake_on_the_roster_is_not_made_a_new_student(course, tmp_path):
     with pytest.raises(ValueError, match=r"sam-smith-103.*sam-smith-104.*--roster"):
         bring(course, files)
     renumbered = worksheet(tmp_path, MOODLE_SHEET.replace("Participant 1", "Participant 2"))
-    bring(course, files, roster=read_roster(renumbered))
+    bring(course, files, roster=read_class_list(renumbered))
     assert notebooks(course) == {"sam-smith-104": A}
     assert len(known_people(course)) == 6
 
@@ -373,7 +372,7 @@ PARTS = st.sampled_from(["a", "A", "a.ipynb", "b.ipynb", "timestamp.txt", "nul",
 
 @given(st.lists(st.lists(PARTS, min_size=1, max_size=3).map("/".join), min_size=1, max_size=6))
 def test_every_file_gets_a_place_of_its_own_on_any_system(paths):
-    names = [name.casefold() for name in stored_names([File(path, None) for path in paths], "hw1")]
+    names = [name.casefold() for name in stored_names(paths, "hw1")]
     folders = {str(folder) for name in names for folder in PurePosixPath(name).parents}
     assert len(set(names)) == len(paths) and not {*names} & {*folders, "timestamp.txt"}
     assert not any(re.search(r"(^|/)nul($|[/.])|:|\.($|/)", name) for name in names)

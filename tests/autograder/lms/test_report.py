@@ -6,7 +6,7 @@ import pytest
 
 from polytutor_autograder.commands.simulation import simulate, simulated_course
 from polytutor_autograder.course.people import Person
-from polytutor_autograder.gradebook.roster import enrol
+from polytutor_autograder.gradebook.students import enrol
 from tests.autograder.helpers import command, hand_in, worked
 
 BROKEN_NUMBERS = """() => {
@@ -57,7 +57,7 @@ def test_the_counts_are_those_that_were_planted(tmp_path, monkeypatch, page):
 
 def test_keys_show_only_when_asked_for_and_names_stay_text(course):
     hw1 = course.assignment("hw1")
-    enrol(course, [Person("ana", "<script>alert(1)</script>", "García")], roster=True)
+    enrol(course, [Person("ana", "<script>alert(1)</script>", "García")])
     hand_in(hw1, "ana", worked(hw1, [], answers={"t-number": "t_square = a * 2 / 4"}))
     command("grade", "hw1", "--jobs", "1")
     command("report", "hw1", "-o", "plain.html")

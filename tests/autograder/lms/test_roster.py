@@ -5,9 +5,9 @@ import pytest
 
 from polytutor_autograder.course.people import Person, match
 from polytutor_autograder.gradebook.book import class_results
-from polytutor_autograder.gradebook.roster import known_people
+from polytutor_autograder.gradebook.students import known_people
 from polytutor_autograder.grading.integrity import aliases
-from polytutor_autograder.importing.class_list import read_roster
+from polytutor_autograder.importing.lms import read_class_list
 from tests.autograder.helpers import command, nbgrader_gradebook
 from tests.autograder.lms.downloads import (
     BLACKBOARD_SHEET,
@@ -27,7 +27,7 @@ def saved(tmp_path, text, encoding="utf-8"):
 
 
 def listed(path):
-    return [(row.person.student, row.person.name) for row in read_roster(path).rows]
+    return [(person.student, person.name) for person in read_class_list(path).distinct()]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_workbook_is_a_roster_too(tmp_path):
 )
 def test_an_unclear_roster_gets_the_cause(tmp_path, text, cause):
     with pytest.raises(ValueError, match=cause):
-        read_roster(saved(tmp_path, text))
+        listed(saved(tmp_path, text))
 
 
 @pytest.mark.parametrize("sheet", [CANVAS_SHEET, MOODLE_SHEET, BLACKBOARD_SHEET])

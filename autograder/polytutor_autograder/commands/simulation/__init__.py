@@ -21,7 +21,7 @@ from polytutor_autograder.commands.simulation.kernel import running_kernel
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import replace_file
 from polytutor_autograder.course.people import Person
-from polytutor_autograder.gradebook.roster import enrol
+from polytutor_autograder.gradebook.students import enrol
 
 ACCIDENT_EVERY = 4
 
@@ -71,7 +71,7 @@ def simulate(
     rng = Random(seed)
     ids = [f"sim{number:0{max(3, len(str(students)))}}" for number in range(1, students + 1)]
     people = [Person(id_, "Simulated", f"Student {id_[3:]}", {"login": id_}) for id_ in ids]
-    enrol(assignment.course, people, roster=True)
+    enrol(assignment.course, people)
     sources = dict(zip(ids[students - copiers :], ids, strict=False))
     mishaps = itertools.cycle(rng.sample(sorted(ACCIDENTS), len(ACCIDENTS)))
     planted = []

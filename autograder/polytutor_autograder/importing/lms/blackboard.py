@@ -1,82 +1,54 @@
 """Blackboard: `{assignment}_{username}_attempt_{time}_{file}` with a receipt, and its sheet."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 
+from polytutor_autograder.course.dates import utc_text
+from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person, split_name
-from polytutor_autograder.importing.download import Entry
-from polytutor_autograder.importing.lms.base import (
-    File,
-    HandIn,
-    Listing,
-    MarkColumn,
-    Row,
-    System,
-    given,
-)
-from polytutor_autograder.importing.table import Table
+from polytutor_autograder.importing.class_list import ClassList, Row, Table
+from polytutor_autograder.importing.lms import File, HandIn, System
 
-# The word "attempt" is in the teacher's language.
+# `head` is the assignment and the username. The word "attempt" is in the teacher's language.
 _NAME = re.compile(
-    r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt$|_(?P<file>.+))"
+    r"(?P<attempt>(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt$|_(?P<file>.+))"
 )
-_RECEIPT_NAME = re.compile(r"[^:\n]*:(?P<name>.*)\((?P<username>[^()\n]+)\)\s*$", re.MULTILINE)
-_RECEIPT_ZONE = re.compile(
-    r"\d:\d\d:\d\d.*\s(?![AP]M)([A-Z]{3,5}(?:[-+][\d:]+)?)\s*$", re.MULTILINE
-)
+_RECEIPT_NAME = re.compile(r"(?m)[^:\n]*:(?P<name>.*)\((?P<username>[^()\n]+)\)\s*$")
+_RECEIPT_ZONE = re.compile(r"(?m)\d:\d\d:\d\d.*\s(?![AP]M)([A-Z]{3,5}(?:[-+][\d:]+)?)\s*$")
 _RECEIPT_BYTES = 2000  # the name and the date come first
+# Such as `hw1 [Total Pts: 10 Score] |4242`, with the brackets or the number or both.
 _MARK_COLUMN = re.compile(
-    r"(?P<title>.*?)\s*(?:\[[^\[\]:]*:\D*(?P<points>\d+(?:[.,]\d+)*)[^\[\]]*\])?\s*(?:\|\s*\d+)?"
+    r"(?P<title>.+?)\s*(?=[\[|])"
+    r"(?:\[[^\[\]:]*:\D*(?P<points>\d+(?:[.,]\d+)*)[^\[\]]*\])?\s*(?:\|\s*\d+)?"
 )
 
 
-def hand_ins(entries: Sequence[Entry], assignment: str) -> list[HandIn]:
-    files: dict[tuple[str, datetime], list[File]] = defaultdict(list)
-    receipts = {}
-    for entry in entries:
-        if found := _NAME.match(entry.path.name):
-            with suppress(ValueError):  # digits that are no date
-                attempt = found["head"], datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
-                files[attempt] += [File(found["file"], entry)] if found["file"] else []
-                if not found["file"]:
-                    receipts[attempt] = entry
-    texts = {attempt: _receipt_text(entry) for attempt, entry in receipts.items()}
-    signed = {
-        head: found
-        for (head, _), text in texts.items()
-        if (found := _RECEIPT_NAME.match(text)) and head.endswith(f"_{found['username']}")
-    }
-    titles = (head.removesuffix(found["username"]) for head, found in signed.items())
-    title = next(titles, None) or _title({head for head, _ in files}, assignment)
-    attempts = []
-    for (head, time), handed_in in files.items():
-        username = signed[head]["username"] if head in signed else head.removeprefix(title)
-        name = signed[head]["name"] if head in signed else ""
-        zone = _RECEIPT_ZONE.search(texts.get((head, time), ""))
-        receipt = [receipts[head, time]] if (head, time) in receipts else []
-        attempts.append(
-            HandIn(
-                key=_key(username),
-                person=_person(username, split_name(name), {}),
-                # An answer typed into the browser is in the receipt, and there is no other file.
-                files=handed_in or [File("receipt.txt", entry) for entry in receipt],
-                label=username,
-                sequence=int(f"{time:%Y%m%d%H%M%S}"),
-                time=time,
-                zone=zone[1] if zone else "",
-                paperwork=receipt,
+def hand_ins(files: Sequence[File], assignment: str) -> Iterator[HandIn]:
+    named = {file: found for file in files if (found := _NAME.match(file.path.name))}
+    receipts, signed = {}, {}
+    for file, found in named.items():
+        if not found["file"]:
+            with file.source.open(encoding="utf-8-sig", errors="replace") as receipt:
+                text = receipts[found["attempt"]] = receipt.read(_RECEIPT_BYTES)
+            if (who := _RECEIPT_NAME.match(text)) and found["head"].endswith(f"_{who['username']}"):
+                signed[found["head"]] = who["name"], who["username"]
+    titles = (head.removesuffix(username) for head, (_, username) in signed.items())
+    title = next(titles, None) or _title({found["head"] for found in named.values()}, assignment)
+    with_files = {found["attempt"] for found in named.values() if found["file"]}
+    for file, found in named.items():
+        # An answer typed into the browser is in the receipt, and there is no other file.
+        if found["file"] or found["attempt"] not in with_files:
+            name, username = signed.get(found["head"], ("", found["head"].removeprefix(title)))
+            parts = found["time"].split("-")
+            clock = "{}-{}-{} {}:{}:{}".format(*parts)
+            zone = _RECEIPT_ZONE.search(receipts.get(found["attempt"], ""))
+            utc = utc_text(clock, zone and zone[1])
+            yield HandIn(
+                _person({"login": username}, *split_name(name)),
+                [file.named(found["file"] or "receipt.txt")],
+                Attempt(label=username, sequence=int("".join(parts)), clock=clock, utc=utc),
             )
-        )
-    return attempts
-
-
-def _receipt_text(entry: Entry) -> str:
-    with entry.file.open(encoding="utf-8-sig", errors="replace") as receipt:
-        return receipt.read(_RECEIPT_BYTES)
 
 
 def _title(heads: Collection[str], assignment: str) -> str:
@@ -88,37 +60,26 @@ def _title(heads: Collection[str], assignment: str) -> str:
     return "".join(f"{words[0]}_" for words in shared)
 
 
-def _key(username: str) -> str:
-    return f"Blackboard {username.casefold()}"
+def _person(ids: dict[str, str], first_name: str, last_name: str) -> Person:
+    key = f"Blackboard {ids['login'].casefold()}"
+    return Person(ids["login"], first_name, last_name, ids, frozenset({key}))
 
 
-def _person(username: str, names: tuple[str, str], ids: dict[str, str]) -> Person:
-    return Person(username, *names, {"login": username, **ids}, frozenset({_key(username)}))
-
-
-def listing(table: Table) -> Listing | None:
-    """The Grade Center's sheet, whose mark columns read `hw1 [Total Pts: 10 Score] |4242`."""
-    columns = [
-        MarkColumn(index, found["title"], found["points"] or "")
-        for index, heading in enumerate(table.headings)
-        if (found := _MARK_COLUMN.fullmatch(heading)) and found["title"] not in ("", heading)
-    ]
-    username, last, first = (table.column(name) for name in ("Username", "Last Name", "First Name"))
+def class_list(table: Table) -> ClassList | None:
+    """The Grade Center's sheet."""
+    columns = table.mark_columns(_MARK_COLUMN)
+    last, first, username = map(table.column, ("Last Name", "First Name", "Username"))
     numbered = any("|" in table.headings[column.index] for column in columns)
     if username is None and last is None and numbered:
         last, first, username = 0, 1, 2  # in another language, but in the same order
-    if username is None or not columns:
+    if not columns:
         return None
-    number = table.column("Student ID")
-    rows, skipped = [], []
-    for index in table.body:
-        if login := table.id_cell(index, username):
-            names = table.cell(index, first), table.cell(index, last)
-            person = _person(login, names, given(number=table.id_cell(index, number)))
-            rows.append(Row(index, person, _key(login)))
-        else:
-            skipped.append(index)
-    return Listing(table, rows, columns, skipped) if rows else None
+    rows = [
+        Row(row, _person(ids, table.cell(row, first), table.cell(row, last)))
+        for row in table.body
+        if "login" in (ids := table.ids(row, login=username, number="Student ID"))
+    ]
+    return ClassList(table, rows, columns)
 
 
-SYSTEM = System("Blackboard", 20, hand_ins, listing)
+SYSTEM = System("Blackboard", 20, hand_ins, class_list, own_files=r".+_\d{4}(-\d\d){5}\.txt")

@@ -4,25 +4,14 @@ The user's number is not in the export, so only a name ties the work to a row.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 
+from polytutor_autograder.course.dates import read_clock
+from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person, split_name
-from polytutor_autograder.importing.download import Entry, may_be_work
-from polytutor_autograder.importing.lms.base import (
-    File,
-    HandIn,
-    Listing,
-    MarkColumn,
-    Row,
-    System,
-    given,
-    id_from_name,
-    read_clock,
-)
-from polytutor_autograder.importing.table import Table
+from polytutor_autograder.importing.class_list import ClassList, Row, Table
+from polytutor_autograder.importing.lms import File, HandIn, System, id_from_name, may_be_work
 
 # After the time comes a folder's `/` or, in the flat layout, ` - ` and the file.
 _PATH = re.compile(
@@ -33,69 +22,46 @@ _PATH = re.compile(
 _MARK_COLUMN = re.compile(
     r"(?P<title>.+) Points Grade(?: <.*?Max ?Points: ?(?P<points>[\d.,]+).*>)?", re.IGNORECASE
 )
-_IDS = {"login": "Username", "number": "OrgDefinedId", "email": "Email"}
 
 
-def hand_ins(entries: Sequence[Entry], assignment: str) -> list[HandIn]:
-    uploads: dict[str, dict[datetime | None, HandIn]] = defaultdict(dict)
-    for entry in entries:
-        if found := _PATH.search(str(entry.path)):
-            clock = f"{found['hour']}:{found['minute']} {(found['half'] or '').replace('.', '')}"
-            time = read_clock(" ".join(f"{found['date']} {clock}".split()))
-            so_far = uploads[found["user"]].get(time) or _hand_in(found, time)
-            files = [*so_far.files, File(found["file"], entry)]
-            uploads[found["user"]][time] = replace(so_far, files=files)
-    index = [entry for entry in entries if entry.path.name == "index.html"][:1]
-    return [
-        replace(attempt, paperwork=index)
-        for by_time in uploads.values()
-        for attempt in _attempts(sorted(by_time.values(), key=lambda one: one.sequence or 0))
-    ]
+def hand_ins(files: Sequence[File], assignment: str) -> Iterator[HandIn]:
+    """Each upload is an attempt, except that a data file or scan sent alone joins the latest."""
+    uploads = [_hand_in(file, found) for file in files if (found := _PATH.search(str(file.path)))]
+    uploads.sort(key=lambda upload: upload.attempt.sequence or 0)
+    work = [upload for upload in uploads if may_be_work(upload.files[0].name)]
+    attempts = {(upload.key, upload.attempt.sequence) for upload in work}
+    latest = {upload.key: upload for upload in [*uploads, *work]}
+    for upload in uploads:
+        is_attempt = (upload.key, upload.attempt.sequence) in attempts
+        yield upload if is_attempt else replace(latest[upload.key], files=upload.files)
 
 
-def _hand_in(found: re.Match[str], time: datetime | None) -> HandIn:
-    # Some sites put a group's name, or the student's id, before the name.
-    label, *_, name = found["who"].split(" - ") * 2
-    key = f"Brightspace {found['user']}"
-    student = id_from_name(name, found["user"])
+def _hand_in(file: File, found: re.Match[str]) -> HandIn:
+    who = found["who"].split(" - ")  # some sites put a group's name, or an id, before the name
+    user, half = found["user"], (found["half"] or "").replace(".", "")
+    clock = " ".join(f"{found['date']} {found['hour']}:{found['minute']} {half}".split())
+    time = read_clock(clock)
+    sequence = int(f"{time:%Y%m%d%H%M}") if time else None
+    student, keys = id_from_name(who[-1], user), frozenset({f"Brightspace {user}"})
+    prefix = f"{found['prefix']} - "
     return HandIn(
-        key=key,
-        person=Person(student, *split_name(name), {"lms": found["user"]}, frozenset({key}), True),
-        files=[],
-        label=label,
-        sequence=int(f"{time:%Y%m%d%H%M}") if time else None,
-        time=time,
-        feedback_prefix=f"{found['prefix']} - ",
+        Person(student, *split_name(who[-1]), {"lms": user}, keys, generated=True),
+        [file.named(found["file"])],
+        Attempt(label=who[0], sequence=sequence, clock=clock, feedback_prefix=prefix),
     )
 
 
-def _attempts(uploads: Sequence[HandIn]) -> list[HandIn]:
-    """One student's uploads, of which a data file or scan sent by itself is no new attempt."""
-    attempts = [one for one in uploads if any(may_be_work(file.name) for file in one.files)]
-    *earlier, latest = attempts or uploads[-1:]
-    extras = [file for one in uploads if one not in (*earlier, latest) for file in one.files]
-    return [*earlier, replace(latest, files=[*latest.files, *extras])]
-
-
-def listing(table: Table) -> Listing | None:
-    """The grade export, whose ids start with `#`."""
-    columns = [
-        MarkColumn(index, found["title"], found["points"] or "")
-        for index, heading in enumerate(table.headings)
-        if (found := _MARK_COLUMN.fullmatch(heading))
-    ]
+def class_list(table: Table) -> ClassList | None:
+    """The grade export."""
+    columns = table.mark_columns(_MARK_COLUMN)
     if not columns and table.column("End-of-Line Indicator") is None:
         return None
-    at = {kind: table.column(heading) for kind, heading in _IDS.items()}
-    first, last = table.column("First Name"), table.column("Last Name")
-    rows, skipped = [], []
-    for index in table.body:
-        if ids := given(**{kind: table.id_cell(index, at[kind]).lstrip("#") for kind in at}):
-            names = table.cell(index, first), table.cell(index, last)
-            rows.append(Row(index, Person(next(iter(ids.values())), *names, ids)))
-        else:
-            skipped.append(index)
-    return Listing(table, rows, columns, skipped) if rows else None
+    rows = []
+    for row in table.body:
+        if ids := table.ids(row, login="Username", number="OrgDefinedId", email="Email"):
+            names = table.cell(row, "First Name"), table.cell(row, "Last Name")
+            rows.append(Row(row, Person(next(iter(ids.values())), *names, ids)))
+    return ClassList(table, rows, columns)
 
 
-SYSTEM = System("Brightspace", 15, hand_ins, listing, keys_in_sheet=False)
+SYSTEM = System("Brightspace", 15, hand_ins, class_list, r"index\.html", keys_in_sheet=False)

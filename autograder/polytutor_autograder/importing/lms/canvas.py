@@ -5,24 +5,16 @@ CSV, which reads as a plain class list.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from math import log
-from statistics import median
+from statistics import median, mode
 
+from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person, split_name, squash
-from polytutor_autograder.importing.download import Entry
-from polytutor_autograder.importing.lms.base import (
-    File,
-    HandIn,
-    Listing,
-    MarkColumn,
-    Row,
-    System,
-    given,
-)
-from polytutor_autograder.importing.table import Table
+from polytutor_autograder.importing.class_list import ClassList, Row, Table
+from polytutor_autograder.importing.lms import File, HandIn, System, is_notebook
 
 _NAMED = re.compile(r"_(?=(?P<user>[1-9]\d{0,18})_(?P<attachment>[1-9]\d{0,18})_(?P<file>.+))")
 _TYPED = re.compile(r"_(?P<user>[1-9]\d*)_(?P<attachment>)(?P<file>(text|link)\.html)$")
@@ -31,127 +23,97 @@ _ANONYMOUS = re.compile(
 )
 _LATE = re.compile(r"(^|_)(LATE|late)$")
 _REPEAT = re.compile(r"-\d+(?=\.[^.]+$)")
-_ASSIGNMENT = re.compile(r"(.*\S)\s*\(\d+\)")
+_MARK_COLUMN = re.compile(r"(?P<title>.*\S)\s*\(\d+\)")
 
 
-@dataclass(frozen=True)
-class _Upload:
-    """One way to read a file's name."""
-
-    name: str
-    late: bool
-    user: str
-    attachment: int | None
-    file: File
-
-
-def hand_ins(entries: Sequence[Entry], assignment: str) -> list[HandIn]:
-    readings = [found for entry in entries if (found := _readings(entry))]
+def hand_ins(files: Sequence[File], assignment: str) -> list[HandIn]:
+    readings = {file: found for file in files if (found := _readings(file))}
     # Canvas puts all files side by side; names like these in separate folders are a coincidence.
-    folders = Counter(found[0].file.entry.path.parent for found in readings)
-    flat = max(folders, key=folders.__getitem__, default=None)
+    folder = mode(file.path.parent for file in readings) if readings else None
     by_user = defaultdict(list)
-    for upload in _likeliest([one for one in readings if one[0].file.entry.path.parent == flat]):
-        by_user[upload.user].append(upload)
-    if any(len({upload.name for upload in uploads}) > 1 for uploads in by_user.values()):
+    for upload in _likeliest([readings[file] for file in readings if file.path.parent == folder]):
+        by_user[upload.key].append(upload)
+    if any(len({upload.attempt.label for upload in own}) > 1 for own in by_user.values()):
         return []  # the number is something else, such as the year in ana_2026_10_hw1.ipynb
-    return [_hand_in(attempt) for uploads in by_user.values() for attempt in _attempts(uploads)]
+    return [attempt for own in by_user.values() for attempt in _attempts(own)]
 
 
-def _readings(entry: Entry) -> list[_Upload]:
-    text = entry.path.name
+def _readings(file: File) -> list[HandIn]:
+    """Each way to read the name, since a number may end the student's name or start the file's."""
+    text, readings = file.path.name, []
     matches = [*_ANONYMOUS.finditer(text)] or [*_NAMED.finditer(text)] or [*_TYPED.finditer(text)]
-    return [
-        _Upload(
-            name=_LATE.sub("", text[: found.start()]),
-            late=bool(_LATE.search(text[: found.start()])),
-            user=found["user"],
-            attachment=int(found["attachment"]) if found["attachment"] else None,
-            file=File(found["file"], entry),
+    for found in matches:
+        name, late = _LATE.subn("", text[: found.start()])
+        attempt = Attempt(
+            label=name,
+            sequence=int(found["attachment"]) if found["attachment"] else None,
+            late=bool(late),
+            feedback_prefix=text.removesuffix(found["file"]),
+            feedback_name=found["file"],
         )
-        for found in matches
-    ]
+        person = _person({"lms": found["user"]}, "", name)
+        readings.append(HandIn(person, [file.named(found["file"])], attempt))
+    return readings
 
 
-def _likeliest(readings: Sequence[Sequence[_Upload]]) -> list[_Upload]:
-    """One reading of each name, where a number ends the student's name or starts the file's.
-
-    Canvas numbers its attachments in order, so those of one assignment lie close together.
-    """
-    sure = [only.attachment for only, *others in readings if only.attachment and not others]
+def _likeliest(readings: Sequence[Sequence[HandIn]]) -> list[HandIn]:
+    """One reading of each name. Attachments are numbered in order, so a class's lie close."""
+    sure = [number for only, *more in readings if not more and (number := only.attempt.sequence)]
     usual = median(sure) if sure else None
 
-    def doubt(upload: _Upload) -> tuple[bool, float]:
-        if usual is None or not upload.attachment:
-            return not upload.late, len(upload.user) < 3
-        return not upload.late, abs(log(upload.attachment / usual))
+    def doubt(upload: HandIn) -> tuple[bool, float]:
+        if usual and upload.attempt.sequence:
+            return not upload.attempt.late, abs(log(upload.attempt.sequence / usual))
+        return not upload.attempt.late, len(upload.person.student) < 3
 
     return [min(found, key=doubt) for found in readings]
 
 
-def _attempts(uploads: Sequence[_Upload]) -> list[list[_Upload]]:
-    """A student's files, split where one repeats an earlier one, as hw1-1 repeats hw1."""
-    attempts: list[list[_Upload]] = []
+def _attempts(uploads: Sequence[HandIn]) -> list[HandIn]:
+    """A student's files, split where a notebook repeats an earlier one, as hw1-1 repeats hw1."""
+    attempts: list[HandIn] = []
     seen: set[str] = set()
-    for upload in sorted(uploads, key=lambda upload: upload.attachment or 0):
-        original = _REPEAT.sub("", upload.file.name)
-        repeats = upload.file.entry.is_notebook and bool(seen & {original, upload.file.name})
-        if not attempts or repeats:
-            attempts.append([])
-        attempts[-1].append(upload)
-        seen |= {original, upload.file.name}
+    for upload in sorted(uploads, key=lambda upload: upload.attempt.sequence or 0):
+        name = upload.files[0].name
+        spellings = {name, _REPEAT.sub("", name)}
+        if attempts and not (is_notebook(name) and seen & spellings):
+            earlier = attempts.pop()
+            upload = upload.after(earlier)
+            # Feedback is shown under the name of the upload that it answers: a notebook is best.
+            if earlier.attempt.feedback_name.endswith(".ipynb") and not name.endswith(".ipynb"):
+                when = upload.attempt
+                attempt = replace(earlier.attempt, sequence=when.sequence, late=when.late)
+                upload = replace(upload, attempt=attempt)
+        attempts.append(upload)
+        seen |= spellings
     return attempts
 
 
-def _hand_in(uploads: Sequence[_Upload]) -> HandIn:
-    last = uploads[-1]
-    key = f"Canvas {last.user}"
-    # Canvas shows feedback under the name of the upload that it answers, so a notebook is best.
-    answered = max(reversed(uploads), key=lambda upload: upload.file.name.endswith(".ipynb")).file
-    return HandIn(
-        key=key,
-        person=Person(last.user, "", last.name, {"lms": last.user}, frozenset({key}), True),
-        files=[upload.file for upload in uploads],
-        label=last.name,
-        sequence=last.attachment,
-        late=last.late,
-        feedback_prefix=answered.entry.path.name.removesuffix(answered.name),
-        feedback_name=answered.name,
-    )
+def _person(ids: dict[str, str], first_name: str, last_name: str) -> Person:
+    keys = frozenset({f"Canvas {ids['lms']}"})
+    return Person(ids["lms"], first_name, last_name, ids, keys, generated=True)
 
 
-def listing(table: Table) -> Listing | None:
-    user, name = table.column("ID"), table.column("Student", "LastName")
-    columns = {
-        index: found[1]
-        for index, heading in enumerate(table.headings)
-        if (found := _ASSIGNMENT.fullmatch(heading))
-    }
-    login, number = table.column("SIS Login ID"), table.column("SIS User ID")
-    if user is None or name is None or (login is None and number is None and not columns):
+def class_list(table: Table) -> ClassList | None:
+    """The gradebook export, with rows for points possible and posting policies at the top."""
+    name, columns = table.column("Student", "LastName"), table.mark_columns(_MARK_COLUMN)
+    has_sis_ids = table.column("SIS Login ID", "SIS User ID") is not None
+    if table.column("ID") is None or name is None or not (has_sis_ids or columns):
         return None
-    first_name = table.column("FirstName")
-    rows, skipped, points = [], [], None
-    for index in table.body:
-        user_id, written = table.id_cell(index, user), table.cell(index, name)
+    rows, layout = [], []
+    for row in table.body:
+        written = table.cell(row, name)
+        ids = table.ids(row, lms="ID", login="SIS Login ID", number="SIS User ID")
         if squash(written) == "pointspossible":
-            points = index
-        elif not user_id.isdecimal():
-            skipped += [index] if written else []  # the row of posting policies has no name
-        elif not _is_test_student(written, table.cell(index, login)):
-            names = split_name(written)
-            if first_name is not None:
-                names = table.cell(index, first_name), written
-            ids = given(
-                lms=user_id, login=table.id_cell(index, login), number=table.id_cell(index, number)
-            )
-            key = f"Canvas {user_id}"
-            rows.append(Row(index, Person(user_id, *names, ids, frozenset({key}), True), key))
-    marks = [
-        MarkColumn(index, title, "" if points is None else table.cell(points, index))
-        for index, title in columns.items()
-    ]
-    return Listing(table, rows, marks, skipped) if rows else None
+            columns = [replace(one, points=table.cell(row, one.index)) for one in columns]
+            layout.append(row)
+        elif not (written or ids) or _is_test_student(written, ids.get("login", "")):
+            layout.append(row)
+        elif ids.get("lms", "").isdecimal():
+            in_two = table.column("FirstName") is not None
+            names = (table.cell(row, "FirstName"), written) if in_two else split_name(written)
+            rows.append(Row(row, _person(ids, *names)))
+    return ClassList(table, rows, columns, layout)
 
 
 def _is_test_student(name: str, login: str) -> bool:
@@ -159,4 +121,4 @@ def _is_test_student(name: str, login: str) -> bool:
     return squash(name) == "studenttest" and bool(re.fullmatch(r"([0-9a-f]{40})?", login))
 
 
-SYSTEM = System("Canvas", 30, hand_ins, listing, headings=["SIS User ID", "SIS Login ID"])
+SYSTEM = System("Canvas", 30, hand_ins, class_list, headings=["SIS User ID", "SIS Login ID"])

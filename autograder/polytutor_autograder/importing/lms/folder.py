@@ -2,24 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Collection, Iterator, Sequence
 
-from polytutor_autograder.course.ledger import read_timestamp
+from polytutor_autograder.course.dates import read_timestamp
+from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person, split_name, squash
 from polytutor_autograder.course.submission import TIMESTAMP
-from polytutor_autograder.importing.download import Entry, may_be_work
-from polytutor_autograder.importing.lms.base import (
-    GROUP_HEADINGS,
-    File,
-    HandIn,
-    Listing,
-    MarkColumn,
-    Row,
-    System,
-    given,
-)
-from polytutor_autograder.importing.table import POINTS_ROW, Table
+from polytutor_autograder.importing.class_list import POINTS_ROW, ClassList, MarkColumn, Row, Table
+from polytutor_autograder.importing.lms import File, HandIn, System, is_notebook, may_be_work
+
+Parts = tuple[str, ...]  # of a path
 
 # What a student may hand in instead of a notebook; any other loose file is the instructor's.
 _WORK = re.compile(
@@ -52,40 +44,39 @@ _POINTS_IN_HEADING = re.compile(
 )
 
 
-def hand_ins(entries: Sequence[Entry], assignment: str) -> list[HandIn]:
-    paths = _unwrapped({entry: entry.path for entry in entries}, assignment)
+def hand_ins(files: Sequence[File], assignment: str) -> Iterator[HandIn]:
+    paths = _unwrapped({file: file.path.parts for file in files}, assignment)
     # nbgrader's own submitted/ folder holds the other assignments too.
-    other_work = {
-        path.parent
-        for path in paths.values()
-        if len(path.parts) == 3 and path.name == TIMESTAMP and path.parts[1] != assignment
-    }
-    files = defaultdict(list)
-    for entry, path in paths.items():
-        if len(path.parts) > 1 and other_work.isdisjoint(path.parents):
-            files[path.parts[0]].append(entry)
-    loose = {e: _owner(path.name, assignment) for e, path in paths.items() if len(path.parts) == 1}
-    a_file_each = not files or any(entry.is_notebook and owner for entry, owner in loose.items())
-    for entry, owner in loose.items():
-        if owner and (a_file_each or owner in files or may_be_work(entry.path.name)):
-            files[owner].append(entry)
-    return [_hand_in(owner, found) for owner, found in files.items()]
+    other_work = {p[:2] for p in paths.values() if p[2:] == (TIMESTAMP,) and p[1] != assignment}
+    owned = defaultdict(list)
+    for file, parts in paths.items():
+        if len(parts) > 1 and parts[:2] not in other_work:
+            owned[parts[0]].append(file)
+    loose = {file: _owner(file.path.name, assignment) for file in paths if len(paths[file]) == 1}
+    a_file_each = not owned or any(is_notebook(file.path.name) and loose[file] for file in loose)
+    for file, owner in loose.items():
+        if owner and (a_file_each or owner in owned or may_be_work(file.path.name)):
+            owned[owner].append(file)
+    for owner, own in owned.items():
+        stamp = next((file for file in own if file.path.name == TIMESTAMP), None)
+        utc = str(read_timestamp(stamp.source, stamp.path).replace(tzinfo=None)) if stamp else None
+        yield HandIn(
+            Person(owner, keys=frozenset({f"folder {owner}"})),
+            [file.named(str(file.path)) for file in own if file is not stamp],
+            Attempt(label=owner, utc=utc),
+        )
 
 
-def _unwrapped(paths: dict[Entry, PurePosixPath], assignment: str) -> dict[Entry, PurePosixPath]:
+def _unwrapped(paths: dict[File, Parts], assignment: str) -> dict[File, Parts]:
     """The paths from the folder that holds the class; a stray file above it is left out."""
     while True:
-        work = {
-            e: path.parts
-            for e, path in paths.items()
-            if len(path.parts) > 1 or may_be_work(path.name)
-        }
+        work = {file: parts for file, parts in paths.items() if parts[1:] or may_be_work(parts[0])}
         if not _is_wrapper(list(work.values()), assignment):
             return paths
-        paths = {entry: PurePosixPath(*parts[1:]) for entry, parts in work.items()}
+        paths = {file: parts[1:] for file, parts in work.items()}
 
 
-def _is_wrapper(paths: Sequence[tuple[str, ...]], assignment: str) -> bool:
+def _is_wrapper(paths: Sequence[Parts], assignment: str) -> bool:
     """Whether all these paths are in one folder that holds the class, not one student's work."""
     if len({parts[0] for parts in paths}) != 1 or any(len(parts) == 1 for parts in paths):
         return False
@@ -114,52 +105,37 @@ def _owner(file_name: str, assignment: str) -> str:
     return re.sub(pattern, "", stem, flags=re.IGNORECASE).strip()
 
 
-def _hand_in(owner: str, entries: Sequence[Entry]) -> HandIn:
-    stamps = [entry for entry in entries if entry.path.name == TIMESTAMP][:1]
-    key = f"folder {owner}"
-    return HandIn(
-        key=key,
-        person=Person(owner, keys=frozenset({key})),
-        files=[File(str(entry.path), entry) for entry in entries if entry not in stamps],
-        label=owner,
-        time=read_timestamp(stamps[0].file, stamps[0].path) if stamps else None,
-        paperwork=stamps,
-    )
-
-
-def listing(table: Table) -> Listing | None:
+def class_list(table: Table) -> ClassList | None:
+    """Any sheet with a column that says who the students are."""
     at = {kind: table.column(*headings) for kind, headings in _HEADINGS.items()}
     naming = {column for column in at.values() if column is not None}
     if not naming:
         return None
+    # A student's work is filed under the first of these ids that they have.
     kinds = [kind for kind in ("id", "login", "number", "email", "lms") if at[kind] is not None]
     if table.column("id") is None:  # beside "Student ID", the login is what JupyterHub files under
         kinds.sort(key=lambda kind: kind != "login")
     if table.column("canvas user id") is not None:  # a group set, whose "user_id" is the SIS's
         at["number"], kinds = at["id"], ["lms", "login", "number"]
-    group = table.column(*GROUP_HEADINGS)
     points = next((r for r in range(len(table.sheet.rows)) if _is_points(table, r, naming)), None)
-    rows, skipped = [], []
-    for index in table.body:
-        ids = given(**{kind: table.id_cell(index, at[kind]) for kind in kinds})
-        first, last, name = (table.cell(index, at[part]) for part in ("first", "last", "name"))
+    rows = []
+    for row in table.body:
+        ids = table.ids(row, **{kind: at[kind] for kind in kinds})
+        first, last, name = (table.cell(row, at[part]) for part in ("first", "last", "name"))
         if not last:
             first, last = (first, name) if first and first not in name else split_name(name)
         student = next(iter(ids.values()), "") if kinds else name or f"{first} {last}".strip()
         if not kinds and at["name"] == table.column("student") and not first and last == name:
             last = ""  # one word under "Student" may be an id, as in our own export
-        is_remark = bool(kinds) and len(table.filled(index)) == 1 and " " in student
-        if squash(student) and not (is_remark or index == points):
-            team = None if group is None else table.cell(index, group)
-            rows.append(Row(index, Person(student, first, last, ids, group=team)))
-        elif index != points:
-            skipped.append(index)
+        is_remark = bool(kinds) and len(table.filled(row)) == 1 and " " in student
+        if squash(student) and not (is_remark or row == points):
+            rows.append(Row(row, Person(student, first, last, ids, group=table.group(row))))
     columns = [
         _mark_column(index, heading, _points_possible(table, points, index, naming))
         for index, heading in enumerate(table.headings)
         if heading and index not in naming
     ]
-    return Listing(table, rows, columns, skipped) if rows else None
+    return ClassList(table, rows, columns, layout=[] if points is None else [points])
 
 
 def _is_points(table: Table, row: int, naming: Collection[int]) -> bool:
@@ -199,7 +175,8 @@ SYSTEM = System(
     "Plain folder",
     100,
     hand_ins,
-    listing,
+    class_list,
+    own_files=re.escape(TIMESTAMP),
     time_advice=f"A {TIMESTAMP} in a student's folder gives their time.",
     headings=[heading for headings in _HEADINGS.values() for heading in headings],
 )
