@@ -62,9 +62,9 @@ def find_slip(
         return slip("reversed-order")
     if right.ndim == 1 and precision.agree(np.sort(given), np.sort(right)):
         return slip("wrong-order")
-    if any(_is_xor(given, right, power) for power in (2, 3)):
-        return slip("caret-is-xor")
     pairs = list(zip(given.ravel().tolist(), right.ravel().tolist(), strict=True))
+    if any(_is_xor(pairs, power) for power in (2, 3)):
+        return slip("caret-is-xor")
     if all(precision.status(a, b) != "wrong" or precision.has_figures(a, b, 2) for a, b in pairs):
         return slip("rounded-too-far")
     return None
@@ -76,9 +76,12 @@ def find_factor(
     """The verdict if all the numbers are off by one telling factor."""
     if not given.any():  # zero is what anything small enough rounds to
         return None
+    a, b = given.item(0), right.item(0)  # One entry rules most factors out, and much sooner.
     with np.errstate(all="ignore"):
         for factor in FACTORS:
             # The student may have rounded before the slip or after it.
+            if precision.status(a / factor, b) == precision.status(a, b * factor) == "wrong":
+                continue
             scaled = right * factor
             if precision.agree(given / factor, right) or (
                 precision.agree(given, scaled) and np.allclose(given, scaled, rtol=0.05, atol=0)
@@ -120,10 +123,8 @@ def _lacks_one(fewer: np.ndarray, more: np.ndarray, precision: Precision) -> boo
     )
 
 
-def _is_xor(given: np.ndarray, right: np.ndarray, power: int) -> bool:
+def _is_xor(pairs: list[tuple[float, float]], power: int) -> bool:
     """Whether each entry is `n ^ power` where `n ** power` is right; XOR undoes itself."""
-    if not (given.any() and right.any()):  # 2 ^ 2 is 0, but so are many other wrong answers
-        return False
-    if (abs(given) > 1e6).any() or (given != given.round()).any():
-        return False
-    return bool(((given.astype(np.int64) ^ power) ** power == right).all())
+    undone = (abs(a) <= 1e6 and a % 1 == 0 and (int(a) ^ power) ** power == b for a, b in pairs)
+    # 2 ^ 2 is 0, but so are many other wrong answers.
+    return all(undone) and any(a for a, _ in pairs) and any(b for _, b in pairs)

@@ -66,7 +66,9 @@ class Home:
     def _still(self) -> str:
         """What a saved notebook shows until it has a kernel."""
         today = record.now().date()
-        dated = card(f"As of {today:%d %B %Y}. Run this cell to bring it up to date.", "blank")
+        dated = card(
+            f"As of {today.day} {today:%B %Y}. Run this cell to bring it up to date.", "blank"
+        )
         return f"{stylesheet('home')}\n\n{dated}\n\n{overview.as_text(self._learner, today)}"
 
     def _refresh(self, *news: Page) -> None:

@@ -79,11 +79,12 @@ class Derivation:
 
     def __init__(self, problem: Problem, kind: type[Target]) -> None:
         self.problem = problem
-        self._setup = ast.parse(problem.setup).body
+        setup = ast.parse(problem.setup).body
+        self._setup_texts = {*map(_assignment_text, setup)} - {None}
         self._earlier: dict[str, Any] = {}  # the trees of the earlier parts that are numbers
         self.givens: dict[str, Any] = {}
         self.solution = Reader(trusted=True, givens=self.givens)
-        for label, value in _values_bound_by(self._setup).items():
+        for label, value in _values_bound_by(setup).items():
             self.solution.variables[label] = self._given(label, value)
         self._given_trees = dict(self.solution.variables)
         for label, code, key in problem.parts:
@@ -136,8 +137,11 @@ class Derivation:
     def students_trees(self, source: str, reading: Any = None) -> Iterator[Node]:
         """The ways to read the working behind a student's answer, if it is plain arithmetic."""
         # The cell may repeat the set-up, which would turn the givens into bare numbers.
-        setup = {*map(_assignment_text, self._setup)} - {None}
-        statements = [each for each in statements_of(source) if _assignment_text(each) not in setup]
+        statements = [
+            each
+            for each in statements_of(source)
+            if _assignment_text(each) not in self._setup_texts
+        ]
         # It is likest the solution if its earlier answers are taken as worked out the same way.
         for earlier in [self._earlier, {}] if self._earlier else [{}]:
             reader = Reader(False, self._given_trees | earlier, self.givens)

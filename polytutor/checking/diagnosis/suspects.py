@@ -115,7 +115,11 @@ class Inquiry:
         # A plot's series can be paired with the right ones in several ways; all else is one row.
         self.answers = [row for row in rows if row.size == self.target.right.size]
         self.code = self._students_working()
-        self.likeness = Likeness(self.target.calculations[0], self.code, self.derivation.routes)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        """How like the student's code each cause is."""
+        return Likeness(self.target.calculations[0], self.code, self.derivation.routes)
 
     def likeliest(self) -> list[Cause]:
         """The causes to tell the student of, which are none if the answer shows none."""
@@ -316,6 +320,8 @@ class Inquiry:
 
     def _shortlist(self, causes: list[Cause]) -> list[Cause]:
         """One cause for each different slip, without those that the student's code is unlike."""
+        if len(causes) == 1:
+            return causes
         groups = self._grouped(causes)
         scores = [max(map(self.likeness.of, group)) for group in groups]
         if groups and max(scores) >= ALIKE:
