@@ -9,6 +9,8 @@ import numpy as np
 # A block's temporary arrays stay in the processor's cache. Its products are also too short for
 # BLAS to share between threads, which on a busy machine spend most of their time waiting.
 BLOCK = 4096
+# Fewer and longer blocks save time, where their temporary arrays are as nothing to the column.
+LONG_BLOCK, LONG_COLUMN = 8192, 200_000
 
 
 def blocks(stop: int, start: int = 0) -> list[slice]:
@@ -17,7 +19,8 @@ def blocks(stop: int, start: int = 0) -> list[slice]:
     >>> blocks(5000)
     [slice(0, 4096, None), slice(4096, 5000, None)]
     """
-    return [slice(first, min(first + BLOCK, stop)) for first in range(start, stop, BLOCK)]
+    size = BLOCK if stop - start < LONG_COLUMN else LONG_BLOCK
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
 def total(arrays: Iterable[np.ndarray]) -> np.ndarray:

@@ -17,10 +17,14 @@ MAX_CANCELLATION = 1000
 
 
 def horner(coefficients: Sequence[Any], x: Any) -> Any:
-    """The polynomial's value at x, in the arithmetic of the arguments."""
+    """The polynomial's value at x, in the arithmetic of the arguments.
+
+    If the last coefficient is an array, it is overwritten.
+    """
     total = coefficients[-1]
     for coefficient in reversed(coefficients[:-1]):
-        total = total * x + coefficient
+        total *= x  # On arrays this makes no temporary ones, which halves the time.
+        total += coefficient
     return total
 
 
@@ -68,12 +72,12 @@ def _evaluate_about(center: float, coefficients: Sequence[Fraction], x: np.ndarr
         return np.array([float(horner(coefficients, exact(point))) for point in x.tolist()])
     centered = np.array(shifted(coefficients, Fraction(center)) if center else coefficients, float)
     z = x - center if center else x
-    values = _horner_in_place(centered, z)
-    margins = np.abs(centered) / MAX_CANCELLATION
+    values = horner([*centered[:-1], np.full_like(z, centered[-1])], z)
+    margins = list(np.abs(centered) / MAX_CANCELLATION)
     # The terms are largest at the farthest point, so a value above that bound needs no check.
-    widest = horner(list(margins), max(z.max(), -z.min()))
+    widest = horner(margins, max(z.max(), -z.min()))
     small = np.flatnonzero((values < widest) & (values > -widest))
-    doubtful = small[_horner_in_place(margins, np.abs(z[small])) > np.abs(values[small])]
+    doubtful = small[horner(margins, np.abs(z[small])) > np.abs(values[small])]
     # Terms cannot cancel at the center itself, so each round at least halves the doubtful points.
     is_left = x[doubtful] < center
     for side in (doubtful[is_left], doubtful[~is_left]):
@@ -82,12 +86,3 @@ def _evaluate_about(center: float, coefficients: Sequence[Fraction], x: np.ndarr
             median = np.partition(points, side.size // 2)[side.size // 2]
             values[side] = _evaluate_about(float(median), coefficients, points)
     return values
-
-
-def _horner_in_place(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """`horner` with no temporary arrays, which halves its time on long ones."""
-    total = np.full_like(x, coefficients[-1])
-    for coefficient in coefficients[-2::-1]:
-        total *= x
-        total += coefficient
-    return total

@@ -2,10 +2,10 @@ from . import explore as explore
 from .choosing import criteria_by_degree as criteria_by_degree
 from .choosing import error_by_degree as error_by_degree
 from .choosing import error_by_formula as error_by_formula
-from .diagnostics import normal_quantiles as normal_quantiles
-from .diagnostics import partial_residuals as partial_residuals
-from .diagnostics import residuals as residuals
 from .fits import fitted_curve as fitted_curve
+from .fits import normal_quantiles as normal_quantiles
+from .fits import partial_residuals as partial_residuals
+from .fits import residuals as residuals
 from .polynomials import centering as centering
 from .polynomials import chord_and_tangent as chord_and_tangent
 from .polynomials import curves as curves

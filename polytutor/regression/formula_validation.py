@@ -18,11 +18,10 @@ from polytutor.regression import downdating
 from polytutor.regression.categories import groupings
 from polytutor.regression.display import Report, plots
 from polytutor.regression.families import Family, read_family
-from polytutor.regression.folds import Folds, read_folds
+from polytutor.regression.folds import Folds, Scores, read_folds, squared_error
 from polytutor.regression.glm import FINAL_INFLATION, solve
 from polytutor.regression.inputs import check_same_index, named_column, read_formulas
 from polytutor.regression.observations import Mask, Observations, Positions
-from polytutor.regression.scores import Scores, fold_weights, squared_error
 from polytutor.regression.solvers import solve_design
 
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ def cross_validate_formulas(
     asked = read_folds(folds, rows, seed)
     check_same_index({"data": data, "folds": folds})
     split, notes = _sparing_lone_groups(asked, designs, rows)
-    sizes = fold_weights(split, rows)
+    sizes = split.weights(rows)
 
     training, held_out = np.full(len(texts), np.inf), np.full((len(split), len(texts)), np.inf)
     failures = {}
@@ -203,16 +202,11 @@ class _Candidate:
         if self.family.is_least_squares and not self.must_relearn:
             rows, data = self.rows.take(folds.order, axis=1), self.data[folds.order]
             sums = downdating.squared_errors(data.weighted(rows), data.target, folds)[1][:, -1]
-        for fold in np.flatnonzero(np.isnan(sums)):
-            is_held = np.zeros(len(folds.order), dtype=bool)
-            is_held[folds.order[folds.span(int(fold))]] = True
-            held = np.flatnonzero(is_held)
-            try:
-                eta = self._predicted(np.flatnonzero(~is_held), held)
-            except InputError as error:
-                raise InputError(f"With fold {folds.labels[fold]} held out: {error}") from None
-            sums[fold] = squared_error(eta, self.data[held], self.family)
+        folds.fill_by_refitting(sums, self._refitted_error)
         return sums
+
+    def _refitted_error(self, training: Positions, held: Positions) -> float:
+        return squared_error(self._predicted(training, held), self.data[held], self.family)
 
     def _predicted(self, training: Positions, held: Positions) -> Floats:
         """The linear predictor in the held rows, from a fit to the training rows."""

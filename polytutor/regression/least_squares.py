@@ -10,7 +10,7 @@ from decimal import Context, Decimal, localcontext
 
 import numpy as np
 
-from polytutor.algebra.blocks import BLOCK, blocks, total
+from polytutor.algebra.blocks import LONG_BLOCK, blocks, total
 from polytutor.algebra.orthogonal import Floats, NewtonBasis, orthonormaliser
 from polytutor.regression.observations import Observations
 
@@ -29,7 +29,7 @@ class Solution:
 
 def length(vector: Floats) -> float:
     """The Euclidean length, even where its square would overflow or underflow."""
-    if len(vector) > BLOCK:
+    if len(vector) > LONG_BLOCK:
         return math.hypot(*(length(vector[block]) for block in blocks(len(vector))))
     square = float(np.vdot(vector, vector))
     return math.sqrt(square) if 1e-280 < square < 1e280 else float(np.hypot.reduce(abs(vector)))

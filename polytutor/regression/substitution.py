@@ -137,10 +137,6 @@ class OneCurve:
     label: str
     basis: Basis
 
-    @property
-    def conversion(self) -> Floats:
-        return self.basis.in_powers()
-
     def rows(self, design: Design) -> Floats:
         return self.basis(variables_of(design)[self.label])
 

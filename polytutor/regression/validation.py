@@ -12,10 +12,9 @@ from polytutor.errors import InputError
 from polytutor.regression import downdating
 from polytutor.regression.display import Report, plots
 from polytutor.regression.families import Family, read_family
-from polytutor.regression.folds import Folds, read_folds
+from polytutor.regression.folds import Folds, Scores, read_folds, squared_error
 from polytutor.regression.inputs import check_same_index, name_of, read_columns, read_degrees
 from polytutor.regression.observations import Observations, Positions
-from polytutor.regression.scores import Scores, fold_weights, squared_error
 from polytutor.regression.solvers import solve_curve
 
 if TYPE_CHECKING:
@@ -52,11 +51,10 @@ def cross_validate(
     distribution.check(data, name_of(y, "y"))
     split = read_folds(folds, data, seed)
     check_same_index({"x": x, "folds": folds})
-    sizes = fold_weights(split, data)
-    # In this order each fold's rows lie together.
-    task = _Degrees(xs[split.order], data[split.order], degrees, split, distribution)
+    sizes = split.weights(data)
     with np.errstate(over="ignore"):
-        return CrossValidation(*task.squared_errors(), sizes, split, data, degrees)
+        sums = _squared_errors(xs, data, degrees, split, distribution)
+    return CrossValidation(*sums, sizes, split, data, degrees)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,50 +86,46 @@ class CrossValidation(Scores):
         return Report.of(*self._table("Degree", self.degrees), notes)
 
 
-@dataclass(frozen=True, eq=False)
-class _Degrees:
-    """Weighted sums of squared errors, with a column per degree, for rows sorted by fold."""
+def _squared_errors(
+    x: Floats, data: Observations, degrees: list[int], folds: Folds, family: Family
+) -> tuple[Floats, Floats]:
+    """Each degree's weighted sum for the fit to all rows, and for each fold when it is held out."""
 
-    x: Floats
-    data: Observations
-    degrees: list[int]
-    folds: Folds
-    family: Family
+    def refitted(training: Positions | slice, held: Positions | slice) -> Floats:
+        eta = _predicted(x[training], data[training], degrees, family, x[held])
+        return squared_error(eta, data[held], family)
 
-    def squared_errors(self) -> tuple[Floats, Floats]:
-        """The sums for the fit to all rows, and for each fold when it is held out."""
-        if self.family.is_least_squares:
-            _, rows = newton_basis(self.x, max(self.degrees), self.data.root_weights)
-            training, held_out = downdating.squared_errors(rows, self.data.target, self.folds)
-            training, held_out = training[self.degrees], held_out[:, self.degrees]
-        else:
-            training = self._refitted(slice(None), slice(None))
-            held_out = np.full((len(self.folds), len(self.degrees)), np.nan)
-        for fold in np.flatnonzero(np.isnan(held_out).any(axis=1)):
-            held_out[fold] = self._afresh(int(fold))
-        return training, held_out
-
-    def _afresh(self, fold: int) -> Floats:
-        held, label = self.folds.span(fold), self.folds.labels[fold]
+    def without_fold(training: Positions, held: Positions) -> Floats:
         try:
-            return self._refitted(np.delete(np.arange(len(self.x)), held), held)
+            return refitted(training, held)
         except TooFewValues as few:
             raise InputError(
-                f"With fold {label} held out, only {few.distinct} distinct values of x are left "
-                f"to fit, and degree {few.degree} needs {few.degree + 1}. Use degrees up to "
-                f"{few.distinct - 1}, or smaller folds."
+                f"only {few.distinct} distinct values of x are left to fit, and degree "
+                f"{few.degree} needs {few.degree + 1}. Use degrees up to {few.distinct - 1}, "
+                "or smaller folds."
             ) from None
-        except InputError as error:
-            raise InputError(f"With fold {label} held out: {error}") from None
 
-    def _refitted(self, training: Positions | slice, held: slice) -> Floats:
-        x, seen, new = self.x[training], self.data[training], self.x[held]
-        if self.family.is_least_squares:
-            basis, rows = newton_basis(x, max(self.degrees), seen.root_weights)
-            upper = downdating.orthonormalise(rows)
-            effects, _ = downdating.projection(rows, seen.target)
-            eta = np.cumsum(upper * effects, axis=1).T[self.degrees] @ basis(new)
-        else:
-            fits = [solve_curve(x, seen, degree, self.family) for degree in self.degrees]
-            eta = np.array([solution.coefficients @ basis(new) for basis, solution in fits])
-        return squared_error(eta, self.data[held], self.family)
+    if family.is_least_squares:
+        ordered = data[folds.order]
+        _, rows = newton_basis(x[folds.order], max(degrees), ordered.root_weights)
+        training, held_out = downdating.squared_errors(rows, ordered.target, folds)
+        training, held_out = training[degrees], held_out[:, degrees]
+    else:
+        training = refitted(slice(None), slice(None))
+        held_out = np.full((len(folds), len(degrees)), np.nan)
+    folds.fill_by_refitting(held_out, without_fold)
+    return training, held_out
+
+
+def _predicted(
+    x: Floats, data: Observations, degrees: list[int], family: Family, new: Floats
+) -> Floats:
+    """A row for each degree, of its fit's linear predictor at the new x."""
+    if not family.is_least_squares:
+        fits = [solve_curve(x, data, degree, family) for degree in degrees]
+        return np.array([solution.coefficients @ basis(new) for basis, solution in fits])
+    # In orthonormal columns, each degree's fit is the first terms of the highest degree's.
+    basis, rows = newton_basis(x, max(degrees), data.root_weights)
+    upper = downdating.orthonormalise(rows)
+    effects, _ = downdating.projection(rows, data.target)
+    return np.cumsum(upper * effects, axis=1).T[degrees] @ basis(new)

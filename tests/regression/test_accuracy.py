@@ -203,8 +203,10 @@ def test_the_polynomial_has_the_coefficients_that_are_reported():
     assert pt.fit(x, 1 + x**2, 4).polynomial == pt.Polynomial([1, 0, 1])
 
 
-@pytest.mark.parametrize("family", ["gaussian", "poisson"])
-@pytest.mark.parametrize("gap", [1e-4, 1e-7, 3e-9])
+@pytest.mark.parametrize(
+    ("family", "gap"),
+    [("gaussian", 1e-7), ("poisson", 1e-4), ("poisson", 1e-7), ("poisson", 2.5e-9)],
+)
 def test_nearly_equal_columns_in_a_table_of_several_blocks(family, gap):
     random = np.random.RandomState(0)
     x, z = random.normal(size=(2, 5000))

@@ -81,7 +81,7 @@ def test_rounding_errors_do_not_choose_a_degree():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"degrees": [3]}, r"fold c held out, only 3 distinct values .* up to 2"),
+        ({"degrees": [3]}, r"fold c held out: only 3 distinct values .* up to 2"),
         ({"degrees": [4]}, "at least 5 distinct values"),
         ({"degrees": 3}, r"range\(1, 6\)"),
         ({"degrees": []}, "empty"),

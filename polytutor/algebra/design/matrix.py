@@ -93,12 +93,6 @@ class Design:
         kept = [index for index, column in enumerate(self.columns) if column.term != term]
         return replace(self, columns=[self.columns[k] for k in kept], matrix=self.matrix[:, kept])
 
-    def table(self) -> pd.DataFrame:
-        """The model matrix with R's column names."""
-        import pandas as pd
-
-        return pd.DataFrame(self.matrix, columns=list(self.names), index=self.frame.index)
-
 
 def design(formula: str | ModelFormula, data: Table | Frame, offset: str | None = None) -> Design:
     """The formula settled on a DataFrame or a dict of columns; `offset` is one more offset term.
@@ -180,7 +174,10 @@ def model_matrix(formula: str, data: Table) -> pd.DataFrame:
     0          1.0  3.0     9.0
     1          1.0  5.0    25.0
     """
-    return design(formula, data).table()
+    import pandas as pd
+
+    settled = design(formula, data)
+    return pd.DataFrame(settled.matrix, columns=list(settled.names), index=settled.frame.index)
 
 
 @np.errstate(all="ignore")

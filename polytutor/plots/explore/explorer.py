@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from polytutor.live import in_notebook, show_live
-from polytutor.plots.marks import shown
+from polytutor.plots.polynomials import shown
 from polytutor.plots.style import literal, picture_bundle
 
 HEIGHT, DOTS_PER_INCH = 4.4, 100

@@ -11,8 +11,7 @@ from polytutor.algebra.inputs import read_degree
 from polytutor.errors import InputError
 from polytutor.plots.choosing import BELOW_LEGEND
 from polytutor.plots.explore.explorer import MOST_STOPS, Explorer, slider, stage, stops
-from polytutor.plots.marks import shown, x_grid
-from polytutor.plots.polynomials import curves
+from polytutor.plots.polynomials import curves, shown, x_grid
 from polytutor.plots.style import BLACK, GREY, labelled_axes, line_style
 from polytutor.regression.curve import fit
 from polytutor.regression.formula import fit_formula

@@ -7,7 +7,10 @@ from polytutor.algebra.inputs import Number, Span, read_degree, read_interval, r
 from polytutor.algebra.polynomial import Polynomial
 from polytutor.errors import InputError
 from polytutor.plots.explore.explorer import Explorer, slider, stage, stops
-from polytutor.plots.marks import (
+from polytutor.plots.polynomials import (
+    PolynomialLike,
+    coefficient_name,
+    curves,
     draw_center,
     draw_chord_and_tangent,
     draw_turning_points,
@@ -16,7 +19,6 @@ from polytutor.plots.marks import (
     turning_text,
     x_grid,
 )
-from polytutor.plots.polynomials import PolynomialLike, coefficient_name, curves
 from polytutor.plots.style import GREY, labelled_axes, line_style
 
 
