@@ -8,12 +8,12 @@ answer: what compilers call use-definition chains. A record is current if the tw
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from polytutor.records.statements import CELLS_REMEMBERED, statements
+from polytutor.records.statements import CELLS_REMEMBERED, Call, Function, statements
 
 ANSWER = "answer"
 """Stands for the reader in a value's last link."""
@@ -72,6 +72,7 @@ class Provenance:
         """The runs that made each variable what it is now."""
         self._cells: set[str] = set()
         self._modules = {*LIBRARIES, "paper"}
+        self._functions: dict[str, Function] = {}
 
     def add(
         self,
@@ -87,7 +88,7 @@ class Provenance:
         """
         effects = _effects(source)
         self._modules = self._modules - effects.binds | effects.imports
-        changed = effects.changes - self._modules
+        changed = (effects.changes | self._follow_calls(source)) - self._modules
         reads = effects.needs | also_read
         if not all(each.defines for each in statements(source)):
             reads |= self.called_with(reads | effects.deferred) - effects.binds
@@ -114,6 +115,27 @@ class Provenance:
             for reader, read in readers
             for variable, giver in read
         )
+
+    def _follow_calls(self, source: str) -> set[str]:
+        """Learn a cell's functions, and return the variables that it changes by calling any."""
+        changed = set[str]()
+        for each in statements(source):
+            for name in each.binds & self._functions.keys():
+                del self._functions[name]
+            for function in each.functions:
+                changes = {*function.changes, *self._changed_by(function.calls)} - function.own
+                self._functions[function.name] = function._replace(changes=frozenset(changes))
+            changed.update(self._changed_by(each.calls))
+        return changed
+
+    def _changed_by(self, calls: Iterable[Call]) -> Iterator[str]:
+        for call in calls:
+            if function := self._functions.get(call.function):
+                yield from function.changes.difference(function.parameters)
+                by_position: dict[int | str, str] = dict(enumerate(function.parameters))
+                for key, variable in call.passed:
+                    if by_position.get(key, key) in function.changes:
+                        yield variable
 
     def _inputs(self, names: Iterable[str]) -> tuple[tuple[str, Run], ...]:
         return tuple((name, run) for name in names for run in self.givers.get(name, ()))

@@ -1,18 +1,16 @@
 """Following a student's kernel from cell to cell, in whatever order they run them."""
 
-import pickle
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any
 
+from polytutor.records.contents import can_change, checksum
 from polytutor.records.provenance import LIBRARIES, UNREPEATABLE, Provenance, fingerprint
 from polytutor.records.statements import bound_in, read_in, statements, words_in
 
 # These tell of the student's computer or patience, and the same cell may well run for the grader.
 _NOT_THE_CODES_FAULT = (KeyboardInterrupt, ImportError, OSError, MemoryError, NotImplementedError)
-_LARGEST_WATCHED = 100_000
 _UP_TO_LAST_LOAD = re.compile(r"(?ms).*^(?:%run |from \S+ import \*)[^\n]*")
 
 
@@ -34,14 +32,19 @@ class Session:
     def begin(self, source: str) -> None:
         """Note the variables before a cell runs."""
         self._before = dict(self.namespace)
-        reachable = self.provenance.called_with(read_in(source))
-        values = (self.namespace.get(name) for name in reachable)
-        self._contents = {id(value): _contents(value) for value in values}
+        known = self.provenance.givers.keys() & self.namespace.keys() - {"paper"}
+        changeable = {name for name in known if can_change(self.namespace[name])}
+        # A change through one variable may show in any other, such as a list that holds it.
+        watched = changeable if changeable & self.provenance.called_with(read_in(source)) else ()
+        self._checksums = {name: checksum(self.namespace[name]) for name in watched}
 
     def assign(self, values: dict[str, Any]) -> None:
         """Set variables, without their being taken for the work of the cell that is running."""
         self.namespace.update(values)
         self._before.update(values)
+        self._checksums |= {
+            name: checksum(values[name]) for name in values.keys() & self._checksums
+        }
 
     def end(
         self, source: str, error: BaseException | None, identity: object, givens: str = ""
@@ -69,7 +72,9 @@ class Session:
         # Neither an error nor a branch that was not taken clears a value left by an earlier run.
         left_over = {name for name in doubtful if self._unchanged(name)}
         # `%run`, a star import or a call can set and change variables that the source never names.
-        unseen = {*self._altered()} - named
+        # IPython keeps each cell's input and output in a variable such as `_` or `_i7`.
+        unnamed = (name for name in self.namespace.keys() - named if not name.startswith("_"))
+        unseen = {*self._altered(unnamed)}
         if loading := _UP_TO_LAST_LOAD.match(source):
             loaded = self._loaded[identity, loading[0]]
             loaded |= unseen - self._before.keys()
@@ -78,12 +83,19 @@ class Session:
                 self._forget(loaded - named)
                 unseen |= loaded - named
         valid = all(each.valid for each in parsed)
-        return self.provenance.add(
+        # A second run that leaves a value as it was, as `table["x2"] = x**2` does, is no new step.
+        givers = self.provenance.givers
+        watched = (self._checksums.keys() & givers) - bound_in(source)
+        again = {name for name in watched if givers[name][-1].cell == cell}
+        as_before = {name: givers[name] for name in again.difference(self._altered(again))}
+        run = self.provenance.add(
             cell if _is_the_codes_doing(error) else UNREPEATABLE,
             source,
             also_read=set() if valid or error else words_in(source) - named,
             perhaps_set=left_over | unseen,
-        ).sets
+        )
+        givers.update(as_before)
+        return run.sets
 
     def is_edited(self, cell: str) -> bool:
         """Whether the cell with this fingerprint has since been run with other code in it."""
@@ -98,24 +110,14 @@ class Session:
         value = self.namespace.get(name, ...)
         return value is not ... and value is self._before.get(name, ...)
 
-    def _altered(self) -> Iterator[str]:
-        for name, value in self.namespace.items():
-            watched = self._contents.get(id(value))
+    def _altered(self, names: Iterable[str]) -> Iterator[str]:
+        for name in names:
+            value, was = self.namespace[name], self._checksums.get(name)
             rebound = value is not self._before.get(name, ...)
-            # IPython keeps each cell's input and output in a variable such as `_` or `_i7`.
-            if not name.startswith("_") and (rebound or (watched and watched != _contents(value))):
+            if rebound or (was is not None and was != checksum(value)):
                 yield name
 
 
 def _is_the_codes_doing(error: BaseException | None) -> bool:
     set_up_is_gone = isinstance(error, NameError) and error.name in LIBRARIES
     return not (set_up_is_gone or isinstance(error, _NOT_THE_CODES_FAULT))
-
-
-def _contents(value: Any) -> bytes | None:
-    """What a list, dict, set or array holds, in a form that can be compared later."""
-    with suppress(Exception):  # Whatever cannot be pickled is not watched.
-        if type(value).__name__ in ("list", "dict", "set", "ndarray"):
-            size = getattr(value, "size", None) or len(value)
-            return pickle.dumps(value) if size <= _LARGEST_WATCHED else None
-    return None

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 CELLS_REMEMBERED = 1024
 """Enough for the longest notebook. What is known of each cell takes several kilobytes."""
@@ -27,6 +28,25 @@ _BRANCHING = (ast.If, ast.For, ast.While, ast.Try, ast.Match)
 _ONLY_LOOKING = {"head", "tail", "describe", "info", "summary", "mean", "diff", "expand", "subs"}
 
 
+class Call(NamedTuple):
+    """A call of a function by its name, with each variable passed, by position or by keyword."""
+
+    function: str
+    passed: tuple[tuple[int | str, str], ...]
+
+
+class Function(NamedTuple):
+    """What a `def` says of the changes that a call of it will make."""
+
+    name: str
+    parameters: tuple[str, ...]
+    own: frozenset[str]
+    """Its local variables, and any parameter that it gives a new value, such as a copy."""
+    changes: frozenset[str]
+    """The variables that it changes in place, or sets as globals."""
+    calls: tuple[Call, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Statement:
     """One statement, or several that share a line, with the comments above."""
@@ -42,6 +62,8 @@ class Statement:
     """Names whose values it may change in place, as `a[0] = 1` and `a.append(1)` do."""
     imports: frozenset[str] = frozenset()
     """Those of `binds` that it imports."""
+    calls: tuple[Call, ...] = ()
+    functions: tuple[Function, ...] = ()
     branches: bool = False
     """Whether it may finish without binding all of `binds`, as a loop or an `if` may."""
     defines: bool = False
@@ -116,7 +138,7 @@ def _parse(source: str) -> ast.Module | None:
 
 def _statement(text: str, nodes: list[ast.stmt]) -> Statement:
     binds, needs, deferred, changes, imports = (set[str]() for _ in range(5))
-    for node in _in_running_order(nodes):
+    for node in (outermost := [*_in_running_order(nodes)]):
         if isinstance(node, ast.Name):
             if not isinstance(node.ctx, ast.Load):
                 binds.add(node.id)
@@ -139,6 +161,8 @@ def _statement(text: str, nodes: list[ast.stmt]) -> Statement:
         needs=frozenset(needs),
         changes=frozenset(changes),
         imports=frozenset(imports),
+        calls=tuple(_calls(outermost)),
+        functions=tuple(_function(n) for n in outermost if isinstance(n, ast.FunctionDef)),
         branches=any(isinstance(node, _BRANCHING) for node in nodes),
         defines=all(map(_is_definition, nodes)),
         blank=all(map(_is_blank, nodes)),
@@ -180,6 +204,29 @@ def _changed_in_place(node: ast.AST) -> str | None:
     while isinstance(owner, ast.Subscript | ast.Attribute):
         owner = owner.value
     return owner.id if isinstance(owner, ast.Name) else None
+
+
+def _calls(nodes: Iterable[ast.AST]) -> Iterator[Call]:
+    for node in nodes:
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+            given: list[tuple[int | str, ast.expr]] = [*enumerate(node.args)]
+            given += [(each.arg, each.value) for each in node.keywords if each.arg]
+            passed = ((key, value.id) for key, value in given if isinstance(value, ast.Name))
+            yield Call(node.func.id, tuple(passed))
+
+
+def _function(definition: ast.FunctionDef) -> Function:
+    nodes, arguments = [*ast.walk(definition)], definition.args
+    parameters = (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)
+    stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    return Function(
+        definition.name,
+        parameters=tuple(each.arg for each in parameters),
+        own=frozenset(stored - shared),
+        changes=frozenset(filter(None, map(_changed_in_place, nodes))) | stored & shared,
+        calls=tuple(_calls(nodes)),
+    )
 
 
 def _free_names(scope: ast.AST) -> set[str]:

@@ -1,13 +1,14 @@
 """Keeping each exercise's givens in force for its answer, though exercises share their names."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any, NamedTuple
 
 from polytutor.checking.question import run_source
 from polytutor.records.provenance import Run, fingerprint
 from polytutor.records.session import Session
-from polytutor.records.statements import bound_in, statements
+from polytutor.records.statements import bound_in, read_in
 
 
 class _Saved(NamedTuple):
@@ -78,11 +79,11 @@ class Givens:
         for name, saved in self._before_answer.get((self.in_force, answers), {}).items():
             if all(answers & run.sets for run in self._provenance.givers.get(name, ())[-1:]):
                 self._restore(name, saved)
-        touched = {name for each in statements(source) for name in each.binds | each.changes}
-        self._before_answer[self.in_force, answers] = {
-            name: saved._replace(value=deepcopy(saved.value))
-            for name, saved in self._saved(touched & bound_in(self.in_force)).items()
-        }
+        reached = bound_in(source) | self._provenance.called_with(read_in(source))
+        copies = self._before_answer[self.in_force, answers] = {}
+        for name, saved in self._saved(reached & bound_in(self.in_force)).items():
+            with suppress(TypeError):  # A module or an open file cannot be copied.
+                copies[name] = saved._replace(value=deepcopy(saved.value))
 
     def _saved(self, names: Iterable[str]) -> dict[str, _Saved]:
         namespace, givers = self._session.namespace, self._provenance.givers

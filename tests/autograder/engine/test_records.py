@@ -3,6 +3,10 @@
 import copy
 import json
 import shutil
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -37,7 +41,7 @@ worker.join()"""
 ONLY_AT_HOME = {
     "await": f"import asyncio\nawait asyncio.sleep(0)\n{RIGHT}",
     "older-numpy": "t_square = np.only_at_home(a**2, 4)",
-    "url": "t_square = a**2 / pd.read_csv('file://{home}/four.csv').n[0]",
+    "url": "t_square = a**2 / pd.read_csv('{site}/four.csv').n[0]",
     "sqlite": "import sqlite3\ndb = sqlite3.connect('{home}/my.db')\n"
     "t_square = db.execute('select ? / 4.0', [a * a]).fetchone()[0]",
     "own-library": "t_square = 0\nimport helpers\nfor _ in range(a):\n"
@@ -46,6 +50,26 @@ ONLY_AT_HOME = {
     "savefig": f"plt.figure().savefig('{{home}}/mine.png')\n{RIGHT}",
     "run": "%run {home}/helpers.py\nt_square = a**2 / four",
     "clipboard": f"pd.Series([a]).to_clipboard()\n{RIGHT}",
+}
+
+# These run on some versions of Python and numpy, which may or may not be ours.
+OTHER_VERSIONS = {
+    "trapz": "np.trapz([1, 2])",
+    "quotes-in-an-f-string": 'print(f"{"a"}")',
+    "type-alias": "type Real = float",
+    "generic-function": "def same[T](x: T): return x",
+}
+# How `box` is made, how a function changes it, and what then comes to 4.
+CHANGED_IN_A_CALL = {
+    "table": ("box = pd.DataFrame({'n': [3]})", "it['n'] += 1", "box.n[0]"),
+    "series": ("box = pd.Series([2, 2, 5])", "it.drop(it.index[-1], inplace=True)", "box.sum()"),
+    "own-class": ("class Box: pass\nbox = Box(); box._n = 3", "it._n += 1", "box._n"),
+    "matrix": ("box = sp.Matrix([3])", "it[0] += 1", "box[0]"),
+    "large-array": ("box = np.full(200_000, 3)", "it[-1] += 1", "box[-1]"),
+    "list-with-a-function": ("box = [3, lambda: 0]", "it[0] += 1", "box[0]"),
+    "held-in-a-tuple": ("inner = [3]\nbox = (inner,)", "it[0][0] += 1", "inner[0]"),
+    "global": ("box = n = 3", "global n; n += 1", "n"),
+    "by-a-second-call": ("box = [3]\ndef bump(v): v[0] += 1", "bump(v=it)", "box[0]"),
 }
 
 
@@ -72,6 +96,14 @@ def named(paper, below, **sources):
     for cell, cell_id in zip(paper.book.cells[first:], sources, strict=False):
         cell.id = cell_id
     return paper
+
+
+def shifted(paper, kind, times):
+    """Answer from an object that is changed inside a call; the saved code needs one such call."""
+    made, change, value = CHANGED_IN_A_CALL[kind]
+    paper.write(NUMBER, f"t_square = a**2 / {value}")
+    cells = {"made": f"{made}\ndef shift(it):\n    {change}", "shift": "shift(box)"}
+    return named(paper, GIVENS, **dict([*cells.items()][: 1 + times]))
 
 
 def as_javascript_saves(paper):
@@ -192,6 +224,18 @@ CURRENT = {
         ).write("fill", "print()"),
         BOTH - 1,
     ),
+    "changed-again-to-no-effect": (
+        lambda s, p: s.run(
+            s.run_all(shifted(p, "table", 1).write("shift", "box['n'] = 4")), "shift", NUMBER
+        ),
+        BOTH,
+    ),
+    "changed-only-in-a-copy": (
+        lambda s, p: s.run_all(shifted(p, "table", 1)).insert(
+            "shift", "def zero(it):\n    it = it.copy()\n    it['n'] = 0\nzero(box)"
+        ),
+        BOTH,
+    ),
     "set-by-a-thread": (lambda s, p: s.run_all(p.write(NUMBER, THREADED)), BOTH),
     "corrected-below-a-star-import": (
         lambda s, p: s.run(
@@ -269,10 +313,31 @@ NOT_CURRENT = {
         BOTH,
     ),
 }
+for kind in CHANGED_IN_A_CALL:
+    CURRENT[f"{kind}-changed"] = (lambda s, p, k=kind: s.run_all(shifted(p, k, 1)), BOTH)
+    NOT_CURRENT[f"{kind}-changed-twice"] = (
+        lambda s, p, k=kind: s.run(s.run_all(shifted(p, k, 1)), "shift", NUMBER, TEST),
+        BOTH,
+    )
+# A cell that no run of the answer has seen is known only by its source, which shows no aliases.
+for kind in ("table", "global", "by-a-second-call"):
+    NOT_CURRENT[f"{kind}-changed-by-a-new-cell"] = (
+        lambda s, p, k=kind: s.run_all(shifted(p, k, 0)).insert("made", "shift(box)"),
+        BOTH,
+    )
 
 
 def without_isolation(patch):
     patch.setattr("polytutor_autograder.sandbox.runner.isolation_problem", lambda: "no Landlock")
+
+
+@contextmanager
+def serving(folder):
+    """The address of a web server on this computer, for the files in a folder."""
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as web:
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{web.server_port}"
+        web.shutdown()
 
 
 @pytest.fixture(scope="module")
@@ -293,12 +358,16 @@ def handed_in(course_template, student, tmp_path_factory):
 
     for name, (case, _) in (CURRENT | NOT_CURRENT).items():
         put(course, name, case(student, short(assignment)))
-    for name, source in ONLY_AT_HOME.items():
-        source = source.format(home=home)
-        paper = student.run_all(short(assignment).write(NUMBER, source))
-        put(course, name, paper)
-        put(course, f"{name}-run-twice", student.run(paper, NUMBER, TEST))
-        put(course, f"{name}-never-run", short(assignment).write(NUMBER, source))
+    with serving(home) as site:
+        for name, source in ONLY_AT_HOME.items():
+            source = source.format(home=home, site=site)
+            paper = student.run_all(short(assignment).write(NUMBER, source))
+            put(course, name, paper)
+            put(course, f"{name}-run-twice", student.run(paper, NUMBER, TEST))
+            put(course, f"{name}-edited", paper.append(NUMBER, "# checked"))
+            put(course, f"{name}-never-run", short(assignment).write(NUMBER, source))
+    for name, source in OTHER_VERSIONS.items():
+        put(course, name, short(assignment).write(NUMBER, f"{source}\n{RIGHT}"))
     put(course, "whole", student.run_all(Paper(assignment)))
     shutil.rmtree(home)
     return course
@@ -368,9 +437,15 @@ def test_with_no_sandbox_that_answer_alone_awaits_review(without_sandbox, name):
     ],
 )
 def test_a_run_that_fails_only_here_is_flagged_with_its_line(with_sandbox, name, line):
-    result = with_sandbox[f"{name}-never-run"]
-    assert (result.status, result.score) == ("needs-review", BOTH - 2)
-    assert line in result.notes[0]
+    for result in (with_sandbox[f"{name}-never-run"], with_sandbox[f"{name}-edited"]):
+        assert (result.status, result.score) == ("needs-review", BOTH - 2)
+        assert line in result.notes[0]
+
+
+@pytest.mark.parametrize("name", OTHER_VERSIONS)
+def test_code_for_another_version_is_right_or_flagged_with_its_line(with_sandbox, name):
+    result, line = with_sandbox[name], OTHER_VERSIONS[name].split("\n")[0]
+    assert result.score == BOTH or (result.status == "needs-review" and line in result.notes[0])
 
 
 def test_feedback_shows_the_students_own_figure(handed_in, sandboxed):
@@ -415,6 +490,16 @@ def test_a_record_counts_for_syntax_that_our_python_cannot_read(course, student,
     assert statuses == [("graded", FULL), ("needs-review", FULL - 2)]
 
 
+def test_givens_changed_in_a_call_are_put_back_for_the_next_try(course, student, monkeypatch):
+    without_isolation(monkeypatch)
+    paper = Paper(course.assignment("hw1"))
+    doubled = "def double(values):\n    values *= 2\ndouble(xs)\n_, t_ax = plt.subplots()"
+    paper.write("t-plot-answer", f"{doubled}\nt_ax.plot(xs / 2, h * xs**2 / 4)")
+    put(course, "ada", student.run(student.run_all(paper), "t-plot-answer", "t-plot-answer"))
+    (result,) = grade(course, "hw1").results
+    assert (result.status, result.score) == ("graded", FULL)
+
+
 def test_records_made_under_another_id_are_not_used(personal_course, student, monkeypatch):
     without_isolation(monkeypatch)
     paper = student.run_all(Paper(personal_course.assignment("own"), student_id="ada"))
@@ -427,7 +512,7 @@ def test_records_made_under_another_id_are_not_used(personal_course, student, mo
 
 
 SCRATCH = ["u = 2", "u = 3", "u *= 2", "v = [u]", "v.append(u)", "u = len(v)", "f = lambda: u"]
-SCRATCH += ["w = v", "w += [1]", "if u > 2:\n    v = [0]", "1 / 0\nu = 9", "print(v)"]
+SCRATCH += ["w = v", "w += [1]", "grow(v)", "if u > 2:\n    v = [0]", "1 / 0\nu = 9", "print(v)"]
 ANSWERS = ["t_square = u", "t_square = sum(v) + a", "t_square = f()", "a += u\nt_square = a"]
 
 
@@ -435,8 +520,8 @@ def test_whatever_is_run_in_whatever_order_a_record_gives_what_the_saved_code_do
     course_template, student
 ):
     assignment = course_template.assignment("hw1")
-    start = "u = 1\nv = w = [1]\nf = lambda: 0"
-    step = st.tuples(st.integers(0, 3), st.none() | st.integers(0, 11), st.booleans())
+    start = "u = 1\nv = w = [1]\nf = lambda: 0\ndef grow(it): it.append(2)"
+    step = st.tuples(st.integers(0, 3), st.none() | st.integers(0, len(SCRATCH) - 1), st.booleans())
 
     def value(paper):
         found = grader.grade(Submission("ada", {"hw1.ipynb": str(paper).encode()})).findings
