@@ -9,7 +9,6 @@ from parallel, and a small triangular matrix then makes them orthonormal.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -168,26 +167,14 @@ def inner_products(rows: Floats, weights: Floats | None = None) -> Floats:
     return np.vecdot(left[:, None], rows) if len(rows) <= FEW_ROWS else left @ rows.T
 
 
-def inverse_cholesky(products: Floats) -> tuple[Floats, float]:
+def inverse_cholesky(products: Any) -> tuple[Floats, float]:
     """An orthonormaliser from inner products, and the largest variance inflation factor."""
-    size = len(products)
-    bordered = _border(size).copy()
-    bordered[:size, :size] = products
     try:
-        upper = np.linalg.cholesky(bordered)[size:, :size].astype(float)
+        upper = np.linalg.inv(np.linalg.cholesky(products).T)
     except np.linalg.LinAlgError:
         return products, math.inf
     inflations = np.vecdot(upper, upper) * products.diagonal()
     return upper, inflations.item(inflations.argmax())  # as `max`, in a third of the time
-
-
-@lru_cache(maxsize=16)
-def _border(size: int) -> Floats:
-    """The Cholesky factor of [[A, I], [I, huge]] holds the inverse of A's own, transposed.
-
-    numpy has no triangular solver, and this is quicker than its general inverse.
-    """
-    return np.kron([[0, 1], [1, 1e200]], np.eye(size)).astype(float)
 
 
 def _householder(columns: Floats) -> Floats:
