@@ -14,7 +14,7 @@ import sympy as sp
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-_MOST_BYTES = 2**26
+_MOST_BYTES = 2**24
 _KNOWN_BY_IDENTITY = (type, ModuleType, FunctionType)
 _CONSTANT = (*_KNOWN_BY_IDENTITY, int, float, str, np.generic, np.ufunc, sp.Basic, type(None))
 
@@ -25,7 +25,7 @@ def can_change(value: Any) -> bool:
 
 
 def checksum(value: Any) -> int:
-    """A number that changes with the first 64 MB of what a value holds, and not when it is read.
+    """A number that changes with the first 16 MB of what a value holds, and not when it is read.
 
     >>> table = pd.DataFrame({"x": [1, 2]})
     >>> before = checksum(table)

@@ -42,9 +42,8 @@ class Session:
         """Set variables, without their being taken for the work of the cell that is running."""
         self.namespace.update(values)
         self._before.update(values)
-        self._checksums |= {
-            name: checksum(values[name]) for name in values.keys() & self._checksums
-        }
+        for name in values.keys() & self._checksums:
+            self._checksums[name] = checksum(values[name])
 
     def end(
         self, source: str, error: BaseException | None, identity: object, givens: str = ""
@@ -71,9 +70,9 @@ class Session:
             doubtful -= {name for each in parsed if not each.branches for name in each.binds}
         # Neither an error nor a branch that was not taken clears a value left by an earlier run.
         left_over = {name for name in doubtful if self._unchanged(name)}
-        # `%run`, a star import or a call can set and change variables that the source never names.
         # IPython keeps each cell's input and output in a variable such as `_` or `_i7`.
         unnamed = (name for name in self.namespace.keys() - named if not name.startswith("_"))
+        # `%run`, a star import or a call can set and change variables that the source never names.
         unseen = {*self._altered(unnamed)}
         if loading := _UP_TO_LAST_LOAD.match(source):
             loaded = self._loaded[identity, loading[0]]

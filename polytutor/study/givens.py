@@ -16,7 +16,7 @@ class _Saved(NamedTuple):
     givers: tuple[Run, ...]
 
 
-class Givens:
+class GivensKeeper:
     """The givens of a paper's exercises, each set known by its set-up: the source that binds it.
 
     What a student makes of them, as by `data = data.dropna()` above the answer, is kept.

@@ -21,7 +21,7 @@ from polytutor.records.session import Session
 from polytutor.records.statements import bound_in, statements
 from polytutor.study import feedback
 from polytutor.study.errors import explain_errors
-from polytutor.study.givens import Givens
+from polytutor.study.givens import GivensKeeper
 from polytutor.study.readings import Reading, Readings
 
 NO_ID = (
@@ -35,7 +35,7 @@ class Paper:
 
     def __init__(self, session: Session, banks: dict[str, list[dict[str, Any]]]) -> None:
         self.banks, self.namespace = banks, session.namespace
-        self._session, self._givens = session, Givens(session)
+        self._session, self._givens = session, GivensKeeper(session)
         self._slug_of = {name: slug for slug, bank in banks.items() for name in bank[0]["forms"]}
         self._shown_for: dict[str, str] = {}
         self._readings = Readings(session)

@@ -1,4 +1,7 @@
-"""Carries out a job's orders: runs cells, captures answers, and reports each as it ends."""
+"""Carries out a job's orders: runs cells, captures answers, and reports each as it ends.
+
+With no sandbox this is the whole program. In the sandbox, a child of `server` calls `run_job`.
+"""
 
 import faulthandler
 import importlib

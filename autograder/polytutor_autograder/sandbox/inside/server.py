@@ -72,8 +72,8 @@ def main(root: str, readable: list[str], memory: int, file_size: int, grader: in
     child = code = 0
     with contextlib.suppress(ConnectionError):
         while request := _next_request(requests, grader):
-            # Every request ends the present process, if there is one.
-            child, code = 0, _end(child) if child else code
+            if child:  # Every request ends the present process.
+                code, child = _end(child), 0
             message, descriptors = request
             if descriptors and not (child := os.fork()):
                 _be_child(shell, confinement, os.fsdecode(message), *descriptors)
