@@ -6,7 +6,6 @@ has settings for that step, we write what it would have written, and a test hold
 
 import copy
 import hashlib
-import json
 import logging
 import re
 import shutil
@@ -20,11 +19,10 @@ from polytutor.editions.personal import unpack
 from polytutor.errors import InputError
 from polytutor_autograder.assigning.own_lessons import is_named
 from polytutor_autograder.course import Course
+from polytutor_autograder.course.edits import HIDDEN_TESTS, SOLUTION, read_our_notebook
 from polytutor_autograder.course.files import replace_file
 from polytutor_autograder.gradebook import database
 
-_SOLUTION = re.compile(r"### BEGIN SOLUTION\n.*\n### END SOLUTION", re.DOTALL)
-_HIDDEN_TESTS = re.compile(r"\n### BEGIN HIDDEN TESTS\n.*\n### END HIDDEN TESTS", re.DOTALL)
 _NBGRADER_MARKUP = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)|AUTOTEST")
 _NOT_COPIED = (".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "*.ipynb")
 # The sections of nbgrader's configuration that have no say in a release, and the known settings.
@@ -94,8 +92,7 @@ def copies_of_solutions(course: Course, name: str) -> list[str]:
 
 def _text_for_students(notebook: Path) -> str:
     """A notebook's cells, with the prompts and set-ups that its set-up cell has packed."""
-    cells = json.loads(notebook.read_bytes())["cells"]
-    text = "\n".join("".join(cell["source"]) for cell in cells)
+    text = "\n".join(cell["source"] for cell in read_our_notebook(notebook)["cells"])
     banks = (bank for packed in _PACKED.findall(text) for bank in unpack(packed).values())
     drawn = (f"{draw.get('prompt', '')} {draw['setup']}" for bank in banks for draw in bank)
     return "\n".join([unquote(text), *drawn])
@@ -130,7 +127,7 @@ def _default_release(course: Course, name: str, source: Notebook) -> Notebook | 
     cells = []
     for cell in source["cells"]:
         cell = _without_solution(course, cell)
-        cell["source"] = _HIDDEN_TESTS.sub("", cell["source"])
+        cell["source"] = HIDDEN_TESTS.sub("", cell["source"])
         if _NBGRADER_MARKUP.search(cell["source"]):
             return None
         cells.append(_with_checksum(cell))
@@ -148,7 +145,7 @@ def _without_solution(course: Course, cell: Cell) -> Cell:
     if not cell["metadata"]["nbgrader"]["solution"]:
         cell["metadata"]["editable"] = False
     elif cell["cell_type"] == "code":
-        cell["source"] = _SOLUTION.sub(lambda _: _code_stub(course) or "", cell["source"])
+        cell["source"] = SOLUTION.sub(lambda _: _code_stub(course) or "", cell["source"])
     else:
         cell["source"] = "YOUR ANSWER HERE"
     return cell

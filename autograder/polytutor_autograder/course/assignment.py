@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -136,6 +137,21 @@ class Assignment:
         """Whether the numbers depend on the student."""
         return any(item.varies for item in self.items)
 
+    @property
+    def source_file(self) -> Path:
+        """The notebook with the solutions, which the instructor may edit."""
+        return self.course.source(self.name) / f"{self.name}.ipynb"
+
+    @property
+    def release_file(self) -> Path:
+        """The notebook that students get."""
+        return self.course.release(self.name) / f"{self.name}.ipynb"
+
+    @cached_property
+    def released_files(self) -> Mapping[str, bytes]:
+        """That notebook and the files beside it, by name."""
+        return read_submission("", self.release_file.parent.resolve()).files
+
     @cached_property
     def master(self) -> Notebook:
         """The released notebook, which holds no key; it refuses edits that make our keys wrong."""
@@ -149,9 +165,9 @@ class Assignment:
     @cached_property
     def release_version(self) -> str:
         """A digest of the released code and data files, on which students' answers depend."""
-        files = dict(read_submission("", self.course.release(self.name).resolve()).files)
+        files = dict(self.released_files)
         try:
-            cells = json.loads(files.pop(f"{self.name}.ipynb"))["cells"]
+            cells = json.loads(files.pop(self.release_file.name))["cells"]
             code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
         except (ValueError, KeyError, TypeError):
             code = []

@@ -21,15 +21,13 @@ if TYPE_CHECKING:
     from polytutor_autograder.course.assignment import Assignment
 
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:\.\d+)?")
-_SOLUTION = "### BEGIN SOLUTION"
-_HIDDEN = "### BEGIN HIDDEN TESTS"
-_SECRET = re.compile(r"### BEGIN (SOLUTION|HIDDEN TESTS).*### END \1", re.DOTALL)
+SOLUTION = re.compile(r"### BEGIN SOLUTION\n.*\n### END SOLUTION", re.DOTALL)
+HIDDEN_TESTS = re.compile(r"\n### BEGIN HIDDEN TESTS\n.*\n### END HIDDEN TESTS", re.DOTALL)
 
 
 def checked_release(assignment: Assignment) -> Notebook:
     """Read the released notebook, refusing it if it or its source no longer fits the keys."""
-    name, course = assignment.name, assignment.course
-    source, release = course.source(name) / f"{name}.ipynb", course.release(name) / f"{name}.ipynb"
+    name, source, release = assignment.name, assignment.source_file, assignment.release_file
     if source.exists():
         _read_checked(source, assignment, released=False)
     if not release.exists():
@@ -39,11 +37,10 @@ def checked_release(assignment: Assignment) -> Notebook:
 
 def warnings_about_edits(assignment: Assignment) -> Iterator[str]:
     """A sentence for each edit to the source notebook that the marks do not follow."""
-    name, course = assignment.name, assignment.course
-    paths = [folder / f"{name}.ipynb" for folder in (course.source(name), course.release(name))]
+    name, paths = assignment.name, [assignment.source_file, assignment.release_file]
     if not all(path.exists() for path in paths):
         return
-    source, release = map(_read, paths)
+    source, release = map(read_our_notebook, paths)
     edited, released = points_in(source), points_in(release)
     if changed := [cell for cell in edited | released if edited.get(cell) != released.get(cell)]:
         yield (
@@ -52,7 +49,7 @@ def warnings_about_edits(assignment: Assignment) -> Iterator[str]:
         )
 
     def solution(text: str) -> list[str]:
-        return text.partition(_SOLUTION)[2].split()
+        return "".join(SOLUTION.findall(text)).split()
 
     cells = _by_id(source)
     for item in assignment.items:
@@ -73,16 +70,17 @@ def points_in(notebook: Notebook) -> dict[str, float]:
 
 def write_key_in_source(assignment: Assignment, slug: str) -> None:
     """Put an exercise's present solution and hidden test in the source, for plain nbgrader."""
-    path = assignment.course.source(assignment.name) / f"{assignment.name}.ipynb"
+    path = assignment.source_file
     if not path.exists():
         return
     items = [item for item in assignment.items if item.slug == slug]
     fresh = {cell["id"]: cell["source"] for cell in graded_notebook("", items)["cells"]}
-    notebook = _read(path)
+    notebook = read_our_notebook(path)
     for cell_id, cell in _by_id(notebook).items():
-        old, new = _SECRET.search(cell["source"]), _SECRET.search(fresh.get(cell_id, ""))
-        if old and new:
-            cell["source"] = cell["source"].replace(old[0], new[0])
+        for secret in (SOLUTION, HIDDEN_TESTS):
+            old, new = secret.search(cell["source"]), secret.search(fresh.get(cell_id, ""))
+            if old and new:
+                cell["source"] = cell["source"].replace(old[0], new[0])
     replace_file(path, file_text(notebook).encode())
 
 
@@ -91,7 +89,8 @@ def numbers_in(prompt: str) -> list[str]:
     return _NUMBER.findall(prompt)
 
 
-def _read(path: Path) -> Notebook:
+def read_our_notebook(path: Path) -> Notebook:
+    """A source or released notebook, with each cell's source as one text."""
     try:
         notebook = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
@@ -107,7 +106,7 @@ def _by_id(notebook: Notebook) -> dict[str, Cell]:
 
 
 def _read_checked(path: Path, assignment: Assignment, released: bool) -> Notebook:
-    notebook = _read(path)
+    notebook = read_our_notebook(path)
     if edit := _unsafe_edit(_by_id(notebook), assignment, released):
         raise InputError(
             f"In {path}, {edit}, so the keys frozen for {assignment.name} may not fit it. Undo "
@@ -136,8 +135,8 @@ def _unsafe_edit(cells: dict[str, Cell], assignment: Assignment, released: bool)
     for cell_id, written in assignment.sources.items():
         found = cells[cell_id]["source"]
         if released or cell_id in amended:
-            written = written.partition(_HIDDEN)[0]
-            found = found if released else found.partition(_HIDDEN)[0]
+            written = HIDDEN_TESTS.sub("", written)
+            found = found if released else HIDDEN_TESTS.sub("", found)
         if cell_id in code and found.strip() != written.strip():
             return f"the code in the cell {cell_id} has changed"
     return ""

@@ -17,10 +17,11 @@ from polytutor_autograder.course.ledger import group_work, read_ledger
 from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.entries import Entries, open_entries
 from polytutor_autograder.gradebook.handing_in import import_remarks, own_deadline, penalty
+from polytutor_autograder.gradebook.marker import Marker
 from polytutor_autograder.gradebook.result import Result
 from polytutor_autograder.gradebook.stored import EnteredTotal, Entry, Findings, HandMark
 from polytutor_autograder.gradebook.students import enrolled
-from polytutor_autograder.gradebook.updating import Rejudge, with_marks_and_flag, with_new_work
+from polytutor_autograder.gradebook.updating import with_marks_and_flag, with_new_work
 
 _READ_AT_ONCE = 100
 
@@ -28,13 +29,13 @@ _READ_AT_ONCE = 100
 class Gradebook:
     """The gradebook as far as one assignment goes.
 
-    After an amendment, naming each wrong answer's mistake takes far longer than marking it. A
-    reader who needs only the marks passes `diagnose=False`, which leaves that to the next reader.
+    A reader who needs only the marks passes `diagnose=False`. Answers whose key was amended are
+    then marked, and it is left to the next reader to name their mistakes and store them.
     """
 
     def __init__(self, assignment: Assignment, entries: Entries, diagnose: bool = True) -> None:
         self.assignment, self._entries = assignment, entries
-        self._rejudge = Rejudge(assignment, diagnose)
+        self._marker = Marker(diagnose)
         self._people = enrolled(assignment.course)
         self._ledger = read_ledger(assignment.course, assignment.name)
         self.holders = group_work(self._ledger)
@@ -178,21 +179,18 @@ class Gradebook:
         if found:
             flags, _ = import_remarks(assignment, entry, attempts, due)
             found = found if flags == found.import_flags else replace(found, import_flags=flags)
-            entry = replace(entry, findings=self._rejudge(student, found))
+            entry = replace(entry, findings=self._marker.amended(assignment, student, found))
             entry = with_marks_and_flag(entry, stored.findings, self.terms)
         elif _holds_only_an_extension(entry):  # as `extend` left it in format 1
             entry = Entry(student, extension=entry.extension, total=entry.total)
         person = self._people.get(student) or Person(student)
         result = Result(self.terms, person, entry, folder if handed_in else None, attempts, due)
-        late = (entry.timestamp - due).total_seconds() if entry.timestamp and due else 0
-        taken = None
-        if late > 0:
-            taken = penalty(assignment, student, result.earned, result.max_score, late)
+        taken = penalty(assignment, student, result.earned, result.max_score, result.seconds_late)
         if taken != entry.late_penalty:
-            result = replace(result, entry=(entry := replace(entry, late_penalty=taken)))
-        self._entries.write(
-            stored, entry if self._rejudge.diagnose else replace(entry, findings=found)
-        )
+            entry = replace(entry, late_penalty=taken)
+            result = replace(result, entry=entry)
+        kept = entry if self._marker.diagnose else replace(entry, findings=found)
+        self._entries.write(stored, kept)
         return result
 
 
@@ -213,7 +211,7 @@ def result_alone(assignment: Assignment, student: str, found: Findings) -> Resul
     """The result of one submission, where there is no gradebook."""
     points = assignment.released_points | dict.fromkeys(assignment.dropped_cells, 0.0)
     terms = Terms(assignment, points)
-    entry = with_new_work(Entry(student), Rejudge(assignment)(student, found), None)
+    entry = with_new_work(Entry(student), Marker().amended(assignment, student, found), None)
     return Result(terms, Person(student), with_marks_and_flag(entry, None, terms))
 
 

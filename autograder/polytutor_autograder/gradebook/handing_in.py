@@ -25,6 +25,8 @@ def penalty(
 ) -> float | None:
     """Return what lateness takes off this score, by `assign --late` or else nbgrader's plug-in."""
     config = assignment.course.config
+    if seconds_late <= 0:
+        return None
     if assignment.late_percent:
         return min(percent_penalty(assignment.late_percent, max_score, seconds_late), score)
     if not (config.AssignLatePenalties or config.LateSubmissionPlugin):

@@ -222,6 +222,12 @@ class Result:
         return sum(cell.score for cell in self._cells.values())
 
     @property
+    def seconds_late(self) -> float:
+        """How long after their own deadline the work came; 0 if it did not, or nobody knows."""
+        handed_in = self.entry.timestamp
+        return max(0, (handed_in - self.due).total_seconds()) if handed_in and self.due else 0
+
+    @property
     def late_penalty(self) -> float:
         """What lateness takes off the score; a total entered by hand is final."""
         return 0 if self.entered_total else self.entry.late_penalty or 0

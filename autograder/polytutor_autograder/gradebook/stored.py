@@ -6,15 +6,12 @@ people have entered, and nbgrader's own columns.
 """
 
 import json
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from polytutor.checking import Verdict
-from polytutor.checking.question import Marks, Question
 from polytutor.errors import InputError
 from polytutor_autograder.course.files import FORMAT, printable
 
@@ -34,7 +31,7 @@ class Answer:
     source: str = ""
     """The student's code, or the Markdown of a written answer."""
     captured_json: str = ""
-    """Kept as text, which takes a tenth of the memory. Format 1 did not keep it at all."""
+    """Kept as text, since few readers need it. Format 1 did not keep it at all."""
     failures: Mapping[str, str] = field(default_factory=dict)
     """For each variable that was typed and yet has no value, why."""
     not_run_because: str = ""
@@ -42,28 +39,11 @@ class Answer:
     """The amendments that the verdicts allow for, as in `Assignment.key_versions`."""
 
     @classmethod
-    def marked(
-        cls,
-        question: Question,
-        captured: Mapping[str, Any],
-        *,
-        digest: str,
-        source: str = "",
-        failures: Mapping[str, str] | None = None,
-        diagnose: bool = True,
+    def unjudged(
+        cls, captured: Mapping[str, Any], source: str, failures: Mapping[str, str], digest: str
     ) -> Self:
-        """Judge the values that a student's variables held; naming their slips is the slow part."""
-        marks = question.mark(captured, source) if diagnose else question.judge(captured)
-        failures = failures or {}
-        verdicts = {
-            name: Verdict("unreadable", failures[name])
-            if verdict.status == "blank" and name in failures
-            else _verdict(**_verdict_data(verdict))
-            for name, verdict in marks.verdicts.items()
-        }
-        status = Marks(verdicts, marks.score).status if marks.status == "blank" else marks.status
-        credit = float(marks.score / question.points)
-        return cls(status, credit, digest, verdicts, printable(source), _json(captured), failures)
+        """The values that a student's variables held, ready for a `Marker`."""
+        return cls("unmarked", None, digest, {}, printable(source), _json(captured), failures)
 
     @classmethod
     def written(cls, text: str, digest: str) -> Self:
@@ -203,13 +183,8 @@ def _json(data: object) -> str:
     return json.dumps(data, separators=(",", ":"))
 
 
-@lru_cache(maxsize=10_000)  # A class shares most of its verdicts.
-def _verdict(message: str = "", read_as: str = "", **others: Any) -> Verdict:
-    return Verdict(message=printable(message), read_as=printable(read_as), **others)
-
-
 def _verdict_data(verdict: Verdict) -> dict[str, Any]:
-    return {name: value for name, value in vars(verdict).items() if value and name != "picture"}
+    return {name: value for name, value in vars(verdict).items() if value}
 
 
 def _answer_data(answer: Answer) -> dict[str, Any]:
@@ -219,8 +194,7 @@ def _answer_data(answer: Answer) -> dict[str, Any]:
 
 
 def _answer(data: dict[str, Any]) -> Answer:
-    data["verdicts"] = {sys.intern(n): _verdict(**raw) for n, raw in data["verdicts"].items()}
-    data["captured_json"] = sys.intern(data.get("captured_json", ""))
+    data["verdicts"] = {name: Verdict(**raw) for name, raw in data["verdicts"].items()}
     return Answer(**data)
 
 

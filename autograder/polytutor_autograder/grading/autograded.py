@@ -23,15 +23,17 @@ from polytutor.records.record import METADATA
 from polytutor.study.feedback import verdict_text
 from polytutor_autograder.course.files import printable
 from polytutor_autograder.gradebook.stored import Answer
-from polytutor_autograder.grading.plan import PlacedCell, Plan, Role
-from polytutor_autograder.grading.read import Cell, joined_text
+from polytutor_autograder.grading.plan import PlacedCell, Role
+from polytutor_autograder.grading.read import SavedCell, joined_text
 from polytutor_autograder.grading.rebuild import Rebuilt
 from polytutor_autograder.grading.script import Script
 from polytutor_autograder.grading.values import Values
 
 Json = dict[str, Any]
 
-_FETCHED = Cell("markdown", "*These lines, from elsewhere in the notebook, count as the answer:*")
+_FETCHED = SavedCell(
+    "markdown", "*These lines, from elsewhere in the notebook, count as the answer:*"
+)
 _LONGEST_TEXT = 100_000
 _MOST_OUTPUTS = 100
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
@@ -56,13 +58,13 @@ class _Allowance:
 
 
 def autograded_notebook(
-    plan: Plan, rebuilt: Rebuilt, script: Script, values: Values, answers: Mapping[str, Answer]
+    rebuilt: Rebuilt, script: Script, values: Values, answers: Mapping[str, Answer]
 ) -> Json:
     """The rebuilt notebook with its outputs, and the verdicts under each check."""
     body: list[Json] = []
     # Markup past its allowance is shown as text, since parsing it is slow.
     typed, shown = _Allowance(100_000), _Allowance(200_000)
-    kept = _Allowance(plan.limits.output_mb * 2**20)
+    kept = _Allowance(rebuilt.plan.limits.output_mb * 2**20)
     for slug, placed in _in_reading_order(rebuilt, script):
         # Only a released cell's own id is used; a student's may be missing, repeated or hostile.
         cell_id = placed.place.cell.id if placed.fills else ""
@@ -81,7 +83,7 @@ def autograded_notebook(
             if result.stopped:
                 cell["outputs"].append(_stream("stderr", f"This cell {result.stopped}."))
         body.append(cell)
-    return cells.notebook(body, **plan.metadata)
+    return cells.notebook(body, **rebuilt.plan.metadata)
 
 
 def _in_reading_order(rebuilt: Rebuilt, script: Script) -> Iterator[tuple[str, PlacedCell]]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from polytutor.records.statements import bound_in, read_in, statements
-from polytutor_autograder.grading.plan import PlacedCell, Plan, Role
+from polytutor_autograder.grading.plan import PlacedCell, Role
 from polytutor_autograder.grading.rebuild import Rebuilt
 
 
@@ -44,24 +44,24 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Decision:
     """The candidate that counts, if there is any, and the one that the student may have meant."""
 
     counted: Candidate | None
     runner_up: Candidate | None = None
 
 
-def choose(candidates: Sequence[Candidate]) -> Choice:
+def choose(candidates: Sequence[Candidate]) -> Decision:
     """Apply the rule to one variable's candidates, which are in the notebook's order."""
     above_check = [each for each in candidates if each.where is Where.ABOVE_CHECK]
     if not above_check:
-        return Choice(_likeliest(candidates))
+        return Decision(_likeliest(candidates))
     checked, last = above_check[-1], candidates[-1]
     if replacements := [each for each in candidates if _replaces(each, checked)]:
-        return Choice(_likeliest(replacements), runner_up=checked)
+        return Decision(_likeliest(replacements), runner_up=checked)
     if last is checked or last.placed.fills:
-        return Choice(checked)
-    return Choice(checked, runner_up=last)
+        return Decision(checked)
+    return Decision(checked, runner_up=last)
 
 
 def _replaces(other: Candidate, checked: Candidate) -> bool:
@@ -80,9 +80,9 @@ def _likeliest(candidates: Sequence[Candidate]) -> Candidate | None:
     )
 
 
-def candidates_in(plan: Plan, rebuilt: Rebuilt) -> dict[str, list[Candidate]]:
+def candidates_in(rebuilt: Rebuilt) -> dict[str, list[Candidate]]:
     """The candidates for each variable that is asked for."""
-    found: dict[str, list[Candidate]] = {name: [] for name in plan.slug_of}
+    found: dict[str, list[Candidate]] = {name: [] for name in rebuilt.plan.slug_of}
     used_by_answer: dict[str, set[str]] = defaultdict(set)
     checks_passed = set()
     for placed in rebuilt.cells:
@@ -94,7 +94,7 @@ def candidates_in(plan: Plan, rebuilt: Rebuilt) -> dict[str, list[Candidate]]:
         if not (placed.own and placed.runs):
             continue
         for name in bound_in(placed.cell.source) & found.keys():
-            slug = plan.slug_of[name]
+            slug = rebuilt.plan.slug_of[name]
             if placed.slug == slug:
                 where = Where.BELOW_CHECK if slug in checks_passed else Where.ABOVE_CHECK
             elif f'paper.check("{slug}")' in placed.cell.source.replace("'", '"'):

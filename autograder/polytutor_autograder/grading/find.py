@@ -1,25 +1,26 @@
 """Finding the notebook to grade among the files handed in, by content and not by name."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from polytutor.editions.graded import LEAD_IN
+from polytutor.editions.personal import normal_id
 from polytutor_autograder.course.submission import RECEIPTS, Submission, Ungradable
 from polytutor_autograder.grading.plan import Plan, Role, squeezed
-from polytutor_autograder.grading.read import Notebook, read_notebook
+from polytutor_autograder.grading.read import SavedNotebook, read_notebook
 from polytutor_autograder.grading.rebuild import Rebuilt, rebuild
 
 MAX_NOTEBOOKS = 20
 _PRACTICE = re.compile(r"\bpt\.(workbook|exam)\(")
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     """The notebook to grade, and what should be said about how it was found."""
 
     rebuilt: Rebuilt
-    notes: tuple[str, ...]
-    flags: tuple[str, ...]
+    notes: list[str]
+    flags: list[str]
 
 
 def find_notebook(plan: Plan, submission: Submission) -> Found:
@@ -45,21 +46,21 @@ def find_notebook(plan: Plan, submission: Submission) -> Found:
     if not notebooks:
         raise Ungradable(" ".join(refused[:5]) or "No file was handed in.")
 
-    best = max(notebooks, key=lambda rebuilt: (rebuilt.attempted, _numbers_in(rebuilt.name)))
-    others = [rebuilt for rebuilt in notebooks if rebuilt is not best]
-    unused = [name for name in names if name not in likely and name not in plan.files]
+    best = max(notebooks, key=lambda each: (each.attempted, _numbers_in(each.saved.name)))
+    name, others = best.saved.name, [each for each in notebooks if each is not best]
+    unused = [file for file in names if file not in likely and file not in plan.files]
     if not best.attempted and refused:
-        raise Ungradable(" ".join([f"{best.name} has no answers.", *refused[:5]]))
-    notes, flags = refused[:5], _doubts(plan, best)
+        raise Ungradable(" ".join([f"{name} has no answers.", *refused[:5]]))
+    notes, flags = refused[:5], _doubts(best)
     if not best.attempted and unused:
-        flags.append(f"{best.name} has no answers, but {unused[0]} was handed in with it.")
+        flags.append(f"{name} has no answers, but {unused[0]} was handed in with it.")
     if any(".ipynb" in sentence.lower() for sentence in refused):
-        flags.append(f"Another notebook was handed in with {best.name}, and could not be graded.")
+        flags.append(f"Another notebook was handed in with {name}, and could not be graded.")
     if others:
-        notes.append(f"Graded {best.name}, not {' or '.join(rebuilt.name for rebuilt in others)}.")
-    if any(rebuilt.attempted and rebuilt.own_text != best.own_text for rebuilt in others):
+        notes.append(f"Graded {name}, not {' or '.join(each.saved.name for each in others)}.")
+    if any(each.attempted and each.own_text != best.own_text for each in others):
         flags.append("Several notebooks with different answers were handed in.")
-    return Found(best, tuple(notes), tuple(flags))
+    return Found(best, notes, flags)
 
 
 def _may_be_notebook(name: str, data: bytes) -> bool:
@@ -73,7 +74,7 @@ def _numbers_in(name: str) -> tuple[list[int], str]:
     return [int(digits) for digits in re.findall(r"[0-9]+", name)], name
 
 
-def _refuse_other_assignment(plan: Plan, notebook: Notebook) -> None:
+def _refuse_other_assignment(plan: Plan, notebook: SavedNotebook) -> None:
     texts = [cell.source for cell in notebook.cells]
     headings = (text.partition("\n")[0].removeprefix("# ") for text in texts if LEAD_IN in text)
     named = notebook.assignment or next((h for h in headings if h in plan.other_assignments), "")
@@ -83,18 +84,19 @@ def _refuse_other_assignment(plan: Plan, notebook: Notebook) -> None:
         raise Ungradable(f"{notebook.name} is a practice notebook, not the assignment {plan.name}.")
 
 
-def _doubts(plan: Plan, rebuilt: Rebuilt) -> list[str]:
+def _doubts(rebuilt: Rebuilt) -> list[str]:
     """Say so if the answers may be to other questions, such as last year's."""
+    plan, name, entered = rebuilt.plan, rebuilt.saved.name, rebuilt.entered_id
     prompts = [(slot, cell) for slot, cell in rebuilt.recognised if slot.role is Role.PROMPT]
     if not rebuilt.recognised:
-        return [f"{rebuilt.name} has none of the cells of {plan.name}, only its variables."]
+        return [f"{name} has none of the cells of {plan.name}, only its variables."]
     edited = [
         (slot.cell.source, cell.source) for slot, cell in prompts if slot.cell.source != cell.source
     ]
     changed = sum(squeezed(ours) not in squeezed(theirs) for ours, theirs in edited)
     if changed > len(prompts) / 2:
-        return [f"The questions in {rebuilt.name} differ from those that were released."]
-    if plan.personal and (stale := sorted(rebuilt.shown_ids - {rebuilt.entered_id})):
-        shown = f"{rebuilt.name} shows the numbers for {stale[0][:80]!r}"
-        return [f"Marked under the id {rebuilt.entered_id!r}, but {shown}."]
+        return [f"The questions in {name} differ from those that were released."]
+    if plan.varying and (stale := sorted({*map(normal_id, rebuilt.saved.shown_ids)} - {entered})):
+        shown = f"{name} shows the numbers for {stale[0][:80]!r}"
+        return [f"Marked under the id {entered!r}, but {shown}."]
     return []

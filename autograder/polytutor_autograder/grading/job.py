@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 
 from polytutor_autograder.course.files import checksum, replace_file
 from polytutor_autograder.course.submission import RECEIPTS, Submission, Ungradable
-from polytutor_autograder.gradebook.stored import Answer, Findings
+from polytutor_autograder.gradebook.marker import Marker
+from polytutor_autograder.gradebook.stored import Findings
 from polytutor_autograder.grading.autograded import autograded_notebook, work_html
 from polytutor_autograder.grading.find import find_notebook
 from polytutor_autograder.grading.judge import Judge
@@ -22,7 +23,6 @@ from polytutor_autograder.grading.values import Values
 from polytutor_autograder.sandbox import IsolationError, Runner, Step, StepResult
 
 _MOST_NOTES = 20
-_MOST_REMEMBERED = 2_000
 _working_folder = threading.Lock()
 
 
@@ -45,7 +45,7 @@ class Grader(ExitStack):
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
-        self._judged: dict[object, Answer] = {}
+        self._marker = Marker()
 
     def grade(self, submission: Submission) -> Outcome:
         """Grade a submission; only a fault of the machine raises, so that a batch can go on."""
@@ -66,16 +66,13 @@ class Grader(ExitStack):
 
     def _graded(self, submission: Submission) -> Outcome:
         plan = self.plan
-        if len(self._judged) > _MOST_REMEMBERED:
-            self._judged.clear()
-        found = find_notebook(plan, submission)
-        rebuilt = found.rebuilt
-        script = Script(plan, rebuilt)
-        values = Values(plan, rebuilt, script, partial(self._run, submission, rebuilt.name))
-        judge = Judge(plan, rebuilt, script, values, self._judged)
+        rebuilt, notes, flags = find_notebook(plan, submission)
+        script = Script(rebuilt)
+        values = Values(rebuilt, script, partial(self._run, submission, rebuilt.saved.name))
+        judge = Judge(rebuilt, script, values, self._marker)
         with self._beside_released_files():
             answers = judge.answers()
-        notebook = autograded_notebook(plan, rebuilt, script, values, answers)
+        notebook = autograded_notebook(rebuilt, script, values, answers)
         text = json.dumps(notebook).encode()
         findings = Findings(
             submission.digest,
@@ -83,8 +80,8 @@ class Grader(ExitStack):
             notebook=checksum(text),
             answers=answers,
             entered_id=rebuilt.entered_id,
-            notes=(*found.notes, *judge.notes()[:_MOST_NOTES]),
-            flags=(*found.flags, *judge.flags(answers)),
+            notes=(*notes, *judge.notes()[:_MOST_NOTES]),
+            flags=(*flags, *judge.flags(answers)),
             release_version=plan.release_version,
         )
         return Outcome(submission.student, findings, submission.receipts, text, work_html(notebook))

@@ -1,17 +1,17 @@
 """Judging a submission's values, and saying where a mark may be less than the work deserves."""
 
-import json
 import re
-from collections.abc import Collection, Iterator, Mapping, MutableMapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 
 from polytutor.checking.question import Question
 from polytutor.records.provenance import Provenance
 from polytutor.records.statements import statements
 from polytutor.study.feedback import CARET_ADVICE
 from polytutor_autograder.course.files import digest
+from polytutor_autograder.gradebook.marker import Marker
 from polytutor_autograder.gradebook.stored import Answer
-from polytutor_autograder.grading.plan import Plan, Role
+from polytutor_autograder.grading.plan import Role
 from polytutor_autograder.grading.rebuild import Rebuilt
 from polytutor_autograder.grading.script import Script
 from polytutor_autograder.grading.values import Values, errors_in
@@ -29,7 +29,7 @@ _SKIPPED_LINE = re.compile(
 )
 _OTHER_VERSION = re.compile(
     r"unexpected keyword|f-string|outside (?:async )?function|asynchronous"
-    r"|: (?:type \w+|(?:def|class) \w+\[|except \w+,)"
+    r"|: (?:type \w+|(?:def|class) \w+\[|except \w+,)|\b[rR]?[fFtT][rR]?[\"'].*\nSyntaxError"
 )
 
 
@@ -37,12 +37,10 @@ _OTHER_VERSION = re.compile(
 class Judge:
     """Turns the values of one submission into answers, notes and flags."""
 
-    plan: Plan
     rebuilt: Rebuilt
     script: Script
     values: Values
-    judged: MutableMapping[object, Answer]
-    """The answers met so far, since a class gives the same ones many times over."""
+    marker: Marker
 
     def answers(self) -> dict[str, Answer]:
         """How each exercise went."""
@@ -61,15 +59,7 @@ class Judge:
             return Answer.not_run(self.values.not_run_because, version)
         failures = {n: why for n in names if captured[n] is None and (why := self._failure(n))}
         source = "\n".join(dict.fromkeys(filter(None, sources)))
-        by_value = id(question), json.dumps([captured, failures])
-        # The code can name the mistake in a wrong answer, and has no bearing on any other.
-        by_value_and_code = *by_value, source
-        if known := self.judged.get(by_value) or self.judged.get(by_value_and_code):
-            return replace(known, digest=version, source=source)
-        answer = Answer.marked(question, captured, digest=version, source=source, failures=failures)
-        wrong = any(each.status not in ("correct", "blank") for each in answer.verdicts.values())
-        self.judged[by_value_and_code if wrong else by_value] = answer
-        return answer
+        return self.marker.judged(question, Answer.unjudged(captured, source, failures, version))
 
     def _failure(self, name: str) -> str | None:
         """Why an answer that was typed has no value."""
@@ -149,7 +139,7 @@ class Judge:
             if verdict.status == "correct":
                 later = self.script.runners_up[name].step > self.script.counted[name].step
                 cell = "a later cell" if later else "an earlier cell"
-                yield f"In {self.plan.slug_of[name]}, {name} is wrong, but right in {cell}."
+                yield f"In {self.rebuilt.plan.slug_of[name]}, {name} is wrong, but right in {cell}."
 
     def _hindered(self, short: Collection[str]) -> Iterator[str]:
         """The answers that fell short after a failure which may be this computer's doing."""
@@ -162,7 +152,7 @@ class Judge:
         for position, step in enumerate(steps if hindrances else ()):
             provenance.add(step.fingerprint, step.source)
             for name in sorted(name for name, at in read_at if at == position):
-                slug, placed = self.plan.slug_of[name], self.script.given_in.get(name)
+                slug, placed = self.rebuilt.plan.slug_of[name], self.script.given_in.get(name)
                 used = {link.giver for link in provenance.links(name)}
                 causes = [n for n in hindrances if n <= position]
                 near = [n for n in causes if steps[n].slug == slug or steps[n].fingerprint in used]

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from polytutor.editions.graded import ID_CELL, SETUP_CELL, SUMMARY_CELL, Item
 from polytutor_autograder.course.files import checksum, digest
-from polytutor_autograder.course.submission import read_submission
-from polytutor_autograder.grading.read import Cell, read_cell
+from polytutor_autograder.grading.read import SavedCell, read_cell
 from polytutor_autograder.sandbox import Limits
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ class Role(Enum):
 class Slot:
     """A cell of the released notebook."""
 
-    cell: Cell
+    cell: SavedCell
     role: Role
     slug: str
     """The exercise it stands in; empty above the first."""
@@ -56,7 +55,7 @@ class Slot:
 class PlacedCell:
     """A cell of a submission, once that has been rebuilt on the released notebook."""
 
-    cell: Cell
+    cell: SavedCell
     place: Slot
     """The released cell that it is, or that it follows."""
     own: bool
@@ -98,7 +97,7 @@ class Plan:
     def of(cls, assignment: Assignment, sandbox: bool = True) -> Self:
         """The plan for an assignment as it is now released."""
         course, name, master = assignment.course, assignment.name, assignment.master
-        released = read_submission("", course.release(name).resolve()).files
+        released = assignment.released_files
         files = {file: data for file, data in released.items() if not file.endswith(".ipynb")}
         slots = _slots(master["cells"], assignment.items)
         shown = [(slot.cell.source, sorted(slot.nbgrader.items())) for slot in slots]
@@ -122,11 +121,6 @@ class Plan:
         """The exercises whose numbers depend on the student."""
         return frozenset(item.slug for item in self.items if item.varies)
 
-    @property
-    def personal(self) -> bool:
-        """Whether any do."""
-        return bool(self.varying)
-
     @cached_property
     def slug_of(self) -> dict[str, str]:
         """The exercise that asks for each variable."""
@@ -146,7 +140,7 @@ class Plan:
             if text
         }
 
-    def slot_of(self, cell: Cell, slug: str) -> Slot | None:
+    def slot_of(self, cell: SavedCell, slug: str) -> Slot | None:
         """The released cell that this one is, by grade id, cell id or unchanged text.
 
         Givens, which a student may well retype elsewhere, and text that the notebook has in

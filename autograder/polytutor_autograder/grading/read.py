@@ -28,7 +28,7 @@ _OTHER_FORMATS = {
 
 
 @dataclass(frozen=True)
-class Cell:
+class SavedCell:
     """What is kept of a cell: no tag or other metadata is ever carried over."""
 
     kind: str
@@ -46,17 +46,17 @@ class Cell:
         """What a record calls this cell."""
         return fingerprint((self.taken_from or self.source).removeprefix(NEEDS_SETUP))
 
-    def only(self, source: str) -> "Cell":
+    def only(self, source: str) -> "SavedCell":
         """This cell, cut down to some of its lines."""
         return replace(self, source=source, taken_from=self.taken_from or self.source)
 
 
 @dataclass(frozen=True)
-class Notebook:
+class SavedNotebook:
     """A submitted notebook and the name of its file."""
 
     name: str
-    cells: tuple[Cell, ...]
+    cells: tuple[SavedCell, ...]
     assignment: str
     """The assignment that its metadata names, if any."""
     shown_ids: tuple[str, ...]
@@ -64,7 +64,7 @@ class Notebook:
     records: tuple[Record, ...]
 
 
-def read_notebook(name: str, data: bytes) -> Notebook:
+def read_notebook(name: str, data: bytes) -> SavedNotebook:
     """The notebook in a file of format 3 or 4."""
     document = _document(name, data)
     sheets = [document, *_items(document, "worksheets")]
@@ -78,10 +78,10 @@ def read_notebook(name: str, data: bytes) -> Notebook:
     ids = filter(None, (_text(each, ID_METADATA) for each in metadata))
     records = islice((record for each in metadata for record in records_in(each)), MAX_RECORDS)
     assignment = _text(_mapping(_mapping(document, "metadata"), "polytutor"), "assignment")
-    return Notebook(name, cells, printable(assignment), tuple(ids), tuple(records))
+    return SavedNotebook(name, cells, printable(assignment), tuple(ids), tuple(records))
 
 
-def read_cell(raw: Mapping[str, Any]) -> Cell:
+def read_cell(raw: Mapping[str, Any]) -> SavedCell:
     """A cell from its JSON; a field of the wrong type counts as absent."""
     text = joined_text(raw.get("source", raw.get("input")))
     metadata = _mapping(raw, "metadata")
@@ -94,7 +94,7 @@ def read_cell(raw: Mapping[str, Any]) -> Cell:
 
     if kind == "markdown":
         text = _PASTED_PICTURE.sub(attached, text)
-    return Cell(
+    return SavedCell(
         kind=kind,
         source=text.replace("\r\n", "\n").replace("\r", "\n"),
         # Colab moves a cell's id into its metadata.

@@ -1,44 +1,39 @@
 """Rebuilding a submission on the released notebook, with the student's own cells in their order."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from polytutor.checking.question import PRELUDE, Part, Question
-from polytutor.editions.personal import ID_VARIABLE, entered_id, normal_id
-from polytutor.records.record import Record
+from polytutor.editions.personal import ID_VARIABLE, entered_id
 from polytutor.records.statements import bound_in
+from polytutor_autograder.course.edits import HIDDEN_TESTS
 from polytutor_autograder.course.submission import Ungradable
 from polytutor_autograder.grading.plan import PlacedCell, Plan, Role, Slot, squeezed
-from polytutor_autograder.grading.read import Cell, Notebook
+from polytutor_autograder.grading.read import SavedCell, SavedNotebook
 from polytutor_autograder.grading.salvage import additions, with_code_answer, with_written_answer
 
 MAX_TEXT = 1_000_000
 MAX_LINES = 20_000
 """Limits on what a student types; outputs and pasted pictures do not count."""
-_HIDDEN_TESTS = re.compile(r"### BEGIN HIDDEN TESTS\n.*\n### END HIDDEN TESTS")
 
-Match = tuple[Slot | None, Cell]
+Match = tuple[Slot | None, SavedCell]
 
 
 @dataclass(frozen=True)
 class Rebuilt:
     """A rebuilt submission."""
 
-    name: str
-    """That of the file."""
+    plan: Plan
+    saved: SavedNotebook
     entered_id: str
     paper_id: str
     """The id that picked its numbers: the one entered, or else the student's own."""
-    shown_ids: frozenset[str]
-    """The ids whose numbers were on show when it was saved."""
     questions: Mapping[str, Question]
     cells: tuple[PlacedCell, ...]
-    recognised: tuple[tuple[Slot, Cell], ...]
+    recognised: tuple[tuple[Slot, SavedCell], ...]
     """The exercises' cells that the file had, as it had them."""
-    records: tuple[Record, ...]
 
     @cached_property
     def parts(self) -> dict[str, Part]:
@@ -59,10 +54,10 @@ class Rebuilt:
         return len(bound & self.parts.keys()) + written
 
 
-def rebuild(plan: Plan, notebook: Notebook, student: str) -> Rebuilt:
+def rebuild(plan: Plan, notebook: SavedNotebook, student: str) -> Rebuilt:
     """Our cells as released, with this student's numbers, and theirs where they put them."""
     sources = (cell.source for cell in notebook.cells)
-    entered = entered_id(sources, notebook.shown_ids) if plan.personal else ""
+    entered = entered_id(sources, notebook.shown_ids) if plan.varying else ""
     questions = {item.slug: item.question_for(entered or student) for item in plan.items}
     matches = _match(plan, notebook.cells, questions)
     own = _own_cells(plan, matches, questions)
@@ -72,27 +67,19 @@ def rebuild(plan: Plan, notebook: Notebook, student: str) -> Rebuilt:
         posed = [_posed(slot, question, entered or student) for slot in slots]
         cells += _section(plan, posed, own, question)
     recognised = tuple((slot, cell) for slot, cell in matches if slot and slot.slug)
-    shown = frozenset(map(normal_id, notebook.shown_ids))
-    return Rebuilt(
-        notebook.name,
-        entered,
-        entered or student,
-        shown,
-        questions,
-        tuple(cells),
-        recognised,
-        notebook.records,
-    )
+    return Rebuilt(plan, notebook, entered, entered or student, questions, (*cells,), recognised)
 
 
-def _match(plan: Plan, cells: Sequence[Cell], questions: Mapping[str, Question]) -> list[Match]:
+def _match(
+    plan: Plan, cells: Sequence[SavedCell], questions: Mapping[str, Question]
+) -> list[Match]:
     """Each cell with its place in the released notebook, or None if the student added it."""
     matches: list[Match] = []
     seen, slug, characters, lines = set(), "", 0, 0
     for cell in cells:
         slot = plan.slot_of(cell, slug)
         if slot is None or cell.source != slot.cell.source:
-            cell = replace(cell, source=_HIDDEN_TESTS.sub("", cell.source))
+            cell = replace(cell, source=HIDDEN_TESTS.sub("", cell.source))
             typed = cell.source.replace(slot.cell.source, "", 1) if slot else cell.source
             characters, lines = characters + len(typed), lines + typed.count("\n")
             if characters > MAX_TEXT or lines > MAX_LINES:
@@ -109,14 +96,14 @@ def _match(plan: Plan, cells: Sequence[Cell], questions: Mapping[str, Question])
     return matches
 
 
-def _reused(plan: Plan, slot: Slot, cell: Cell, slug: str) -> bool:
+def _reused(plan: Plan, slot: Slot, cell: SavedCell, slug: str) -> bool:
     """Whether a copy of a cell, pasted into exercise `slug`, has been put to a new use there."""
     answered = {plan.slug_of.get(name) for name in bound_in(cell.source)}
     return slug in answered or slot.slug not in answered
 
 
 def _edited_givens(
-    plan: Plan, before: Slot, cell: Cell, questions: Mapping[str, Question]
+    plan: Plan, before: Slot, cell: SavedCell, questions: Mapping[str, Question]
 ) -> Slot | None:
     """The givens, if a cell without an id stands under the prompt and binds them all."""
     if before.role is not Role.PROMPT or cell.kind != "code":
@@ -144,7 +131,7 @@ def _posed(slot: Slot, question: Question | None, student_id: str) -> PlacedCell
         source = question.setup
     elif question and slot.role is Role.PROMPT and "\n" not in source.strip():
         source = f"{source}\n\n{question.prompt}"
-    cell = slot.cell if source == slot.cell.source else Cell(slot.cell.kind, source)
+    cell = slot.cell if source == slot.cell.source else SavedCell(slot.cell.kind, source)
     return PlacedCell(cell, slot, own=False, fills=True)
 
 

@@ -13,33 +13,33 @@ from polytutor.records.statements import (
     statements,
 )
 from polytutor_autograder.grading.plan import PlacedCell, Plan, Role, squeezed
-from polytutor_autograder.grading.read import Cell
+from polytutor_autograder.grading.read import SavedCell
 
 _LONGEST_MENDED = 2_000
 _PHRASE = re.compile(r"""[#"']\s?(?:[^\s"']{1,30}\s){2}\w""")
 _FENCED = re.compile(r"(?ms)^```[^\n`]*\n(.*?)(?:^```|\Z)")
 
 
-def additions(cell: Cell, released: Cell, posed: str) -> Cell:
+def additions(cell: SavedCell, released: SavedCell, posed: str) -> SavedCell:
     r"""What a student added to one of our cells, short of changing what it binds.
 
-    >>> given = Cell("code", "a = 1\nb = 2")
-    >>> additions(Cell("code", "a = 5\nb = 2\nimport math"), given, given.source).source
+    >>> given = SavedCell("code", "a = 1\nb = 2")
+    >>> additions(SavedCell("code", "a = 5\nb = 2\nimport math"), given, given.source).source
     'import math'
     """
     if squeezed(cell.source) == squeezed(released.source):
-        return Cell(released.kind, "")
+        return SavedCell(released.kind, "")
     source = cell.source.replace(released.source, "", 1)
     if released.kind != "code" or not is_python(source):
         ours = set(map(squeezed, released.source.split("\n")))
         source = "\n".join(line for line in source.split("\n") if squeezed(line) not in ours)
     if released.kind != "code":
-        return Cell("markdown", source.strip(), attachments=cell.attachments)
+        return SavedCell("markdown", source.strip(), attachments=cell.attachments)
     ours = {squeezed(each.text) for each in statements(released.source)}
     protected = bound_in(posed) | bound_in(released.source)
     theirs = (each for each in statements(source) if squeezed(each.text) not in ours)
     kept = joined(each for each in theirs if not _overwrites(each, protected))
-    return Cell("code", kept, outputs=cell.outputs, taken_from=cell.source)
+    return SavedCell("code", kept, outputs=cell.outputs, taken_from=cell.source)
 
 
 def _overwrites(statement: Statement, names: frozenset[str]) -> bool:
@@ -56,11 +56,11 @@ def with_code_answer(section: list[PlacedCell], names: set[str]) -> list[PlacedC
         if placed.cell.kind != "code" and (answers or placed.own):
             code = _as_code(placed.cell.source, names)
             if not placed.own or (names if answers else missing) & bound_in(code):
-                placed = replace(placed, cell=Cell("code", code))
+                placed = replace(placed, cell=SavedCell("code", code))
         adjoins = result and placed.runs and result[-1].runs and result[-1].place is placed.place
         if adjoins and (whole := _mended(result[-1].cell.source, placed.cell.source)):
             fills = result.pop().fills or placed.fills
-            placed = PlacedCell(Cell("code", whole), placed.place, own=True, fills=fills)
+            placed = PlacedCell(SavedCell("code", whole), placed.place, own=True, fills=fills)
         result.append(placed)
     return _blank_replaced(result, names)
 
@@ -115,7 +115,7 @@ def with_written_answer(plan: Plan, section: list[PlacedCell]) -> list[PlacedCel
     texts = [_words(placed.cell, slot.cell.source) for placed in words]
     attachments = {name: data for each in words for name, data in each.cell.attachments.items()}
     text = "\n\n".join(dict.fromkeys(filter(None, texts)))
-    cell = Cell("markdown", text or slot.cell.source, attachments=attachments)
+    cell = SavedCell("markdown", text or slot.cell.source, attachments=attachments)
 
     position = next(n for n, placed in enumerate(section) if placed.place is slot)
     rest = [
@@ -146,6 +146,6 @@ def _is_work(source: str) -> bool:
     return is_python(source) and bool(bound_in(source)) and '"""' not in source
 
 
-def _words(cell: Cell, blank: str) -> str:
+def _words(cell: SavedCell, blank: str) -> str:
     text = cell.source.replace(blank, "").strip()
     return re.sub(r"(?m)^", "    ", text) if cell.kind == "code" else text

@@ -16,7 +16,7 @@ from polytutor.checking.question import PRELUDE
 from polytutor.records.provenance import fingerprint
 from polytutor.records.statements import Statement, bound_in, joined, read_in, statements
 from polytutor_autograder.grading.candidates import Candidate, Where, candidates_in, choose
-from polytutor_autograder.grading.plan import PlacedCell, Plan, Role
+from polytutor_autograder.grading.plan import PlacedCell, Role
 from polytutor_autograder.grading.rebuild import Rebuilt
 
 _BUILT_IN = frozenset(vars(builtins))
@@ -41,7 +41,7 @@ class ValueAt(NamedTuple):
 class Script:
     """The script for one submission."""
 
-    def __init__(self, plan: Plan, rebuilt: Rebuilt) -> None:
+    def __init__(self, rebuilt: Rebuilt) -> None:
         self.steps: list[ScriptStep] = []
         self.step_of: dict[PlacedCell, int] = {}
         """The step whose output belongs under each cell."""
@@ -52,12 +52,12 @@ class Script:
         """The cell that gives the answer that counts, if any does."""
         self.fetched: dict[str, list[PlacedCell]] = {}
         """By exercise, the lines that answer it from elsewhere in the notebook."""
-        self._plan, self._rebuilt = plan, rebuilt
+        self._rebuilt, self._slug_of = rebuilt, rebuilt.plan.slug_of
         self._code = [placed for placed in rebuilt.cells if placed.runs]
         self._checks: dict[str, int] = {}
         self._add_cells_in_order()
 
-        choices = {name: choose(found) for name, found in candidates_in(plan, rebuilt).items()}
+        choices = {name: choose(found) for name, found in candidates_in(rebuilt).items()}
         from_elsewhere: dict[str, dict[str, PlacedCell]] = defaultdict(dict)
         for name, choice in choices.items():
             if choice.counted:
@@ -65,7 +65,7 @@ class Script:
             if reading := self._reading_in_place(name, choice.counted):
                 self.counted[name] = reading
             else:
-                from_elsewhere[plan.slug_of[name]][name] = self.given_in[name]
+                from_elsewhere[self._slug_of[name]][name] = self.given_in[name]
         for slug, givers in from_elsewhere.items():
             excerpts = self._add_again(slug, givers)
             self.fetched[slug] = list(excerpts.values())
@@ -75,7 +75,7 @@ class Script:
         for name, choice in choices.items():
             if other := choice.runner_up:
                 if not (reading := self._reading_in_place(name, other)):
-                    self._add_again(plan.slug_of[name], {name: other.placed})
+                    self._add_again(self._slug_of[name], {name: other.placed})
                 self.runners_up[name] = reading or ValueAt(name, len(self.steps) - 1)
 
     def _add(self, source: str, slug: str, placed: PlacedCell | None = None) -> int:
@@ -127,7 +127,7 @@ class Script:
 
     def _reading_in_place(self, name: str, candidate: Candidate | None) -> ValueAt | None:
         """Where a candidate's value is read, unless its lines have to run again for that."""
-        slug_of = self._plan.slug_of
+        slug_of = self._slug_of
         if candidate is None or candidate.where is Where.ABOVE_CHECK:
             return ValueAt(name, self._checks[slug_of[name]])
         placed = candidate.placed
@@ -150,7 +150,7 @@ class Script:
         lines = [
             _Line(placed, each) for placed in nearby for each in statements(placed.cell.source)
         ]
-        foreign = {name for name, other in self._plan.slug_of.items() if other != slug}
+        foreign = {name for name, other in self._slug_of.items() if other != slug}
         givens = bound_in(self.steps[self._add_givens(slug)].source)
         chosen = set[int]()
         for name, placed in givers.items():

@@ -11,7 +11,7 @@ from polytutor.editions.graded import setup_source
 from polytutor.records.provenance import Provenance
 from polytutor.records.record import asked, untrusted_json
 from polytutor.records.statements import joined, statements, words_in
-from polytutor_autograder.grading.plan import PlacedCell, Plan
+from polytutor_autograder.grading.plan import PlacedCell
 from polytutor_autograder.grading.rebuild import Rebuilt
 from polytutor_autograder.grading.script import Script, ValueAt
 from polytutor_autograder.sandbox import IsolationError, Step, StepResult
@@ -24,8 +24,9 @@ RunSteps = Callable[[Sequence[Step]], Sequence[StepResult]]
 class Values:
     """What the variables of one submission held, as their forms capture them."""
 
-    def __init__(self, plan: Plan, rebuilt: Rebuilt, script: Script, run: RunSteps) -> None:
-        self._plan, self._rebuilt, self._script = plan, rebuilt, script
+    def __init__(self, rebuilt: Rebuilt, script: Script, run: RunSteps) -> None:
+        plan = self._plan = rebuilt.plan
+        self._rebuilt, self._script = rebuilt, script
         self.results: Sequence[StepResult] = ()
         """One for each step of the script, if that was run."""
         self.not_run_because = ""
@@ -78,7 +79,8 @@ class Values:
     def _from_records(self) -> dict[ValueAt, Any]:
         """Follow the script without running it, and take each reading's latest current record."""
         records = defaultdict(list)
-        for record in sorted(self._rebuilt.records, key=lambda each: each.made_at, reverse=True):
+        saved = self._rebuilt.saved.records
+        for record in sorted(saved, key=lambda each: each.made_at, reverse=True):
             records[record.name].append(record)
         found, readings = {}, self._readings()
         provenance, places = Provenance(), defaultdict(list)
@@ -149,7 +151,7 @@ class Values:
         if not any("paper" in text for text in self._rebuilt.own_text):
             return PRELUDE
         banks = [[question] for question in self._rebuilt.questions.values()]
-        return setup_source(banks, self._plan.personal)
+        return setup_source(banks, bool(self._plan.varying))
 
 
 def errors_in(result: StepResult) -> list[Mapping[str, Any]]:

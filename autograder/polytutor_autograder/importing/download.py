@@ -19,7 +19,7 @@ from statistics import mode
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course, submission
 from polytutor_autograder.course.people import portable_name
-from polytutor_autograder.grading.read import Notebook, read_cell, read_notebook
+from polytutor_autograder.grading.read import SavedNotebook, read_cell, read_notebook
 from polytutor_autograder.importing.lms import File, HandIn, find_hand_ins, is_notebook
 
 MAX_FILES = 100_000
@@ -248,7 +248,7 @@ def _modified(source: Path) -> str:
     return str(datetime.fromtimestamp(source.stat().st_mtime // 2 * 2))
 
 
-def _notebooks(files: Iterable[File]) -> Iterator[Notebook | None]:
+def _notebooks(files: Iterable[File]) -> Iterator[SavedNotebook | None]:
     """The notebooks among the files, one at a time, with None for each that cannot be read."""
     for source in (file.source for file in files if is_notebook(file.name)):
         try:

@@ -69,7 +69,7 @@ class WrongAnswer:
         return self.spellings.total()
 
 
-class Remark(NamedTuple):
+class Listed(NamedTuple):
     """A row in a list of students; the lowest `share` of the marks comes first."""
 
     label: str
@@ -87,7 +87,7 @@ class Tally:
         self.max_score, self.scores = 0.0, list[float]()
         self.answered = Counter[str]()
         """How many students answered, by variable."""
-        self.ungraded, self.flagged, self.low, self.missing = (list[Remark]() for _ in range(4))
+        self.ungraded, self.flagged, self.low, self.missing = (list[Listed]() for _ in range(4))
         self._exercises = {item.slug: Difficulty(n, item) for n, item in enumerate(items, start=1)}
         self._mistakes: dict[str, CommonMistake] = {}
         self._wrong: dict[tuple[str, str | None, str], WrongAnswer] = {}
@@ -104,13 +104,13 @@ class Tally:
         if score is not None:
             self.scores.append(score)
         if result.status == "missing":
-            self.missing.append(Remark(label, score, ""))
+            self.missing.append(Listed(label, score, ""))
         if result.status == "could-not-grade":
-            self.ungraded.append(Remark(label, score, " ".join(result.notes)))
+            self.ungraded.append(Listed(label, score, " ".join(result.notes)))
         if result.flagged:
-            self.flagged.append(Remark(label, score, " ".join(result.notes)))
+            self.flagged.append(Listed(label, score, " ".join(result.notes)))
         if (share := _marked_share(result)) < LOW_MARK:
-            self.low.append(Remark(label, score, _trouble(result), share))
+            self.low.append(Listed(label, score, _trouble(result), share))
 
     def _add_mistakes(self, result: Result) -> None:
         places = defaultdict(list)
@@ -167,7 +167,7 @@ class Tally:
         return [each for each in common if 2 * each.students > self.answered[each.part]]
 
     @property
-    def attention(self) -> dict[str, list[Remark]]:
+    def attention(self) -> dict[str, list[Listed]]:
         """Students to look at or talk to, the most pressing reason first."""
         groups = {
             "Could not be graded": self.ungraded,

@@ -16,7 +16,7 @@ from polytutor.errors import InputError
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.commands.simulation.accidents import ACCIDENTS, HARMLESS, saved
-from polytutor_autograder.commands.simulation.answers import Attempt, attempt, copied
+from polytutor_autograder.commands.simulation.answers import Response, copied, respond
 from polytutor_autograder.commands.simulation.kernel import running_kernel
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import replace_file
@@ -84,43 +84,43 @@ def simulate(
             involved = source or number <= copiers
             unlucky = accidents and number % ACCIDENT_EVERY == 0 and not involved
             accident = next(mishaps) if unlucky else None
-            attempts = _attempts(assignment, entered, source, rng)
-            notebook = _notebook(assignment, student, entered, attempts, figures, rng)
+            responses = _responses(assignment, entered, source, rng)
+            notebook = _notebook(assignment, student, entered, responses, figures, rng)
             if kernel:
                 kernel.run_all(notebook)
             for file, data in ACCIDENTS.get(accident or "", saved)(notebook, name).items():
                 replace_file(course.submitted(student, name) / file, data)
             if accident and accident not in HARMLESS:
-                attempts = {}
-            marks = {slug: float(each.share) * points[slug] for slug, each in attempts.items()}
-            mistakes = {slug: each.mistakes for slug, each in attempts.items() if each.mistakes}
+                responses = {}
+            marks = {slug: float(each.share) * points[slug] for slug, each in responses.items()}
+            mistakes = {slug: each.mistakes for slug, each in responses.items() if each.mistakes}
             planted.append(Planted(student, marks, mistakes, accident, source))
     return planted
 
 
-def _attempts(
+def _responses(
     assignment: Assignment, entered: str, source: str | None, rng: Random
-) -> dict[str, Attempt]:
+) -> dict[str, Response]:
     skill = rng.betavariate(5, 1.5)
-    attempts = {}
+    responses = {}
     for item in assignment.items:
         if item.written:
             continue
         question = item.question_for(entered)
         if source:
-            attempts[item.slug] = copied(item.question_for(source), question)
+            responses[item.slug] = copied(item.question_for(source), question)
         else:
             # Some exercises are harder than others, and for everyone.
             difficulty = Random(item.slug).uniform(0.3, 2)
-            attempts[item.slug] = attempt(question, skill**difficulty, rng)
-    return attempts
+            responses[item.slug] = respond(question, skill**difficulty, rng)
+    return responses
 
 
 def _notebook(
     assignment: Assignment,
     student: str,
     entered: str,
-    attempts: Mapping[str, Attempt],
+    responses: Mapping[str, Response],
     figures: int,
     rng: Random,
 ) -> Notebook:
@@ -129,7 +129,7 @@ def _notebook(
     answers = {ID_CELL: f'{ID_VARIABLE} = "{spelling}"'}
     for item in assignment.items:
         if not item.written:
-            answers[item.answer_id] = attempts[item.slug].source
+            answers[item.answer_id] = responses[item.slug].source
         elif rng.random() < 0.9:
             answers[item.answer_id] = f"A simulated written answer on {item.title}, by {student}."
     for cell in notebook["cells"]:

@@ -17,7 +17,7 @@ _FAULTY: dict[tuple[str, str], list[tuple[str, str | None]]] = {}
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Response:
     """The source of an answer cell, the share of the marks it deserves, and its mistakes."""
 
     source: str
@@ -25,7 +25,7 @@ class Attempt:
     mistakes: tuple[str, ...] = ()
 
 
-def attempt(question: Question, skill: float, rng: Random) -> Attempt:
+def respond(question: Question, skill: float, rng: Random) -> Response:
     """Answer each part rightly with chance `skill`, and otherwise with a mistake or not at all."""
     lines: list[str] = []
     mistakes: list[str | None] = []
@@ -54,7 +54,7 @@ def attempt(question: Question, skill: float, rng: Random) -> Attempt:
             mistakes.append(name)
         lines.append(line)
     source = "\n".join([question.stated, *lines]).lstrip()
-    return Attempt(source, Fraction(points, question.points), tuple(filter(None, mistakes)))
+    return Response(source, Fraction(points, question.points), tuple(filter(None, mistakes)))
 
 
 def _faulty_code(question: Question, part: Part) -> list[tuple[str, str | None]]:
@@ -73,7 +73,7 @@ def _faulty_code(question: Question, part: Part) -> list[tuple[str, str | None]]
     return _FAULTY[above, part.code]
 
 
-def copied(theirs: Question, own: Question) -> Attempt:
+def copied(theirs: Question, own: Question) -> Response:
     """Copy a classmate's right answers, which only the key can say are right here too."""
     lines, captured = [], {}
     for their_part, part in zip(theirs.parts, own.parts, strict=True):
@@ -84,7 +84,7 @@ def copied(theirs: Question, own: Question) -> Attempt:
             captured[part.name] = part.key.form.capture(their_part.key.text)
     marks = own.mark(captured)
     mistakes = tuple(verdict.mistake for verdict in marks.verdicts.values() if verdict.mistake)
-    return Attempt("\n".join(lines), marks.score / own.points, mistakes)
+    return Response("\n".join(lines), marks.score / own.points, mistakes)
 
 
 def _possible(part: Part) -> list[Mistake]:

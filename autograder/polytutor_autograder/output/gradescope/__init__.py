@@ -58,12 +58,9 @@ def _members(assignment: Assignment) -> Iterator[tuple[str, bytes | str]]:
     yield f"course/assigned/{name}.json", course.frozen(name).read_bytes()
     if course.amended(name).exists():
         yield f"course/amended/{name}.json", course.amended(name).read_bytes()
-    notebook = course.release(name) / f"{name}.ipynb"
-    for file, content in {
-        **Plan.of(assignment).files,
-        notebook.name: notebook.read_bytes(),
-    }.items():
-        yield f"course/release/{name}/{file}", content
+    notebook = assignment.release_file.name
+    for file in (notebook, *Plan.of(assignment).files):
+        yield f"course/release/{name}/{file}", assignment.released_files[file]
     for package in map(package_folder, ("polytutor", "polytutor_autograder")):
         for source in sorted(package.rglob("*")):
             inside = source.relative_to(package.parent)
