@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from polytutor_autograder.course.ledger import Attempt, write_ledger
+from polytutor_autograder.course.ledger import Attempt, editing_ledger
 from polytutor_autograder.gradebook import book as books
 from polytutor_autograder.gradebook.book import class_results, open_gradebook
 from polytutor_autograder.gradebook.entries import open_entries
@@ -58,7 +58,8 @@ def test_an_entry_is_read_as_it_was_written_whatever_stood_before(course, versio
 def test_a_groups_mark_reaches_members_who_are_read_at_another_time(course, monkeypatch):
     monkeypatch.setattr(books, "_READ_AT_ONCE", 2)
     assignment = course.assignment("hw1")
-    write_ledger(course, "hw1", {"c": [Attempt("", members=["a", "c", "e"])]})
+    with editing_ledger(course, "hw1") as ledger:
+        ledger["c"] = [Attempt(members=["a", "c", "e"])]
     with open_gradebook(assignment) as book:
         credits = {"b": 0.25, "c": 0.5, "d": 0.75}
         book.store({s: (findings(assignment, credit), None) for s, credit in credits.items()})

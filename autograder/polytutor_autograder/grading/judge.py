@@ -173,6 +173,6 @@ class Judge:
             report = "\n".join(error["traceback"])
             if error["ename"] not in _ERRORS_ANYWHERE or _OTHER_VERSION.search(report):
                 line = [*re.findall(r"(?m)^Cell .*?line \d+: (.*)", report)[-1:], "a line"][0]
-                return f"`{line}` gave {error['ename']}: {error['evalue'][:200]}"
+                return f"`{line}` gave {error['ename']}: {' '.join(error['evalue'].split())[:200]}"
         skipped = _SKIPPED_LINE.search(source) if result.notes else None
         return skipped and f"`{skipped[0].strip()[:100]}` was skipped."
