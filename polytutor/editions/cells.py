@@ -7,6 +7,9 @@ from typing import Any
 Cell = dict[str, Any]
 Notebook = dict[str, Any]
 
+# Opens an assignment's cells: until its set-up has run, nothing of ours can explain a NameError.
+NEEDS_SETUP = 'assert "paper" in dir(), "Run the set-up cell at the top first."\n'
+
 
 def markdown(cell_id: str, source: str, **metadata: Any) -> Cell:
     """A Markdown cell."""

@@ -8,15 +8,13 @@ from typing import Any
 
 from polytutor.checking.question import PRELUDE, Marks, Question
 from polytutor.editions import cells
-from polytutor.editions.cells import Cell, Notebook
+from polytutor.editions.cells import NEEDS_SETUP, Cell, Notebook
 from polytutor.editions.personal import ID_VARIABLE, pack, pick
 
 LEAD_IN_CELL = "lead-in"
 ID_CELL = "student-id"
 SETUP_CELL = "set-up"
 SUMMARY_CELL = "summary"
-# Until the set-up has run, nothing of ours is there to explain a NameError.
-NEEDS_SETUP = 'assert "paper" in dir(), "Run the set-up cell at the top first."\n'
 EXAMPLE_ID = "instructor"
 RESERVED_NAMES = ("paper", ID_VARIABLE, *(line.split()[-1] for line in PRELUDE.splitlines()))
 _OURS = re.compile(rf"\b({'|'.join(RESERVED_NAMES)})\.")

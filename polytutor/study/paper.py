@@ -12,7 +12,8 @@ from typing import Any
 
 from polytutor.checking import Form
 from polytutor.checking.question import Question
-from polytutor.editions.graded import NEEDS_SETUP, SETUP_CELL, earned
+from polytutor.editions.cells import NEEDS_SETUP
+from polytutor.editions.graded import SETUP_CELL, earned
 from polytutor.editions.personal import ID_METADATA, ID_VARIABLE, normal_id, pick, unpack
 from polytutor.errors import InputError
 from polytutor.live import current_shell

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
-from polytutor.editions.graded import NEEDS_SETUP
+from polytutor.editions.cells import NEEDS_SETUP
 from polytutor.editions.personal import ID_METADATA
 from polytutor.records.provenance import fingerprint
 from polytutor.records.record import Record, records_in
