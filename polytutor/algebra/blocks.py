@@ -10,7 +10,7 @@ import numpy as np
 # BLAS to share between threads, which on a busy machine spend most of their time waiting.
 BLOCK = 4096
 # Fewer and longer blocks save time, where their temporary arrays are as nothing to the column.
-LONG_BLOCK, LONG_COLUMN = 8192, 200_000
+LONG_BLOCK, LONG_COLUMN = 6144, 200_000
 
 
 def blocks(stop: int, start: int = 0) -> list[slice]:

@@ -22,8 +22,6 @@ from polytutor.algebra.inputs import (
     read_floats,
     read_sequence,
 )
-from polytutor.algebra.roots import sign_changes
-from polytutor.algebra.steps import CenteringSteps
 from polytutor.algebra.symbolic import (
     Value,
     expanded,
@@ -31,10 +29,11 @@ from polytutor.algebra.symbolic import (
     read_expression,
     read_symbol,
     read_value,
+    sign_changes,
     symbol_names,
     unused_symbol,
 )
-from polytutor.algebra.typeset import LATEX, TEXT, Writer
+from polytutor.algebra.typeset import LATEX, TEXT, CenteringSteps, Writer
 from polytutor.errors import InputError
 
 if TYPE_CHECKING:

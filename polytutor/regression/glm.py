@@ -149,10 +149,8 @@ class Point:
     coefficients: Floats
 
     def eta(self, block: slice = ALL_ROWS) -> Floats:
-        eta, offset = (
-            self.coefficients @ self.likelihood.rows[:, block],
-            self.likelihood.data.offset,
-        )
+        offset = self.likelihood.data.offset
+        eta = self.coefficients @ self.likelihood.rows[:, block]
         return eta if offset is None else eta + offset[block]
 
     @cached_property
@@ -185,9 +183,9 @@ class Point:
         """Whether the step changes each eta by at most `absolute + relative * abs(eta)`."""
         for block in self.likelihood.blocks:
             moves = abs(step @ self.likelihood.rows[:, block])
-            if not moves.max() <= absolute and not (
-                relative and (moves <= absolute + relative * abs(self.eta(block))).all()
-            ):
+            if moves.max() <= absolute:
+                continue
+            if not (relative and (moves <= absolute + relative * abs(self.eta(block))).all()):
                 return False
         return True
 
@@ -237,6 +235,7 @@ def _newton(
             is_reusable = family.is_canonical and inflation < FINAL_INFLATION
             return best, _solution(best, upper if is_reusable else None)
         end = point.after(step)
+        # A moving basis is used only once separation is ruled out, so any step counts as a gain.
         gained = rebase or (end.coefficients - point.coefficients).dot(gradient) > no_gain
         point, steps_without_gain = end, 0 if gained else steps_without_gain + 1
         if steps_without_gain == MOST_STEPS_WITHOUT_GAIN:
@@ -247,9 +246,8 @@ def _newton(
 def _solution(best: Point, upper: Floats | None) -> Solution:
     likelihood, family, data = best.likelihood, best.likelihood.family, best.likelihood.data
     if upper is None:
-        upper = orthonormaliser(
-            likelihood.rows, likelihood.weighted(family.information(best.eta()))
-        )
+        weights = likelihood.weighted(family.information(best.eta()))
+        upper = orthonormaliser(likelihood.rows, weights)
     if not family.estimates_dispersion:
         return Solution(best.coefficients, upper, scale=1.0)
     pearson = length(data.weighted(family.pearson_residuals(data.y, best.eta())))
