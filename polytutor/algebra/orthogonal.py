@@ -153,7 +153,7 @@ def orthonormaliser(rows: Floats, weights: Floats | None = None) -> Floats:
     Raises `Aliased` if there is none.
     """
     parts = [(rows[:, b], None if weights is None else weights[b]) for b in blocks(rows.shape[1])]
-    upper, inflation = inverse_cholesky(total([inner_products(*part) for part in parts]))
+    upper, inflation = inverse_cholesky(total(inner_products(*part) for part in parts))
     if inflation < MOST_INFLATION:
         return upper
     # The triangles of the blocks, stacked, have the same triangle as the whole.

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from polytutor.algebra.blocks import blocks, total
+from polytutor.algebra.blocks import blocks
 from polytutor.algebra.design.values import FaultyRows
 from polytutor.algebra.orthogonal import Floats, inner_products, inverse_cholesky, orthonormaliser
 from polytutor.errors import InputError
@@ -102,12 +102,13 @@ class Likelihood:
 
     def normal_equations(self, terms: PerRow) -> tuple[Floats, Floats]:
         """The downhill gradient and the Hessian, from each row's score and curvature."""
-        gradients, hessians = [], []
+        gradient: Any = 0.0
+        hessian: Any = 0.0
         for block in self.blocks:
             rows, (score, curvature) = self.rows[:, block], terms(block)
-            gradients.append(rows @ self.weighted(score, block))
-            hessians.append(inner_products(rows, self.weighted(curvature, block)))
-        return total(gradients), total(hessians)
+            gradient += rows @ self.weighted(score, block)
+            hessian += inner_products(rows, self.weighted(curvature, block))
+        return gradient, hessian
 
     def nearest(self, wanted: PerRow) -> "Point":
         """The least-squares fit to a linear predictor, given with the weight of each row."""
