@@ -18,7 +18,7 @@ SLUG, CELL, COMMENTED = "t-number", "t-number-test", "t-number-answer"
 
 
 def findings(assignment, credit):
-    """Work that earns this share of t-number, which has 1 point, and leaves the rest blank."""
+    """Work that earns this share of t-number, which has 2 points, and leaves the rest blank."""
     answers = {item.slug: Answer("blank", 0, "") for item in assignment.items}
     return Findings("", "", answers=answers | {SLUG: Answer("wrong", credit, "")})
 
@@ -38,7 +38,7 @@ submissions = st.fixed_dictionaries(
         "flagged": st.booleans(),
         "late_penalty": marks,
         "grades": st.fixed_dictionaries(
-            {CELL: st.builds(Grade, marks, marks, pending=st.booleans())}
+            {CELL: st.builds(Grade, marks, marks, st.none(), st.booleans(), st.none())}
         ),
         "comments": st.dictionaries(st.just(COMMENTED), st.text("'\"; -é\n", min_size=1)),
     }
@@ -64,7 +64,7 @@ def test_a_groups_mark_reaches_members_who_are_read_at_another_time(course, monk
         credits = {"b": 0.25, "c": 0.5, "d": 0.75}
         book.store({s: (findings(assignment, credit), None) for s, credit in credits.items()})
     scores = [(result.student, result.score) for result in class_results(assignment)]
-    assert scores == [("a", 0.5), ("b", 0.25), ("c", 0.5), ("d", 0.75), ("e", 0.5)]
+    assert scores == [("a", 1), ("b", 0.5), ("c", 1), ("d", 1.5), ("e", 1)]
 
 
 def test_reading_a_class_holds_only_a_few_results_at_a_time(course, monkeypatch):
