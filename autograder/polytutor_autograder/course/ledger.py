@@ -141,12 +141,12 @@ class AttemptFolders:
         self._student, self._ledger = student, ledger
         self._submitted = folder = course.submitted(student, name)
         self._earlier = course.attempts(student, name)
-        if not folder.resolve().is_relative_to(folder.parents[1].resolve()):
-            raise InputError(f"{folder} is a link that leaves submitted/. Remove the link.")
+        if folder.is_symlink() or folder.parent.is_symlink():
+            raise InputError(f"{folder} is a link, or is inside one. Remove the link.")
         self.attempts = (ledger.get(student) or [attempt_in(folder)]) if folder.is_dir() else []
 
     def add(self, attempt: Attempt, files: Mapping[str, Path], force: bool = False) -> None:
-        """File an attempt unless it is here already; `force` makes it count even if it is older."""
+        """Move an attempt's files in, unless it is here; `force` makes it count even if older."""
         known = self.attempts
         if known and attempt.is_same(known[-1]):
             self.attempts = [*known[:-1], self._seen_again(attempt, files)]
@@ -181,7 +181,7 @@ class AttemptFolders:
         draft.mkdir(parents=True)
         for name, source in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, draft / name)
+            shutil.move(source, draft / name)
         if attempt.utc:
             (draft / TIMESTAMP).write_bytes(f"{attempt.utc} UTC".encode())
         if folder.exists():

@@ -62,17 +62,17 @@ def import_work(
 ) -> Imported:
     """File a download; the whole of it is read and checked before the course is touched."""
     _check_request(course, name, path, zone)
-    with TemporaryDirectory(prefix="polytutor-") as scratch:
+    # On the course's own disk, where filing only renames and /tmp cannot fill up the memory.
+    with TemporaryDirectory(prefix=".importing-", dir=course.root) as scratch:
         download = Download(course, name, path, Path(scratch))
         if not force:
             download.check_assignment()
         rows = _rows_by_key(roster, download.latest) if roster else {}
         merged = students.join_split_students(course, roster.distinct()) if roster else []
         with editing_ledger(course, name) as ledger:
-            listed = []
-            if roster:
-                keys = roster.trusted(filed_keys(ledger))
-                listed = students.enrol(course, roster.distinct(), keys)
+            listed = (
+                students.enrol(course, roster.distinct(), roster.filed(ledger)) if roster else []
+            )
             known = students.known_people(course)
             senders, namesakes = _identify_senders(download, known, ledger, force)
             places = [AttemptFolders(course, name, who.student, ledger) for who in senders]
@@ -187,11 +187,13 @@ def _attempt(
 
     clock = sent.clock or (rows[0].handed_in if rows else "") or same.clock or ""
     utc = utc_text(clock, zone) or sent.utc
+    # A group has the latest of its members' own deadlines.
     deadlines = map(read_clock, [row.due for row in rows] or [last.due_clock or ""])
-    due_clock = max(map(str, filter(None, deadlines)), default=None)  # of a group's members
+    due_clock = max(map(str, filter(None, deadlines)), default=None)
     due = utc_text(due_clock or "", zone) or (last.due if due_clock == last.due_clock else None)
     is_draft = rows[0].is_draft if rows else _DRAFT in same.doubts
     doubts = {_DRAFT: is_draft, _DEADLINE_NEEDS_ZONE: due_clock and not due and same.utc}
+
     # Work stays its group's, even if it comes by email, until the LMS calls it another's.
     if last.members and (last.system != system.name or squash(last.label) == squash(sent.label)):
         sent = replace(sent, label=last.label, members=last.members)

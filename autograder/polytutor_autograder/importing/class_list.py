@@ -11,6 +11,7 @@ from pathlib import Path
 from polytutor.datasets.header import looks_numeric
 from polytutor.datasets.sheets import Sheet
 from polytutor.errors import InputError
+from polytutor_autograder.course.ledger import Ledger, filed_keys
 from polytutor_autograder.course.people import Person, squash
 
 Column = int | str | None  # a position, a heading, or one that the sheet lacks
@@ -23,7 +24,8 @@ POINTS_ROW = re.compile(
 )
 _SUMMARY_ROW = re.compile(
     r"(grand|sub|class)?(totals?|average|avg|mean|median|sum|count)(of)?(students|enrolled)?"
-    rf"|(numberof)?students|minimum|std?dev|standarddeviation|summe|gesamt|moyenne|{POINTS_ROW.pattern}"
+    r"|(numberof)?students|minimum|std?dev|standarddeviation|summe|gesamt|moyenne"
+    f"|{POINTS_ROW.pattern}"
 )
 _GROUP_HEADINGS = (
     *("group", "group name", "team", "team name"),
@@ -43,13 +45,13 @@ class MarkColumn:
 class Table:
     """The rows of a sheet, read by their headings. A row is its index in the sheet."""
 
-    def __init__(self, path: Path, sheet: Sheet) -> None:
-        self.path, self.sheet = path, sheet
-        header = sheet.rows[sheet.header]
+    def __init__(self, path: Path, saved: Sheet) -> None:
+        self.path, self.saved = path, saved
+        header = saved.rows[saved.header]
         self.headings = [unicodedata.normalize("NFKC", cell).strip() for cell in header]
         self._columns = {squash(text): at for at, text in reversed([*enumerate(self.headings)])}
-        below = range(sheet.header + 1, len(sheet.rows))
-        self.body = [row for row in below if self.filled(row) and sheet.rows[row] != header]
+        below = range(saved.header + 1, len(saved.rows))
+        self.body = [row for row in below if self.filled(row) and saved.rows[row] != header]
 
     def column(self, *headings: str) -> int | None:
         """The column under the first of these headings that the table has."""
@@ -62,7 +64,7 @@ class Table:
 
     def cell(self, row: int, column: Column) -> str:
         """A cell's text, without the marks that make a spreadsheet treat it as text."""
-        cells, at = self.sheet.rows[row], self.column(column) if isinstance(column, str) else column
+        cells, at = self.saved.rows[row], self.column(column) if isinstance(column, str) else column
         if at is None or at >= len(cells):
             return ""
         text = " ".join(unicodedata.normalize("NFC", cells[at]).split())
@@ -82,11 +84,12 @@ class Table:
         return {kind: text for kind, text in ids.items() if text.lower() not in ("", "-", "n/a")}
 
     def group(self, row: int) -> str:
+        """The group that a row's student is in, or nothing."""
         return self.cell(row, self.column(*_GROUP_HEADINGS))
 
     def filled(self, row: int) -> list[str]:
         """The cells of a row that are not empty."""
-        return [cell.strip() for cell in self.sheet.rows[row] if cell.strip()]
+        return [cell.strip() for cell in self.saved.rows[row] if cell.strip()]
 
     def is_summary(self, row: int) -> bool:
         """Whether a row is a word such as "Total", and nothing else but figures."""
@@ -95,7 +98,7 @@ class Table:
         return figures and bool(_SUMMARY_ROW.fullmatch(squash(re.sub(r"\b\d+\b", "", label))))
 
     def where(self, row: int) -> str:
-        return f"{self.path.name}, line {self.sheet.lines[row]}"
+        return f"{self.path.name}, line {self.saved.lines[row]}"
 
 
 @dataclass(frozen=True)
@@ -138,7 +141,7 @@ class ClassList:
         for row in self.rows:
             person = row.person
             first = firsts.setdefault(person.student.casefold(), row)
-            where = f"{self.table.where(row.index)} and line {self.table.sheet.lines[first.index]}"
+            where = f"{self.table.where(row.index)} and line {self.table.saved.lines[first.index]}"
             if first is not row and not (person.ids or person.generated):
                 raise InputError(
                     f"{where} both have {person.student}. Add a column 'id' to tell them apart."
@@ -150,9 +153,9 @@ class ClassList:
                 )
         return [row.person for row in firsts.values()]
 
-    def trusted(self, filed: Mapping[str, str]) -> Mapping[str, str]:
-        """A ledger's keys, unless they may be groups' numbers, which mean someone else here."""
-        return {} if self.one_assignment and self.has_groups else filed
+    def filed(self, ledger: Ledger) -> dict[str, str]:
+        """The ledger's keys, unless they may be groups' numbers, which mean someone else here."""
+        return {} if self.one_assignment and self.has_groups else filed_keys(ledger)
 
     def is_for_other_work(self, keys: Iterable[str]) -> bool:
         """Whether this is one assignment's sheet in the system of these keys, and has none."""
@@ -201,3 +204,15 @@ def _in_a_file_name(group: str) -> str:
 def is_number(text: str) -> bool:
     """Whether a cell holds a mark, with a decimal point or comma."""
     return bool(re.fullmatch(r"\d+([.,]\d+)*", text))
+
+
+def read_number(text: str) -> float | None:
+    """The number in a cell, whose last point or comma starts its decimals.
+
+    >>> read_number("7,5"), read_number("1,000.00"), read_number("100.00000"), read_number("EX")
+    (7.5, 1000.0, 100.0, None)
+    """
+    if not is_number(text):
+        return None
+    *whole, last = re.split(r"[.,]", text)
+    return float(f"{''.join(whole)}.{last}" if whole else last)

@@ -36,7 +36,7 @@ _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 
 
 class Download:
-    """An assignment's download. Zips are unpacked into `scratch`, all under one set of limits."""
+    """An assignment's download. Its files are copied or unpacked into `scratch`, within limits."""
 
     def __init__(self, course: Course, name: str, path: Path, scratch: Path) -> None:
         self._course, self._name, self._path = course, name, path
@@ -109,7 +109,7 @@ class Download:
         if not path.exists():
             raise FileNotFoundError(f"There is no zip or folder at {path.absolute()}.")
         if path.is_file() and is_notebook(path.name):
-            return [File(_tidy(path.name), path, _modified(path))]
+            return [self._copy(path, _tidy(path.name))]
         files = self._folder(path, _TOP) if path.is_dir() else self._zip(path, path.name, _TOP)
         if len(files) == 1 and files[0].path.suffix.lower() == ".zip":
             inner = self._zip(files[0].source, files[0].path.name, _TOP)
@@ -142,8 +142,13 @@ class Download:
             if source.is_dir():
                 files += self._folder(source, path)
             else:
-                files.append(File(path, source, _modified(source)))
+                files.append(self._copy(source, path))
         return files
+
+    def _copy(self, source: Path, path: PurePosixPath) -> File:
+        # A zip keeps even seconds only, and the two must be comparable.
+        modified = datetime.fromtimestamp(source.stat().st_mtime // 2 * 2)
+        return File(path, shutil.copyfile(source, next(self._scratch_files)), str(modified))
 
     def _zip(self, source: Path, label: str, shown: PurePosixPath) -> list[File]:
         try:
@@ -241,11 +246,6 @@ def _tidy(name: str) -> PurePosixPath:
     """The name with its accents composed, as macOS does not, and with nothing unprintable."""
     composed = unicodedata.normalize("NFC", name)
     return PurePosixPath(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "_", composed))
-
-
-def _modified(source: Path) -> str:
-    # A zip keeps even seconds only, and the two must be comparable.
-    return str(datetime.fromtimestamp(source.stat().st_mtime // 2 * 2))
 
 
 def _notebooks(files: Iterable[File]) -> Iterator[SavedNotebook | None]:

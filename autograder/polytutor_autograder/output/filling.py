@@ -1,12 +1,12 @@
 """Filling the marks into a sheet downloaded from an LMS, and changing nothing else in it."""
 
-import codecs
+import io
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from polytutor.errors import InputError
-from polytutor_autograder.course.ledger import filed_keys
 from polytutor_autograder.course.people import Person, match, share_an_id, squash
 from polytutor_autograder.gradebook.result import Result
 from polytutor_autograder.importing.class_list import (
@@ -17,10 +17,10 @@ from polytutor_autograder.importing.class_list import (
     groups_named,
     groups_of,
     is_number,
+    read_number,
 )
 from polytutor_autograder.output.marks import points_text
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 # Canvas's marks for a student who is excused, or was never set the assignment.
 _EXEMPT = {"ex", "excused", "exempt", "n/a"}
 
@@ -73,22 +73,22 @@ def fill_sheet(
             filled.written.append(result)
             if read_number(old) != read_number(new):
                 cells[row.index] = new
-                filled.changed += [(result, old, new)] if is_number(old) else []
+                if is_number(old):
+                    filled.changed.append((result, old, new))
     filled.content = _with_cells(table, column.index, cells)
     return filled
 
 
 def _pairs(sheet: ClassList, results: Sequence[Result], filled: Filled) -> list[tuple[Row, Result]]:
-    """Each row with the result that it gets; those without a partner are added to `filled`."""
+    """Each row with its student's own mark or else their group's; the unmatched go in `filled`."""
     by_group = _group_results(sheet, results)
     own = _own_results(sheet, results, {result.filed_under for result in by_group.values()})
     pairs = []
     for row in sheet.rows:
         result = own.get(_identity(row.person))
         if result and result.score is not None and not _is_shared(result):
-            filled.by_name += (
-                [] if share_an_id(row.person, result.person) else [(result, row.person)]
-            )
+            if not share_an_id(row.person, result.person):
+                filled.by_name.append((result, row.person))
         elif row.person.group in by_group:
             result = by_group[row.person.group]
         elif result and _is_shared(result) and sheet.one_assignment and row.person.group:
@@ -97,8 +97,7 @@ def _pairs(sheet: ClassList, results: Sequence[Result], filled: Filled) -> list[
             pairs.append((row, result))
         else:
             filled.not_in_course.append(row.person)
-    placed = {result.student for result in own.values()}
-    placed |= {result.filed_under for _, result in pairs}
+    placed = {r.student for r in own.values()} | {r.filed_under for _, r in pairs}
     handed_in = [result for result in results if result.status != "missing"]
     filled.not_in_sheet = [result for result in handed_in if result.student not in placed]
     if len(filled.not_in_sheet) == len(handed_in):
@@ -120,7 +119,7 @@ def _own_results(
     people += [one for one in sheet.people if not one.ids]
     students = {r.student: r for r in results if r.student not in groups or r.person.ids}
     single = {s: [*r.attempts] for s, r in students.items() if not _is_shared(r)}
-    filed = sheet.trusted(filed_keys(single))
+    filed = sheet.filed(single)
     if sheet.is_for_other_work(filed):
         return {}
     matches = match(people, [result.person for result in students.values()], filed)
@@ -195,38 +194,27 @@ def _abbreviates(name: str, title: str) -> bool:
     return bool(spelled_out) and numbers == their_numbers[: len(numbers)]
 
 
-def read_number(text: str) -> float | None:
-    """The number in a cell, whose last point or comma starts its decimals.
-
-    >>> read_number("7,5"), read_number("1,000.00"), read_number("100.00000"), read_number("EX")
-    (7.5, 1000.0, 100.0, None)
-    """
-    if not is_number(text):
-        return None
-    *whole, last = re.split(r"[.,]", text)
-    return float(f"{''.join(whole)}.{last}" if whole else last)
-
-
 def _decimal_mark(sheet: ClassList) -> str:
     """The mark that the sheet's own numbers use, or else the one that goes with its separator."""
-    table = sheet.table
-    cells = [column.points for column in sheet.columns]
-    cells += [table.cell(row.index, column.index) for row in sheet.rows for column in sheet.columns]
+    cells = chain(
+        (column.points for column in sheet.columns),
+        (sheet.table.cell(row.index, one.index) for row in sheet.rows for one in sheet.columns),
+    )
     marks = (found[1] for cell in cells if (found := re.fullmatch(r"\d+([.,])\d\d?", cell)))
-    return next(marks, "," if table.sheet.separator == ";" else ".")
+    return next(marks, "," if sheet.table.saved.separator == ";" else ".")
 
 
 def _with_cells(table: Table, column: int, cells: Mapping[int, str]) -> bytes:
     """The file with these rows' cells replaced, and every other byte as it was."""
-    separator, encoding = table.sheet.separator, table.sheet.encoding
+    separator, encoding = table.saved.separator, table.saved.encoding
     if separator is None or encoding is None:
         raise InputError(
             f"{table.path.name} is an Excel workbook. Give the sheet as it was downloaded, "
             "or save it as 'CSV UTF-8'."
         )
     # Decoded without dropping the byte-order mark, so that it is written back.
-    lines = _LINE.findall(codecs.decode(table.path.read_bytes(), encoding))
-    starts = [line - 1 for line in table.sheet.lines] + [len(lines)]
+    lines = list(io.StringIO(table.path.read_bytes().decode(encoding), newline=""))
+    starts = [line - 1 for line in table.saved.lines] + [len(lines)]
     for row, text in cells.items():
         start, end = starts[row], starts[row + 1]
         record = _replace_cell("".join(lines[start:end]), separator, column, text)

@@ -24,8 +24,7 @@ from polytutor.errors import InputError
 from polytutor_autograder.course.files import replacing
 from polytutor_autograder.gradebook.result import ExerciseResult
 from polytutor_autograder.gradebook.stored import HandMark
-from polytutor_autograder.importing.class_list import Table
-from polytutor_autograder.output.filling import read_number
+from polytutor_autograder.importing.class_list import Table, read_number
 
 GUIDE_TAB = "Read me"
 LONGEST_CELL = 32_000  # Excel holds 32,767 characters in a cell, and shows 409 points of a row
@@ -121,11 +120,11 @@ def read_workbook(path: Path) -> Iterator[MarkedRow]:
         marks = (at for at, text in enumerate(table.headings) if text.startswith("Mark"))
         mark, comment = next(marks, None), table.column("Comment")
         for row in table.body:
-            cells = dict(enumerate(table.sheet.rows[row]))
+            cells = dict(enumerate(table.saved.rows[row]))
             yield MarkedRow(
                 ", ".join(filter(None, [path.name, tab, f"row {row + 1}"])),
-                table.cell(row, table.column("Student")),
-                table.cell(row, table.column("Reference")),
+                table.cell(row, "Student"),
+                table.cell(row, "Reference"),
                 tuple(table.cell(row, column) for column in ticks),
                 table.cell(row, mark),
                 "" if comment is None else cells.get(comment, "").replace("\r", "").strip(),

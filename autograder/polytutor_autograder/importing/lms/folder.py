@@ -117,7 +117,7 @@ def class_list(table: Table) -> ClassList | None:
         kinds.sort(key=lambda kind: kind != "login")
     if table.column("canvas user id") is not None:  # a group set, whose "user_id" is the SIS's
         at["number"], kinds = at["id"], ["lms", "login", "number"]
-    points = next((r for r in range(len(table.sheet.rows)) if _is_points(table, r, naming)), None)
+    points = next((r for r in range(len(table.saved.rows)) if _is_points(table, r, naming)), None)
     rows = []
     for row in table.body:
         ids = table.ids(row, **{kind: at[kind] for kind in kinds})
