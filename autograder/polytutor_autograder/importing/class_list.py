@@ -42,6 +42,17 @@ class MarkColumn:
     points: str = ""  # possible, as written
 
 
+@dataclass(frozen=True)
+class Row:
+    """A student's row; times are as the sheet writes them."""
+
+    index: int
+    person: Person
+    handed_in: str = ""
+    due: str = ""  # the student's own deadline
+    is_draft: bool = False
+
+
 class Table:
     """The rows of a sheet, read by their headings. A row is its index in the sheet."""
 
@@ -91,25 +102,16 @@ class Table:
         """The cells of a row that are not empty."""
         return [cell.strip() for cell in self.saved.rows[row] if cell.strip()]
 
-    def is_summary(self, row: int) -> bool:
-        """Whether a row is a word such as "Total", and nothing else but figures."""
-        label, *others = self.filled(row)
+    def names_a_student(self, row: Row) -> bool:
+        """Whether a row is neither a remark, nor a word such as "Total" with only figures."""
+        label, *others = self.filled(row.index)
+        is_remark = bool(row.person.ids) and not others and " " in row.person.student
         figures = all(looks_numeric(cell) or cell[0] in "=#" for cell in others)
-        return figures and bool(_SUMMARY_ROW.fullmatch(squash(re.sub(r"\b\d+\b", "", label))))
+        is_summary = figures and _SUMMARY_ROW.fullmatch(squash(re.sub(r"\b\d+\b", "", label)))
+        return bool(squash(row.person.student)) and not (is_remark or is_summary)
 
     def where(self, row: int) -> str:
         return f"{self.path.name}, line {self.saved.lines[row]}"
-
-
-@dataclass(frozen=True)
-class Row:
-    """A student's row; times are as the sheet writes them."""
-
-    index: int
-    person: Person
-    handed_in: str = ""
-    due: str = ""  # the student's own deadline
-    is_draft: bool = False
 
 
 @dataclass(frozen=True)

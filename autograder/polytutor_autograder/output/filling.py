@@ -21,6 +21,7 @@ from polytutor_autograder.importing.class_list import (
 )
 from polytutor_autograder.output.marks import points_text
 
+_MAY_BE_THOUSANDS = re.compile(r"[1-9][.,]\d{3}")
 # Canvas's marks for a student who is excused, or was never set the assignment.
 _EXEMPT = {"ex", "excused", "exempt", "n/a"}
 
@@ -50,11 +51,12 @@ def fill_sheet(
 ) -> Filled:
     """Write each student's mark in their row, scaled to `out_of` or else to the sheet's points."""
     table, ours = sheet.table, results[0].max_score
-    if out_of is None and column.points and not is_number(column.points):
+    is_clear = is_number(column.points) and not _MAY_BE_THOUSANDS.fullmatch(column.points)
+    if out_of is None and column.points and not is_clear:
         raise InputError(
             f"In {table.path.name}, {table.headings[column.index]!r} is out of {column.points!r}, "
-            "which is no number of points. Pass --out-of POINTS, or --no-scale to write the marks "
-            "as they are."
+            "which is no clear number of points. Pass --out-of POINTS, or --no-scale to write "
+            "the marks as they are."
         )
     filled = Filled(table.headings[column.index], out_of or read_number(column.points) or ours)
     point = _decimal_mark(sheet)

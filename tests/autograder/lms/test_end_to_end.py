@@ -155,6 +155,13 @@ def test_brightspace(work, joint):
     assert marks_in(text, BRIGHTSPACE_SHEET, 4) == ["30", "15", "", "10", "20"]
 
 
+def test_a_brightspace_time_that_cannot_be_read_does_not_pass_for_on_time(work):
+    files = {"11-77 - José García - 3 octobre 2026 1126/hw1.ipynb": work.three}
+    command("import", "hw1", write_zip(work.folder / "1.zip", files), "--zone", NEW_YORK)
+    status, *_, notes = filled(work, BRIGHTSPACE_SHEET)[2]["josé-garcía-11"]
+    assert status == "needs-review" and "handed in 3 octobre 2026 11:26" in notes
+
+
 DEADLINES = """\
 Identifier,Full name,Email address,Status,Due date,Grade,Maximum grade,Last modified (submission)
 Participant 1,Al Ek,a@example.org,Submitted for grading - 2 days late,"{due}",,3,"{late}"

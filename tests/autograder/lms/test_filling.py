@@ -55,6 +55,8 @@ def fill(folder, text, standings=CLASS, column=None, **options):
         ("id,name,hw1,hw2\nPoints possible,,,100\n1,A,{},\n", "7.5"),
         ("Out of,,40\nid,name,hw1\n1,A,{}\n", "30"),
         ("id,name,hw1\n,Max,20\n1,A,{}\n", "15"),
+        ("Student,ID,hw1 (100)\nA,1,{}\n", "75"),
+        ("Student,ID,SIS Login ID,hw1 (100)\nA,1,a,{}\n", "7.5"),
         ("name,id,hw1\nMax,2,20\nA,1,{}\n", "7.5"),
         ("Username,HW1 Points Grade <Numeric MaxPoints:2>,End-of-Line Indicator\n#1,{},#", "1.5"),
     ],
@@ -85,6 +87,17 @@ def test_a_percentage_that_may_be_a_weight_is_asked_about(tmp_path):
     with pytest.raises(ValueError, match=r"out of '20%'.*--out-of"):
         fill(tmp_path, "id,hw1 (20%)\n1,")
     assert fill(tmp_path, "id,hw1 (20%)\n1,", out_of=20).content.endswith(b"1,15")
+
+
+def test_points_that_may_be_one_or_a_thousand_are_asked_about(tmp_path):
+    with pytest.raises(ValueError, match=r"out of '1,000'.*--out-of"):
+        fill(tmp_path, 'Username,"hw1 [Total Pts: 1,000 Score] |7"\n1,')
+
+
+def test_moodles_maximum_is_not_lost_with_one_cell(tmp_path):
+    sheet = "Identifier,Grade,Maximum grade\nParticipant 7,{},\nParticipant 8,,20\n"
+    filled = fill(tmp_path, sheet.format(""), [standing("a", 7.5, key="Moodle 7")])
+    assert filled.content.decode() == sheet.format("15")
 
 
 def test_an_own_sheet_is_not_taken_for_moodles(tmp_path):

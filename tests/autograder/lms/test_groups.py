@@ -138,6 +138,14 @@ def test_a_canvas_groups_next_attempt_may_come_under_another_member(work):
     assert marks_in(filled(work, sheet)[1], sheet, 6)[2:8] == ["3", "3", "", "3", "", ""]
 
 
+def test_a_student_who_changes_group_takes_no_mark_back_to_the_old_one(work):
+    run_steps(work, "both", {"team1_102_9001_hw1.ipynb": work.one}, GROUP_SET)
+    moved = GROUP_SET.replace("mli,A,Team 1", "mli,A,Team 2")
+    run_steps(work, "both", {"team2_102_9050_hw1.ipynb": work.three}, moved)
+    sheet = CANVAS_SHEET.format(points="3")
+    assert marks_in(filled(work, sheet)[1], sheet, 6)[2:8] == ["", "3", "3", "", "3", ""]
+
+
 def test_canvas_groups_are_asked_for_and_single_work_stays_single(work):
     files = {"team1_102_9001_hw1.ipynb": work.three, "okaforada_105_9002_hw1.ipynb": work.one}
     sheet = CANVAS_SHEET.format(points="3")

@@ -41,6 +41,8 @@ def listed(path):
         "id,name\njg,José García\n007,明 李\n2 students in all,\n",
         "Name,Statistics 101\nTerm,Autumn\nid,name\njg,José García\n007,明 李\nTotal,2\n",
         "Name,Statistics 101\n\nName,Username\nJosé García,jg\n明 李,007\nTotal students:,2\n",
+        "Username,First Name,Last Name,End-of-Line Indicator\n#jg,José,García,#\n#007,明,李,#\n"
+        "---\nExported on Monday\n",
         "id,name,hw1\nPoints possible,,10\njg,José García,4\n007,明 李,5\nAverage,,4.5\n",
     ],
 )

@@ -84,7 +84,7 @@ def read_class_list(path: Path) -> ClassList:
         raise InputError(f"{path.name} has only one row. It needs headings, and students below.")
     for system in systems():
         found = system.class_list(table)
-        if found and (rows := [row for row in found.rows if not table.is_summary(row.index)]):
+        if found and (rows := [row for row in found.rows if table.names_a_student(row)]):
             return replace(found, rows=rows)
     raise InputError(
         f"No column of {path.name} says who the students are. It starts with "

@@ -23,7 +23,8 @@ _ANONYMOUS = re.compile(
 )
 _LATE = re.compile(r"(^|_)(LATE|late)$")
 _REPEAT = re.compile(r"-\d+(?=\.[^.]+$)")
-_MARK_COLUMN = re.compile(r"(?P<title>.*\S)\s*\(\d+\)")
+_MARK_COLUMN = re.compile(r"(?P<title>.*\S)\s*\(\d+\)")  # with the assignment's number
+_FULL_MARKS = re.compile(r"\((\d?[05]|100)\)")  # what a round number there is in one's own sheet
 
 
 def hand_ins(files: Sequence[File], assignment: str) -> list[HandIn]:
@@ -98,7 +99,8 @@ def class_list(table: Table) -> ClassList | None:
     """The gradebook export, with rows for points possible and posting policies at the top."""
     name, columns = table.column("Student", "LastName"), table.mark_columns(_MARK_COLUMN)
     has_sis_ids = table.column("SIS Login ID", "SIS User ID") is not None
-    if table.column("ID") is None or name is None or not (has_sis_ids or columns):
+    numbered = any(not _FULL_MARKS.search(table.headings[column.index]) for column in columns)
+    if table.column("ID") is None or name is None or not (has_sis_ids or numbered):
         return None
     rows, layout = [], []
     for row in table.body:

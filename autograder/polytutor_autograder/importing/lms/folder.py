@@ -127,8 +127,7 @@ def class_list(table: Table) -> ClassList | None:
         student = next(iter(ids.values()), "") if kinds else name or f"{first} {last}".strip()
         if not kinds and at["name"] == table.column("student") and not first and last == name:
             last = ""  # one word under "Student" may be an id, as in our own export
-        is_remark = bool(kinds) and len(table.filled(row)) == 1 and " " in student
-        if squash(student) and not (is_remark or row == points):
+        if row != points:
             rows.append(Row(row, Person(student, first, last, ids, group=table.group(row))))
     columns = [
         _mark_column(index, heading, _points_possible(table, points, index, naming))

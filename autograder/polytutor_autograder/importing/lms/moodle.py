@@ -7,6 +7,7 @@ and only the worksheet's Group column says who is in it.
 
 import re
 from collections.abc import Iterator, Sequence
+from statistics import mode
 
 from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person, split_name, squash
@@ -78,7 +79,8 @@ def class_list(table: Table) -> ClassList | None:
 
     grade, marks = table.column("Grade"), []
     if maximum:
-        marks = [MarkColumn(grade or maximum - 1, None, columns[maximum][0])]
+        points = mode([*filter(None, columns[maximum])] or [""])
+        marks = [MarkColumn(grade or maximum - 1, None, points)]
     elif grade is not None and table.column("Scale") is None:  # a scale takes words
         marks = [MarkColumn(grade, None)]
     return ClassList(table, rows, marks, one_assignment=True)
