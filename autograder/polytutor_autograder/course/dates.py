@@ -156,28 +156,31 @@ def read_deadline(text: str) -> datetime:
     time = _TIME.search(plain)
     if not time:
         raise InputError(f"{text!r} has no time of day. Write it as in {EXAMPLE}.")
-    clock, zone_text = _clock_and_zone(time, text)
+    before, after = plain[: time.start()].removesuffix("T"), plain[time.end() :]
+    date, zone_text = (before, after) if before else _date_and_zone(after)
+    clock = _checked_clock(date, time[0], text)
     if not zone_text.strip():
         raise InputError(f"{text!r} has no time zone. Add one, as in {EXAMPLE}.")
     zone = read_zone(zone_text)
     return to_utc(clock, zone).astimezone(zone)
 
 
-def _clock_and_zone(time: re.Match[str], text: str) -> tuple[datetime, str]:
-    """The clock's reading and the zone's words, given the time of day in a respelled `text`."""
-    from dateutil import parser  # slow to load, and most commands read no deadline
+def _date_and_zone(rest: str) -> tuple[str, str]:
+    """Tell the date from the zone when the time came first, as in "5pm ET on 5 March 2027"."""
+    from dateutil import parser  # slow to load, and most commands read no date
 
-    names = parser.parserinfo()
-    date, zone = time.string[: time.start()].removesuffix("T"), time.string[time.end() :]
-    if not date:  # as in "5pm ET on 5 March 2027"
-        rest = zone.replace(",", " ").split()
-        dated = [
-            word
-            for word in rest
-            if re.match(r"\d|on$", word) or names.month(word) or names.weekday(word) is not None
-        ]
-        date, zone = " ".join(dated), " ".join(word for word in rest if word not in dated)
-    words = re.findall(r"[A-Za-z]+", date)
+    names, words = parser.parserinfo(), rest.replace(",", " ").split()
+    date = [
+        w for w in words if re.match(r"\d|on$", w) or names.month(w) or names.weekday(w) is not None
+    ]
+    return " ".join(date), " ".join(word for word in words if word not in date)
+
+
+def _checked_clock(date: str, time: str, text: str) -> datetime:
+    """The date and time that these parts of a deadline's `text` give, if nothing is in doubt."""
+    from dateutil import parser
+
+    names, words = parser.parserinfo(), re.findall(r"[A-Za-z]+", date)
     order = _DAY_OR_MONTH_FIRST.search(date)
     if order and int(order[1]) != int(order[2]) and max(int(order[1]), int(order[2])) <= 12:
         raise InputError(
@@ -188,7 +191,7 @@ def _clock_and_zone(time: re.Match[str], text: str) -> tuple[datetime, str]:
     try:
         # Whatever the text leaves out comes from the default, so two defaults show it up.
         clock, other = (
-            parser.parse(f"{date} {time[0]}", default=default, ignoretz=True)
+            parser.parse(f"{date} {time}", default=default, ignoretz=True)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
     except (ValueError, OverflowError):
@@ -198,7 +201,7 @@ def _clock_and_zone(time: re.Match[str], text: str) -> tuple[datetime, str]:
     for word in words:
         if names.weekday(word) not in (None, clock.weekday()):
             raise InputError(f"{clock:%Y-%m-%d} is a {clock:%A}, but {text!r} says {word}.")
-    return clock, zone
+    return clock
 
 
 def deadline_text(deadline: datetime) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -67,6 +67,10 @@ class Person:
             keys=self.keys | other.keys,
             former=self.former | other.former | replaced,
         )
+
+
+Clues = Callable[[Person], Iterable[str]]
+Agreement = Callable[[Person, Person], bool]
 
 
 @lru_cache(maxsize=4096)
@@ -161,22 +165,24 @@ def match(
             systems = {key.split()[0] for newcomer in newcomers for key in newcomer.keys}
             others = {student for key, student in filed.items() if key.split()[0] in systems}
             free = {student: free[student] for student in free.keys() - others}
-        holders = _by_clue(free.values(), clues)
-        waiting = {at: clues(person) for at, person in enumerate(newcomers) if at not in matches}
-        uses = Counter(clue for found in waiting.values() for clue in found)
-        claims = defaultdict(list)
-        for at, found in waiting.items():
-            candidates = {
-                person.student
-                for clue in found
-                if uses[clue] == 1
-                for person in holders[clue]
-                if agree(newcomers[at], person)
-            }
-            if len(candidates) == 1:
-                claims[candidates.pop()].append(at)
-        matches |= {ats[0]: free.pop(student) for student, ats in claims.items() if len(ats) == 1}
+        waiting = {at: person for at, person in enumerate(newcomers) if at not in matches}
+        for at, student in _sole_matches(waiting, free.values(), clues, agree).items():
+            matches[at] = free.pop(student)
     return matches
+
+
+def _sole_matches(
+    waiting: Mapping[int, Person], known: Iterable[Person], clues: Clues, agree: Agreement
+) -> dict[int, str]:
+    """The newcomers whom one kind of clue ties to one known student, whom it ties to no other."""
+    holders, sharers = _by_clue(known, clues), _by_clue(waiting.values(), clues)
+    claims = defaultdict(list)
+    for at, new in waiting.items():
+        own_clues = (clue for clue in clues(new) if len(sharers[clue]) == 1)
+        candidates = {old.student for clue in own_clues for old in holders[clue] if agree(new, old)}
+        if len(candidates) == 1:
+            claims[candidates.pop()].append(at)
+    return {claimants[0]: student for student, claimants in claims.items() if len(claimants) == 1}
 
 
 def namesakes(people: Iterable[Person], others: Iterable[Person]) -> list[tuple[Person, Person]]:
@@ -208,9 +214,7 @@ def names_alike(one: Person, other: Person) -> bool:
     return shared >= min(len(mine), len(theirs), 2) or bool(_spellings(one) & _spellings(other))
 
 
-def _by_clue(
-    people: Iterable[Person], clues: Callable[[Person], Iterable[str]]
-) -> dict[str, list[Person]]:
+def _by_clue(people: Iterable[Person], clues: Clues) -> dict[str, list[Person]]:
     holders = defaultdict(list)
     for person in people:
         for clue in clues(person):
@@ -252,6 +256,7 @@ def _same_despite_changes(one: Person, other: Person) -> bool:
 
 
 def _names_overlap(one: Person, other: Person) -> bool:
+    """Whether either has no name, or a word of one's name is in the other's."""
     return any(
         squash(word) in squash(whole.name)
         for part, whole in [(one, other), (other, one)]
@@ -260,7 +265,7 @@ def _names_overlap(one: Person, other: Person) -> bool:
 
 
 # Each kind of clue, and what else must hold for two people who share one to be the same.
-_EVIDENCE: list[tuple[Callable[[Person], Iterable[str]], Callable[[Person, Person], bool]]] = [
+_EVIDENCE: list[tuple[Clues, Agreement]] = [
     # Moodle's number for a group may be its number for some student as well.
     (lambda person: person.keys, names_alike),
     (_ids_by_kind, _same_despite_changes),

@@ -49,7 +49,7 @@ class Imported:
     unused: dict[str, str]  # each file that will not be graded, and why
     merged: list[str]  # a sentence for each student whose two ids the roster joined
     namesakes: list[tuple[Person, Person]]  # one known and one new, who may be the same
-    strangers: list[Filed]  # under a name that is no listed student's and no known group's
+    strangers: list[Filed]  # whose name the course's roster, if it has one, does not explain
 
 
 def import_work(
@@ -62,17 +62,17 @@ def import_work(
 ) -> Imported:
     """File a download; the whole of it is read and checked before the course is touched."""
     _check_request(course, name, path, zone)
-    # On the course's own disk, where filing only renames and /tmp cannot fill up the memory.
+    # Unpacked on the course's own disk: filing then only renames, and /tmp may be in memory.
     with TemporaryDirectory(prefix=".importing-", dir=course.root) as scratch:
         download = Download(course, name, path, Path(scratch))
         if not force:
             download.check_assignment()
         rows = _rows_by_key(roster, download.latest) if roster else {}
-        merged = students.join_split_students(course, roster.distinct()) if roster else []
+        listed = roster.distinct() if roster else []
+        merged = students.join_split_students(course, listed) if roster else []
         with editing_ledger(course, name) as ledger:
-            listed = (
-                students.enrol(course, roster.distinct(), roster.filed(ledger)) if roster else []
-            )
+            if roster:
+                listed = students.enrol(course, listed, roster.filed(ledger))
             known = students.known_people(course)
             senders, namesakes = _identify_senders(download, known, ledger, force)
             places = [AttemptFolders(course, name, who.student, ledger) for who in senders]
@@ -228,6 +228,7 @@ def _has_notebook(hand_in: HandIn) -> bool:
 
 
 def _is_stranger(filed: Filed) -> bool:
+    """Whether the name on the work is neither its listed sender's nor a known group's."""
     named = Person(filed.attempt.label, last_name=filed.attempt.label)
     is_own = names_alike(named, filed.person) or people.share_an_id(named, filed.person)
     return not (filed.attempt.members or (is_own and filed.person.is_listed))
