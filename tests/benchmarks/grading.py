@@ -29,6 +29,7 @@ OURS = [sys.executable, "-c", "from polytutor_autograder.cli import main; main()
 STOCK = [sys.executable, "-m", "nbgrader"]
 LESSON, PART_II = ["effects"], SLUGS[6:]
 STUDENTS = 300
+SIZES = (300, 1000, 3000, 6000)
 RUN_IN_A_KERNEL = 6
 # Linux counts a process's memory from before its exec, so a small one starts each command.
 MEASURE = """
@@ -156,7 +157,7 @@ def beside_nbgrader(title, group, sample):
 
 
 def by_class_size(group):
-    runs = {size: group.ours(size, jobs=1, export=True) for size in (STUDENTS, 10 * STUDENTS)}
+    runs = {size: group.ours(size, jobs=1, export=True) for size in SIZES}
     rows = [[size, duration(seconds), f"{mb:.0f} MB"] for size, (seconds, _, mb) in runs.items()]
     print("`grade` and `export` of `effects`, with one worker.\n")
     print_table(["Submissions", "Time", "Largest process"], rows)
@@ -187,7 +188,7 @@ def main():
             "never-run": lambda: beside_nbgrader(
                 "`effects`, never run", Class(folder, LESSON, STUDENTS, saved=False), 6
             ),
-            "size": lambda: by_class_size(Class(folder, LESSON, 10 * STUDENTS)),
+            "size": lambda: by_class_size(Class(folder, LESSON, max(SIZES))),
             "workers": lambda: by_workers(Class(folder, PART_II, STUDENTS)),
         }
         for name in [name for name in sys.argv[1:] if name in measures] or ["lesson"]:
