@@ -56,6 +56,7 @@ ONLY_AT_HOME = {
 OTHER_VERSIONS = {
     "trapz": "np.trapz([1, 2])",
     "quotes-in-an-f-string": 'print(f"{"a"}")',
+    "f-string-over-two-lines": 'print(f"{\n1}")',
     "type-alias": "type Real = float",
     "generic-function": "def same[T](x: T): return x",
 }
@@ -496,7 +497,7 @@ def test_givens_changed_in_a_call_are_put_back_for_the_next_try(course, student,
     doubled = "def double(values):\n    values *= 2\ndouble(xs)\n_, t_ax = plt.subplots()"
     paper.write("t-plot-answer", f"{doubled}\nt_ax.plot(xs / 2, h * xs**2 / 4)")
     put(course, "ada", student.run(student.run_all(paper), "t-plot-answer", "t-plot-answer"))
-    (result,) = grade(course, "hw1").results
+    (result,) = grade(course, "hw1").results()
     assert (result.status, result.score) == ("graded", FULL)
 
 
