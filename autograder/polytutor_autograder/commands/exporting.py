@@ -107,9 +107,9 @@ def export(
         echo_list("Left out", left_out)
     elif into:
         from polytutor_autograder.importing.lms import read_class_list
-        from polytutor_autograder.output.filling import choose_column, fill_sheet
+        from polytutor_autograder.output.filling import Standing, choose_column, fill_sheet
 
-        results = list(class_results(assignment, diagnose=False))
+        results = list(map(Standing.of, class_results(assignment, diagnose=False)))
         if all(result.score is None for result in results):
             raise InputError(f"{name} has no marks yet. Run: polytutor-course grade {name}")
         listing, max_score = read_class_list(into), results[0].max_score

@@ -5,8 +5,10 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import NamedTuple
 
 from polytutor.errors import InputError
+from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person, match, share_an_id, squash
 from polytutor_autograder.gradebook.result import Result
 from polytutor_autograder.importing.class_list import (
@@ -26,6 +28,27 @@ _MAY_BE_THOUSANDS = re.compile(r"[1-9][.,]\d{3}")
 _EXEMPT = {"ex", "excused", "exempt", "n/a"}
 
 
+class Standing(NamedTuple):
+    """What a sheet needs of a `Result`, which is too large to keep for a whole class."""
+
+    student: str
+    person: Person
+    filed_under: str
+    attempts: Sequence[Attempt]
+    status: str
+    score: float | None
+    max_score: float
+    entered_total: object
+    out_of_date: str
+    not_run: Mapping[str, str]
+    flagged: bool
+    in_brief: str
+
+    @classmethod
+    def of(cls, result: Result) -> "Standing":
+        return cls._make(getattr(result, name) for name in cls._fields)
+
+
 @dataclass
 class Filled:
     """A filled sheet, and all that the instructor should know before uploading it."""
@@ -33,19 +56,19 @@ class Filled:
     heading: str
     out_of: float  # what full marks are written as
     content: bytes = b""
-    written: list[Result] = field(default_factory=list)
-    unmarked: list[Result] = field(default_factory=list)  # their cell is left as it was
-    exempt: list[Result] = field(default_factory=list)
-    changed: list[tuple[Result, str, str]] = field(default_factory=list)  # old and new mark
-    by_name: list[tuple[Result, Person]] = field(default_factory=list)
-    not_in_sheet: list[Result] = field(default_factory=list)
+    written: list[Standing] = field(default_factory=list)
+    unmarked: list[Standing] = field(default_factory=list)  # their cell is left as it was
+    exempt: list[Standing] = field(default_factory=list)
+    changed: list[tuple[Standing, str, str]] = field(default_factory=list)  # old and new mark
+    by_name: list[tuple[Standing, Person]] = field(default_factory=list)
+    not_in_sheet: list[Standing] = field(default_factory=list)
     not_in_course: list[Person] = field(default_factory=list)
 
 
 def fill_sheet(
     sheet: ClassList,
     column: MarkColumn,
-    results: Sequence[Result],
+    results: Sequence[Standing],
     out_of: float | None = None,
     final_only: bool = False,
 ) -> Filled:
@@ -81,7 +104,9 @@ def fill_sheet(
     return filled
 
 
-def _pairs(sheet: ClassList, results: Sequence[Result], filled: Filled) -> list[tuple[Row, Result]]:
+def _pairs(
+    sheet: ClassList, results: Sequence[Standing], filled: Filled
+) -> list[tuple[Row, Standing]]:
     """Each row with its student's own mark or else their group's; the unmatched go in `filled`."""
     by_group = _group_results(sheet, results)
     own = _own_results(sheet, results, {result.filed_under for result in by_group.values()})
@@ -113,8 +138,8 @@ def _pairs(sheet: ClassList, results: Sequence[Result], filled: Filled) -> list[
 
 
 def _own_results(
-    sheet: ClassList, results: Sequence[Result], groups: Collection[str]
-) -> dict[tuple[str, str], Result]:
+    sheet: ClassList, results: Sequence[Standing], groups: Collection[str]
+) -> dict[tuple[str, str], Standing]:
     """The result of each student in the sheet, by `_identity`; `groups` are ids of no student."""
     # A student can be listed twice, once for each of their sections.
     people = [*{_identity(one): one for one in sheet.people if one.ids}.values()]
@@ -132,12 +157,12 @@ def _identity(person: Person) -> tuple[str, str]:
     return person.student, person.name
 
 
-def _is_shared(result: Result) -> bool:
+def _is_shared(result: Standing) -> bool:
     """Whether the score is a group's, and not the student's own."""
     return bool(result.attempts and result.attempts[-1].members) and not result.entered_total
 
 
-def _group_results(sheet: ClassList, results: Sequence[Result]) -> dict[str, Result]:
+def _group_results(sheet: ClassList, results: Sequence[Standing]) -> dict[str, Standing]:
     """The result of each group that the sheet names, unless the course knows its members better."""
     work = {
         result.filed_under: result
