@@ -5,8 +5,7 @@ import pytest
 
 from polytutor_autograder.course import Course
 from polytutor_autograder.gradebook.book import open_gradebook
-from polytutor_autograder.gradebook.handing_in import penalty
-from tests.autograder.helpers import command, nbgrader_gradebook, worked
+from tests.autograder.helpers import command, marks, nbgrader_gradebook, worked
 from tests.autograder.lms.downloads import write_zip
 
 
@@ -90,11 +89,11 @@ def test_no_extension_without_a_deadline(course):
         command("extend", "hw1", "ada", "--days", 1)
 
 
-def test_without_a_rate_the_courses_own_plugin_decides(course):
-    assert penalty(course.assignment("hw1"), "ada", 9, 14, 60) is None
-    with (course.root / "nbgrader_config.py").open("a") as config:
+def test_without_a_rate_the_courses_own_plugin_decides(graded_late):
+    assert marks(graded_late) == {"ada": 10}
+    with (graded_late.root / "nbgrader_config.py").open("a") as config:
         config.write("c.LateSubmissionPlugin.penalty_method = 'zero'\n")
-    assert penalty(Course(course.root).assignment("hw1"), "ada", 9, 14, 60) == 9
+    assert marks(Course(graded_late.root)) == {"ada": 0}
 
 
 def test_grade_and_export_agree_on_work_that_canvas_calls_late(course, tmp_path):

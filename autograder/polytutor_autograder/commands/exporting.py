@@ -100,7 +100,7 @@ def export(
             "--out-of takes a number of points above 0, and cannot go with --no-scale."
         )
     if output.suffix.lower() == ".zip":
-        from polytutor_autograder.output.feedback import zip_feedback
+        from polytutor_autograder.output.feedback_zip import zip_feedback
 
         pages, left_out = zip_feedback(assignment, output)
         typer.echo(f"Wrote {output}, with {counted(pages, 'file')} of feedback.")

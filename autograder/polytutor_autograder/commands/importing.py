@@ -113,12 +113,12 @@ def _echo_identities(merged: list[str], namesakes: list[tuple[Person, Person]]) 
 
 
 def _echo_lateness(done: Imported, course: Course, name: str, zoned: bool) -> None:
-    from polytutor_autograder.course.ledger import lateness
+    from polytutor_autograder.course.ledger import lateness_note
     from polytutor_autograder.gradebook.database import due_date
 
     due = due_date(course, name)
     untimed = [filed for filed in done.filed if not filed.attempt.utc]
-    doubtful = [(filed, note) for filed in untimed if (note := lateness(filed.attempt, due))]
+    doubtful = [(filed, note) for filed in untimed if (note := lateness_note(filed.attempt, due))]
     echo_list(
         "No late penalty can be worked out for",
         (f"{filed.person.label}: {note}" for filed, note in doubtful),

@@ -96,11 +96,11 @@ def group_work(ledger: Ledger) -> dict[str, str]:
     return {member: holder for holder, attempt in latest for member in attempt.members}
 
 
-def lateness(attempt: Attempt, due: datetime | None) -> str | None:
+def lateness_note(attempt: Attempt, due: datetime | None) -> str | None:
     """What is known against an attempt that has no certain time; None if there is nothing.
 
-    >>> lateness(Attempt(clock="2026-10-01 14:22:05"), datetime(2026, 10, 2, 9, tzinfo=UTC))
-    >>> lateness(Attempt(clock="2026-10-01 14:22:05"), datetime(2026, 10, 1, 9, tzinfo=UTC))
+    >>> lateness_note(Attempt(clock="2026-10-01 14:22:05"), datetime(2026, 10, 2, 9, tzinfo=UTC))
+    >>> lateness_note(Attempt(clock="2026-10-01 14:22:05"), datetime(2026, 10, 1, 9, tzinfo=UTC))
     'Perhaps late: handed in 2026-10-01 14:22:05, time zone unknown.'
     """
     if attempt.late:

@@ -137,7 +137,7 @@ class Gradebook:
             without = self._change(student, total=None)
             if score is None:
                 return without
-            return self._change(student, total=EnteredTotal(score / full, without.handed_in))
+            return self._change(student, total=EnteredTotal(score / full, without.folder_digest))
 
     def set_extension(self, student: str, extension: timedelta) -> Result:
         """Give a student this much longer than the class, in place of any earlier extension."""
@@ -170,8 +170,8 @@ class Gradebook:
         """Bring an entry up to date, put it in place of the `stored` one, and return its result."""
         assignment, student, found = self.assignment, entry.student, entry.findings
         folder = assignment.course.submitted(student, assignment.name)
-        handed_in = folder.is_dir()
-        attempts = self._ledger.get(student, []) if handed_in or found else []
+        has_folder = folder.is_dir()
+        attempts = self._ledger.get(student, []) if has_folder or found else []
         # A group has as long as any of its members.
         members = {*(attempts[-1].members if attempts else ())} - {student}
         group = [entry, *(self._entries.read(members).values() if members else ())]
@@ -184,8 +184,8 @@ class Gradebook:
         elif _holds_only_an_extension(entry):  # as `extend` left it in format 1
             entry = Entry(student, extension=entry.extension, total=entry.total)
         person = self._people.get(student) or Person(student)
-        result = Result(self.terms, person, entry, folder if handed_in else None, attempts, due)
-        taken = penalty(assignment, student, result.earned, result.max_score, result.seconds_late)
+        result = Result(self.terms, person, entry, folder if has_folder else None, attempts, due)
+        taken = penalty(self.terms, entry, due, result.earned)
         if taken != entry.late_penalty:
             entry = replace(entry, late_penalty=taken)
             result = replace(result, entry=entry)

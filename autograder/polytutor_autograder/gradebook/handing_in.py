@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.ledger import Attempt, lateness
+from polytutor_autograder.course.assignment import Assignment, Terms
+from polytutor_autograder.course.ledger import Attempt, lateness_note
 from polytutor_autograder.gradebook.stored import Entry
 
 MINUTES_A_DAY = 24 * 60
@@ -20,15 +20,14 @@ def percent_penalty(percent: float, max_score: float, seconds_late: float) -> fl
     return max_score * percent * math.ceil(seconds_late // 60 / MINUTES_A_DAY) / 100
 
 
-def penalty(
-    assignment: Assignment, student: str, score: float, max_score: float, seconds_late: float
-) -> float | None:
+def penalty(terms: Terms, entry: Entry, due: datetime | None, score: float) -> float | None:
     """Return what lateness takes off this score, by `assign --late` or else nbgrader's plug-in."""
-    config = assignment.course.config
-    if seconds_late <= 0:
+    if not (entry.timestamp and due and entry.timestamp > due):
         return None
+    assignment, config = terms.assignment, terms.assignment.course.config
+    seconds_late = (entry.timestamp - due).total_seconds()
     if assignment.late_percent:
-        return min(percent_penalty(assignment.late_percent, max_score, seconds_late), score)
+        return min(percent_penalty(assignment.late_percent, terms.max_score, seconds_late), score)
     if not (config.AssignLatePenalties or config.LateSubmissionPlugin):
         return None  # nbgrader's default, without the second that it takes to import.
 
@@ -37,7 +36,7 @@ def penalty(
     step = AssignLatePenalties(config=config)
     step.assignment_id = assignment.name
     step.init_plugin()
-    taken = step.plugin_inst.late_submission_penalty(student, score, seconds_late)
+    taken = step.plugin_inst.late_submission_penalty(entry.student, score, seconds_late)
     return None if taken is None else min(max(taken, 0), score)
 
 
@@ -64,7 +63,7 @@ def import_remarks(
     if latest.utc:
         if due and datetime.fromisoformat(latest.utc).replace(tzinfo=UTC) > due:
             notes.append(f"Late: handed in {latest.utc} UTC.")
-    elif not entry.timestamp and (late := lateness(latest, due)):
+    elif not entry.timestamp and (late := lateness_note(latest, due)):
         if assignment.late_percent and answers:
             flags.append(f"{late} No late penalty was applied.")
         else:

@@ -1,4 +1,4 @@
-"""Where a student stands: every status and total, derived from their stored entry."""
+"""Where a student stands: every status and total, from their entry and what they handed in."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,6 @@ from polytutor.checking import Verdict, Written
 from polytutor.checking.question import Question
 from polytutor.editions.graded import Item
 from polytutor_autograder.course.assignment import WAIVERS, Assignment, Terms
-from polytutor_autograder.course.files import digest
 from polytutor_autograder.course.ledger import Attempt
 from polytutor_autograder.course.people import Person
 from polytutor_autograder.course.submission import read_submission
@@ -173,7 +172,7 @@ class Result:
         return self.entry.total
 
     @cached_property
-    def handed_in(self) -> str | None:
+    def folder_digest(self) -> str | None:
         """A digest of what is in the student's folder now, if they have one."""
         return read_submission(self.filed_under, self.folder).digest if self.folder else None
 
@@ -220,12 +219,6 @@ class Result:
     def earned(self) -> float:
         """The points for the notebook, before any late penalty."""
         return sum(cell.score for cell in self._cells.values())
-
-    @property
-    def seconds_late(self) -> float:
-        """How long after their own deadline the work came; 0 if it did not, or nobody knows."""
-        handed_in = self.entry.timestamp
-        return max(0, (handed_in - self.due).total_seconds()) if handed_in and self.due else 0
 
     @property
     def late_penalty(self) -> float:
@@ -280,7 +273,7 @@ class Result:
         """Why the score is not that of what is now handed in and released, or "" if it is."""
         name = self.assignment.name
         if self.entered_total:
-            if self.handed_in in (None, self.entered_total.handed_in):
+            if self.folder_digest in (None, self.entered_total.folder_digest):
                 return ""
             return (
                 "Work was handed in after the total was entered. Enter it again, or run: "
@@ -297,7 +290,7 @@ class Result:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """For the instructor, the most pressing first; they may name other students."""
+        """For the instructor in every export and list, most pressing first; may name others."""
         doubts, notes = import_remarks(self.assignment, self.entry, self.attempts, self.due)
         among_flags = self.entry.flagged and self.findings
         return (*self.flags, *self._explanations(), *(() if among_flags else doubts), *notes)
@@ -306,18 +299,6 @@ class Result:
     def in_brief(self) -> str:
         """A line for a list: who it is, their status, and the most pressing note."""
         return " ".join([f"{self.person.label}: {self.status}.", *self.notes[:1]])
-
-    @property
-    def stamp(self) -> str:
-        """A digest of all that the student's feedback may show."""
-        found = self.findings
-        work = found and (found.content, found.notebook, found.problem, found.notes)
-        marks = [
-            (c.score, c.max_score, c.status, c.comment, c.amended, c.grade.entered)
-            for c in self._cells.values()
-        ]
-        keys = self.assignment.key_versions
-        return digest(work, marks, keys, self.score, self.late_penalty, self.person.label)
 
     @cached_property
     def _cells(self) -> dict[str, ExerciseResult]:
@@ -332,7 +313,7 @@ class Result:
     def _change_since_grading(self) -> str:
         if (found := self.findings) is None:
             return ""
-        if self.handed_in not in (None, found.content):
+        if self.folder_digest not in (None, found.content):
             return "The submission has changed"
         if found.release_version not in ("", self.assignment.release_version):
             return "The released code or data has changed"

@@ -153,7 +153,7 @@ class EnteredTotal(NamedTuple):
     """A total from `mark`, as a share of full marks, and a digest of any work handed in by then."""
 
     share: float
-    handed_in: str | None
+    folder_digest: str | None
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,9 @@ class Entry:
     notebook_id: str | None = None
     """That of the submission in Formgrader, if there is one."""
     timestamp: datetime | None = None
+    """When the work was handed in, if that is known for certain."""
     extension: timedelta = timedelta()
+    """The one from `extend`. `Result.due` also allows for a group's, and for one in the LMS."""
     flagged: bool = False
     """The flag in Formgrader, which the instructor lowers once they have had a look."""
     late_penalty: float | None = None

@@ -52,7 +52,11 @@ class Decision:
 
 
 def choose(candidates: Sequence[Candidate]) -> Decision:
-    """Apply the rule to one variable's candidates, which are in the notebook's order."""
+    """Apply the rule to one variable's candidates, which are in the notebook's order.
+
+    Every cell runs, whether it counts or not. So among those above the check there is no choice:
+    the script reads the variable at the check, where it holds what the last of them gave it.
+    """
     above_check = [each for each in candidates if each.where is Where.ABOVE_CHECK]
     if not above_check:
         return Decision(_likeliest(candidates))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, Template
 
+from polytutor import __version__
 from polytutor.checking import Verdict
 from polytutor.checking.mistake_names import in_words
 from polytutor.checking.question import Question
@@ -15,7 +16,7 @@ from polytutor.markup import markdown_html
 from polytutor.study.feedback import FINAL_OUTCOMES
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.assignment import Assignment
-from polytutor_autograder.course.files import checksum, printable, replace_file
+from polytutor_autograder.course.files import checksum, digest, printable, replace_file
 from polytutor_autograder.course.submission import read_submission
 from polytutor_autograder.gradebook.book import open_gradebook
 from polytutor_autograder.gradebook.result import ExerciseResult, Result
@@ -131,8 +132,16 @@ def page_path(result: Result) -> Path:
 
 
 def _stamp(result: Result, reveal: bool) -> str:
-    """A page's first words, which change whenever the rest would."""
-    return f"{result.stamp}, {_REVEALED if reveal else 'no solutions'}"
+    """A page's first words. They hold a digest of all that it shows, so that it is kept current."""
+    found = result.findings
+    work = found and (found.content, found.notebook, found.problem, found.notes)
+    marks = [
+        (each.score, each.max_score, each.status, each.comment, each.amended, each.grade.entered)
+        for each in (result.exercises | result.extras).values()
+    ]
+    total = result.score, result.late_penalty, result.person.label
+    shown = digest(work, marks, result.assignment.key_versions, *total, __version__)
+    return f"{shown}, {_REVEALED if reveal else 'no solutions'}"
 
 
 def _first_line(path: Path) -> str:

@@ -15,9 +15,11 @@ from polytutor_autograder.grading.plan import Role
 from polytutor_autograder.grading.rebuild import Rebuilt
 from polytutor_autograder.grading.script import Script
 from polytutor_autograder.grading.values import Values, errors_in
+from polytutor_autograder.sandbox.runner import EXITED
 
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 # These are errors on any computer, unless they tell of another version of Python or a library.
+# Passing a limit, as with MemoryError, is reported as no error but as `StepResult.stopped`.
 _ERRORS_ANYWHERE = {
     *("NameError", "UnboundLocalError", "SyntaxError", "IndentationError", "TabError"),
     *("TypeError", "ValueError", "InputError", "IndexError", "KeyError", "AssertionError"),
@@ -165,7 +167,7 @@ class Judge:
     def _hindrance(self, position: int) -> str | None:
         """What went wrong in a step that might have gone right elsewhere, with the line."""
         result, source = self.values.results[position], self.script.steps[position].source
-        if result.stopped and result.stopped != "called exit()":
+        if result.stopped and result.stopped != EXITED:
             first_line = source.strip().partition("\n")[0][:100]
             what = f"the cell that starts `{first_line}`" if first_line else "trying the answer"
             return f"{what} {result.stopped}."

@@ -19,6 +19,8 @@ from .limits import MB, POLL_SECONDS, Limits, Meter, out_of_disk, out_of_memory
 MAX_STOPS = 50
 # What each cell still gets once the submission's time is spent, so that honest cells finish.
 GRACE_SECONDS = 1.0
+EXITED = "called exit()"
+"""The one cause of a stop that is the code's own doing on any computer."""
 _MAX_SERVER_LOSSES = 3
 
 
@@ -147,6 +149,6 @@ class _Attempts:
         if code == Exit.BROKEN:
             return "broke the code that runs the cells"
         if 0 <= code < 256:
-            return "called exit()"
+            return EXITED
         name = next((each.name for each in signal.Signals if each == -code), f"code {code:#x}")
         return out_of_disk(self.limits) if name == "SIGXFSZ" else f"crashed Python ({name})"
