@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import chain, pairwise
 
 Cells = dict[int, str]  # the cells of one row that are not empty, by position
 
@@ -34,9 +34,11 @@ def header_by_shape(rows: dict[int, Cells]) -> int | None:
     header = spanning[0]
     in_table = False  # whether some row of names has had numbers under it
     for place, (above, below) in enumerate(pairwise(spanning[: MAX_CAPTIONS + 1]), 1):
-        in_table |= _is_names(rows[above]) and bool(_numbers(rows[below]))
+        if _has_number(rows[below]):
+            in_table = in_table or _is_names(rows[above])
+            continue
         body = spanning[place + 1 :]
-        if not _is_names(rows[below]) or not any(_numbers(rows[row]) for row in body[:2]):
+        if not _is_names(rows[below]) or not any(_has_number(rows[row]) for row in body[:2]):
             continue
         after_gap = below > above + 1
         if in_table:
@@ -55,20 +57,25 @@ def header_by_shape(rows: dict[int, Cells]) -> int | None:
 def _spanning(rows: dict[int, Cells]) -> list[int]:
     """The rows that fill the columns which most rows fill."""
     wide = [cells for cells in rows.values() if len(cells) > 1]
-    counts = Counter(place for cells in wide for place in cells)
+    counts = Counter(chain.from_iterable(wide))
     columns = {place for place, count in counts.items() if count > len(wide) / 2}
     # A header may leave a column unnamed, as R and pandas do with row labels.
     needed = len(columns) - 1 if len(columns) > 2 else len(columns)
-    return [row for row, cells in rows.items() if len(columns & set(cells)) >= needed] or [*rows]
+    spanning = [row for row, cells in rows.items() if len(columns.intersection(cells)) >= needed]
+    return spanning or [*rows]
 
 
 def _numbers(cells: Cells) -> set[int]:
     return {place for place, cell in cells.items() if looks_numeric(cell)}
 
 
+def _has_number(cells: Cells) -> bool:
+    return any(map(_NUMBER_LIKE.fullmatch, cells.values()))
+
+
 def _is_names(cells: Cells) -> bool:
     is_label = next(iter(cells.values())).endswith(":")
-    return not _numbers(cells) and not is_label and len(set(cells.values())) == len(cells)
+    return not _has_number(cells) and not is_label and len(set(cells.values())) == len(cells)
 
 
 def _is_data(cells: Cells, next_cells: Cells) -> bool:

@@ -1,10 +1,10 @@
 """A student's own CSV, TSV or xlsx file, read as people save them."""
 
 import os
+import re
 import warnings
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -14,14 +14,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from polytutor.datasets import not_data
-from polytutor.datasets.columns import BLANK, OTHER_MARK, WORD, CellColumn
+from polytutor.datasets.body import read_body
+from polytutor.datasets.columns import BLANK, NO_TEXT, OTHER_MARK, WORD, Column
 from polytutor.datasets.header import looks_numeric
-from polytutor.datasets.limits import check_cells
 from polytutor.datasets.sheets import NotText, Sheet, read_sheet
 from polytutor.datasets.summaries import find_summaries
 from polytutor.errors import InputError
 
 LINES_NAMED = 5  # in one warning
+
+_CODE = re.compile(r"[A-Z][A-Z&/ -]*[A-Z]")
 
 
 class TableWarning(UserWarning):
@@ -54,17 +56,18 @@ def read_table(
     """
     if decimal not in (None, *OTHER_MARK):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
+    absent = {form for mark in _several(missing) for form in (mark, str(mark))}
+    file, kept = Path(path), _several(keep)
+    read = partial(read_sheet, file, header_line=header_line, sheet=sheet, separator=separator)
     try:
-        saved = read_sheet(
-            path, sheet=sheet, header_line=header_line, separator=separator, encoding=encoding
-        )
+        reading = _Reading(file, read(encoding=encoding, top_only=True), absent, kept)
+    except pd.errors.ParserError:  # the whole sheet shows which row is too wide or does not end
+        reading = _Reading(file, read(encoding=encoding), absent, kept)
     except NotText as error:
         raise NotText(
             f"{error} Or, for a plain 'CSV' from Excel for Windows in a Western European "
             "language, pass encoding='windows-1252'."
         ) from None
-    absent = {form for mark in _several(missing) for form in (mark, str(mark))}
-    reading = _Reading(Path(path), saved, absent, _several(keep))
     reading.leave_out_text(_several(skip))
     reading.settle_decimal_mark(decimal)
     reading.leave_out_summaries()
@@ -82,33 +85,26 @@ def _several(given: Any) -> list[Any]:
 class _Reading:
     """A sheet on its way to being a table, and what its reader should be warned of."""
 
-    def __init__(
-        self, file: Path, saved: Sheet, missing: set[str | float], keep: list[str | int]
-    ) -> None:
-        self.file, self.saved = file.name, saved
+    def __init__(self, file: Path, saved: Sheet, missing: set, keep: list[str | int]) -> None:
+        self.file, self.saved, self.row_at = file.name, saved, saved.row_at
+        self.columns, self.lines = read_body(file, saved, missing)
         self.kept_texts = {item for item in keep if isinstance(item, str)}
-        self.kept_lines = [item for item in keep if not isinstance(item, str)]
-        self.header = [cell.strip() for cell in saved.rows[saved.header]]
-        self.columns = _cell_columns(file, self.header, saved.rows[saved.header + 1 :], missing)
-        self.lines = np.fromiter(saved.lines[saved.header + 1 :], dtype=int)
-        self.decimal = "."
+        self.kept_lines = {item for item in keep if not isinstance(item, str)}
         self.remarks: list[str] = []
         titles = zip(saved.lines[: saved.header], saved.rows, strict=False)
         self.left_out = {line: _joined(row) for line, row in titles if _joined(row)}
 
     def leave_out_text(self, skip: list[int]) -> None:
         """Leave out empty rows and columns, skipped lines, repeated headers, units and notes."""
-        self._drop(self._rows_of([""] * len(self.columns)))
-        self._leave_out(np.isin(self.lines, skip))
         # A plain title needs no remark, but numbers above the header could have been meant as data.
-        titles = zip(self.saved.lines[: self.saved.header], self.saved.rows, strict=False)
-        lines = [line for line, row in titles if sum(map(looks_numeric, row)) > 1]
-        lines += self._leave_out(self._rows_of([column.name for column in self.columns]))
-        rows = np.arange(len(self.lines))
-        has_units = len(rows) > 1 and not_data.has_units(self.columns)
-        units = self._leave_out(rows == 0) if has_units else []
-        start = not_data.first_note(self.columns, self.lines)
-        lines += units + self._leave_out(np.arange(len(self.lines)) >= start)
+        lines = [line for line in self.left_out if sum(map(looks_numeric, self.row_at(line))) > 1]
+        self._drop(self._lines_of([""] * len(self.columns)))
+        self._leave_out(self.lines[np.isin(self.lines, skip)] if skip else [])
+        lines += self._leave_out(self._lines_of([column.name for column in self.columns]))
+        has_units = len(self.lines) > 1 and not_data.has_units(self.columns)
+        units = self._leave_out(self.lines[:1]) if has_units else []
+        first_note = not_data.first_note(self.columns, self.lines)
+        lines += units + self._leave_out(self.lines[first_note:])
         if lines:
             self.remarks.append(
                 f"{self.file}: left out as not being data: {self._named(sorted(lines))}."
@@ -119,36 +115,34 @@ class _Reading:
 
     def settle_decimal_mark(self, given: str | None) -> None:
         """Decide how to read 1.234 and 1,234, in the columns that do not decide it themselves."""
-        unsure = {c.name: (c, cell) for c in self.columns if (cell := c.ambiguous_cell())}
-        if given or not unsure:
-            self.decimal = given or "."
+        unsure = [(column, cell) for column in self.columns if (cell := column.ambiguous_cell())]
+        if not unsure:
             return
         marks = {mark for column in self.columns if (mark := column.proven_mark())}
         numeric = [column for column in self.columns if column.is_mostly_numbers]
         if self.saved.separator == "," and not any("," in "".join(c.texts) for c in numeric):
             marks = {"."}
+        marks = {given} if given else marks
         marks = marks or {
-            "," if "." in cell else "."
-            for column, cell in unsure.values()
-            if column.has_thousands()
+            "," if "." in cell else "." for column, cell in unsure if column.has_thousands()
         }
         if len(marks) != 1:
-            column, cell = next(iter(unsure.values()))
+            column, cell = unsure[0]
             mark = "." if "." in cell else ","
             raise InputError(
                 f"{self._where(column, cell)} can be read in two ways. Pass decimal={mark!r} if "
                 f"{mark!r} is the decimal mark, or decimal={OTHER_MARK[mark]!r} if it groups "
                 "thousands."
             )
-        (self.decimal,) = marks
+        for column, _ in unsure:
+            column.decimal = min(marks)
 
     def leave_out_summaries(self) -> None:
         """Leave out totals, subtotals and averages, and point out rows that may be those."""
-        numbers = [self._numbers(c) if c.is_mostly_numbers else None for c in self.columns]
-        with np.errstate(all="ignore"):  # sums of huge numbers may overflow, and then match nothing
-            sure, doubtful = find_summaries(not_data.figures_of(self.columns, numbers, self.lines))
-        maybe = [line for line in self.lines[doubtful].tolist() if line not in self.kept_lines]
-        if lines := self._leave_out(np.isin(np.arange(len(self.lines)), sure)):
+        sure, doubtful = find_summaries(self.columns, self.lines)
+        sure.update(range(not_data.first_caption(self.columns), len(self.lines)))
+        maybe = sorted({self.lines.item(row) for row in doubtful - sure} - self.kept_lines)
+        if lines := self._leave_out(self.lines.item(row) for row in sorted(sure)):
             self.remarks.append(
                 f"{self.file}: left out as totals or averages of other rows: {self._named(lines)}. "
                 f"If they are data, pass keep={_listed(lines)}."
@@ -161,12 +155,14 @@ class _Reading:
 
     def fill_down_groups(self) -> None:
         """Repeat the names in leading columns that give each only at the top of its group."""
-        for place, column in enumerate(self.columns):
+        for column in self.columns:
+            if column.is_mostly_numbers or 2 * column.counts[BLANK] < len(self.lines):
+                return
             empty = column.holds("")
-            if column.is_mostly_numbers or empty[0] or empty.mean() < 0.5 or (~empty).sum() < 2:
+            if empty[0] or empty.mean() < 0.5 or (~empty).sum() < 2:
                 return
             above = np.maximum.accumulate(np.where(empty, 0, np.arange(len(empty))))
-            self.columns[place] = column.take(above)
+            column.codes = column.codes[above]
             self.remarks.append(
                 f"{self.file}: most of column {column.name!r} is empty, as when cells were merged, "
                 "so each empty cell was given the name above it. Type NA in any that has none."
@@ -174,118 +170,124 @@ class _Reading:
 
     def table(self) -> pd.DataFrame:
         """The columns as numbers or text."""
-        table = pd.DataFrame({column.name: self._values(column) for column in self.columns})
+        table = pd.DataFrame({c.name: self._values(c) for c in self.columns}, copy=False)
         table.attrs["left_out"] = dict(sorted(self.left_out.items()))
         return table
 
-    def _values(self, column: CellColumn) -> NDArray | pd.Series:
-        words = np.flatnonzero(column.kinds == WORD)
-        if not len(words):
+    def _values(self, column: Column) -> NDArray:
+        if not column.counts[WORD]:
             self._remark_on_dashes(column)
-            return self._numbers(column)
+            return column.numbers
         if column.is_mostly_numbers:
-            cell = column.texts[column.codes[words[0]]]
+            row = int(np.argmax(column.kinds == WORD))
+            cell, line = column.text(row), self.lines[row]
             self.remarks.append(
                 f"{self._where(column, cell)} is not a number like the others, so the column was "
                 f"read as text. Correct the cell, or pass missing={cell!r} if it stands for no "
-                f"value, or skip={self.lines[words[0]]} if the line is not data."
-                + f" If it holds the names, pass header_line={self.lines[0]}."
-                * (0 in words)
+                f"value, or skip={line} if the line is not data."
+                + (f" If it holds the names, pass header_line={line}." if row == 0 else "")
             )
-        if not column.has_na_among_codes():
-            return column.words(self.kept_texts)
-        means_missing = any("NA" in c.texts and c.is_mostly_numbers for c in self.columns)
-        if means_missing and "NA" not in self.kept_texts:
-            self.remarks.append(
-                f"{self._where(column, 'NA')} was kept as a label like the others. Pass "
-                "missing='NA' if it stands for no value, or keep='NA' if it is a label."
-            )
-        return column.words({"NA", *self.kept_texts})
+        is_open = "NA" in column.texts and "NA" not in {*self.kept_texts, *column.missing}
+        if is_open and self._is_na_a_label(column):
+            return column.words({"NA", *self.kept_texts})
+        return column.words(self.kept_texts)
 
-    def _remark_on_dashes(self, column: CellColumn) -> None:
-        if (
-            BLANK in column.kinds
-            and "-" in {*column.texts} - {*column.missing}
-            and column.is_money()
-        ):
+    def _is_na_a_label(self, column: Column) -> bool:
+        """Whether NA is one of a column's labels, as for North America. A doubt is remarked on.
+
+        It is so among codes such as EMEA. Among names such as Europe, it must be about as common
+        as they are, and the file must not use it for a missing number.
+        """
+        labels = set(column.texts) - NO_TEXT.union(column.missing)
+        names = [label for label in labels if len(label) > 1 and label[0].isupper()]
+        if 2 * len(names) <= len(labels) or {name.upper() for name in names} <= {"TRUE", "FALSE"}:
+            return False
+        text = self.saved.text
+        if all(f'"{name}"'.encode() in text for name in sorted(names)[:3]) and b'"NA"' not in text:
+            return False  # R quotes every label, but not a missing value
+        are_codes = 2 * sum(bool(_CODE.fullmatch(name)) for name in names) > len(labels)
+        first_gaps = (
+            self.row_at(self.lines[np.argmax(c.kinds == BLANK)])
+            for c in self.columns
+            if c.is_mostly_numbers and c.counts[BLANK]
+        )
+        is_for_numbers = any("NA" in map(str.strip, row) for row in first_gaps)
+        if are_codes != is_for_numbers:
+            return are_codes
+        is_label = are_codes or 2 * column.holds("NA").sum() >= column.counts[WORD] / len(labels)
+        self.remarks.append(
+            f"{self._where(column, 'NA')} was "
+            f"{'kept as a label like the others' if is_label else 'read as missing'}. "
+            "Pass missing='NA' if it stands for no value, or keep='NA' if it is a label."
+        )
+        return is_label
+
+    def _remark_on_dashes(self, column: Column) -> None:
+        has_dash = column.counts[BLANK] and "-" in column.texts and "-" not in column.missing
+        if has_dash and column.is_money():
             self.remarks.append(
                 f"{self._where(column, '-')} was read as missing, but accounts also write zero so. "
                 "Type 0 in such cells, or pass missing='-' if they have no value."
             )
 
-    def _numbers(self, column: CellColumn) -> NDArray:
-        return column.numbers(self.decimal if len(column.marks) > 1 else min(column.marks))
+    def _lines_of(self, cells: list[str]) -> list[int]:
+        """The lines that have just these cells."""
+        pairs = list(zip(self.columns, cells, strict=True))
+        if not all(cell in column.texts or len(column.plain) for column, cell in pairs):
+            return []
+        likely = np.logical_and.reduce([column.holds(cell) for column, cell in pairs])
+        return [n for n in self.lines[likely].tolist() if _joined(self.row_at(n)) == _joined(cells)]
 
-    def _rows_of(self, cells: list[str]) -> NDArray[np.bool_]:
-        """For each row, whether it has just these cells."""
-        rows = np.ones(len(self.lines), dtype=bool)
-        for column, cell in zip(self.columns, cells, strict=True):
-            if rows.any():
-                rows &= column.holds(cell)
-        return rows
-
-    def _drop(self, rows: NDArray[np.bool_]) -> None:
-        if rows.all():
+    def _drop(self, lines: list[int]) -> None:
+        if len(lines) == len(self.lines):
             top = self.saved.lines[self.saved.header]
             raise InputError(f"{self.file} has column names on line {top}, but no rows under them.")
-        if rows.any():
-            self.columns = [column.take(~rows) for column in self.columns]
-            self.lines = self.lines[~rows]
+        if lines:
+            others = ~np.isin(self.lines, lines)
+            self.columns = [column.take(others) for column in self.columns]
+            self.lines = self.lines[others]
 
-    def _leave_out(self, rows: NDArray[np.bool_]) -> list[int]:
-        """Drop these rows unless the caller keeps them, and give their lines."""
-        if not rows.any():
-            return []
-        rows = rows & ~np.isin(self.lines, self.kept_lines)
-        lines = self.lines[rows].tolist()
-        self.left_out |= {line: _joined(self.saved.row_at(line)) for line in lines}
-        self._drop(rows)
+    def _leave_out(self, lines: Iterable[int]) -> list[int]:
+        """Drop these lines, and give them back but for those that the caller keeps."""
+        lines = [int(line) for line in lines if line not in self.kept_lines]
+        self.left_out |= {line: _joined(self.row_at(line)) for line in lines}
+        self._drop(lines)
         return lines
 
     def _check_widths(self) -> None:
-        separator, width = self.saved.separator, len(self.header)
+        separator, width = self.saved.separator, len(self.saved.rows[self.saved.header])
         for column in self.columns[width:] if separator else []:
             for line in self.lines[~column.holds("")][:1]:
-                row = self.saved.row_at(line)
+                row = self.row_at(line)
                 raise InputError(
                     f"{self.file}, line {line}: {str(separator).join(row)[:80]!r} has {len(row)} "
                     f"cells, but the header names {width}. Name every column, row names too, and "
                     f"put quotation marks round a value that holds {separator!r}."
-                    + " For one column with decimal commas, pass separator=';'."
-                    * (width == 1)
+                    + (
+                        " For one column with decimal commas, pass separator=';'."
+                        if width == 1
+                        else ""
+                    )
                 )
 
     def _name_columns(self) -> None:
-        named: dict[str, CellColumn] = {}
+        named: dict[str, Column] = {}
         for place, column in enumerate(self.columns, 1):
             name = " ".join(normalize("NFC", column.name).split()) or f"column_{place}"
             if name in named:
                 raise InputError(f"{self.file} has two columns called {name!r}. Rename one.")
             if column.name or any(column.texts):
-                named[name] = column if name == column.name else replace(column, name=name)
+                named[name], column.name = column, name
         self.columns = list(named.values())
 
-    def _where(self, column: CellColumn, cell: str) -> str:
+    def _where(self, column: Column, cell: str) -> str:
         line = self.lines[column.holds(cell).argmax()]
         return f"{self.file}, line {line}: {cell!r} in column {column.name!r}"
 
     def _named(self, lines: list[int]) -> str:
-        shown = [f"line {n} ({_joined(self.saved.row_at(n))[:60]!r})" for n in lines[:LINES_NAMED]]
+        shown = [f"line {n} ({_joined(self.row_at(n))[:60]!r})" for n in lines[:LINES_NAMED]]
         more = len(lines) - LINES_NAMED
-        return ", ".join(shown) + f" and {more} more" * (more > 0)
-
-
-def _cell_columns(
-    file: Path, header: list[str], rows: Sequence[Sequence[str]], missing: set[str | float]
-) -> list[CellColumn]:
-    widths = {len(header), *map(len, rows)}
-    width = max(widths)
-    check_cells(file, width * len(rows))
-    if len(widths) > 1:
-        rows = [row if len(row) == width else (*row, *[""] * (width - len(row))) for row in rows]
-    cells = np.fromiter(chain.from_iterable(rows), object, width * len(rows)).reshape(-1, width)
-    names = header + [""] * (width - len(header))
-    return [CellColumn.of(name, cells[:, place], missing) for place, name in enumerate(names)]
+        return ", ".join(shown) + (f" and {more} more" if more > 0 else "")
 
 
 def _joined(row: Sequence[str]) -> str:

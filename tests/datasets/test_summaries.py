@@ -130,9 +130,47 @@ def test_clean_tables_of_small_whole_numbers_keep_every_row(read):
             assert len(read([f"g{g},{x},{y}" for g, x, y in cells])["dose"]) == rows, cells
 
 
+def test_a_last_group_of_one_row_stays_even_if_it_is_large_in_every_column(read):
+    random = np.random.RandomState(2)
+    for _ in range(300):
+        sizes = np.sort(random.lognormal(4, 1.2, random.choice([5, 8, 12])))
+        fields = [*random.choice(["north", "south"], len(sizes) - 1), "east"]
+        lines = [f"{f},{s:.1f},{3.3 * s + 2:.0f}" for f, s in zip(fields, sizes, strict=True)]
+        with warnings.catch_warnings(action="ignore"):
+            assert read(lines)["field"] == fields, lines
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [*ROWS, "east,20,5.1"],
+        [*ROWS, "mittel,21,5.3"],
+        [*ROWS, "gesamt,120,30.9"],
+        [*ROWS, ",13,4.0"],
+        ["Ash,12,7.5", "Elm,15,3.1", "Oak,11,6.4", "Fir,16,4.2", "Gesamt,38,17"],
+    ],
+)
+def test_a_last_row_that_may_be_an_outdated_summary_stays_with_a_warning(read, lines):
+    with pytest.warns(TableWarning, match=f"may be totals.*line {len(lines) + 1}"):
+        assert len(read(lines)["dose"]) == len(lines)
+
+
+def test_subtotals_are_found_among_rows_with_missing_numbers(read):
+    rows = [*ROWS[:1], "north,20,", *ROWS[2:]]
+    lines = [*rows[:3], "north all,60,10.3", *rows[3:6], "south all,60,15.3"]
+    with pytest.warns(TableWarning, match="left out"):
+        assert read([*lines, *rows[6:], "west all,60,15.4"])["field"] == FIELDS
+
+
+def test_a_total_under_a_long_table(read):
+    with pytest.warns(TableWarning, match="line 902 .'Summe 18000 4630"):
+        assert read([*ROWS * 100, "Summe,18000,4630"])["yield"] == YIELDS * 100
+
+
 def test_a_closing_word_under_labels_that_repeat_is_a_note(read):
     with pytest.warns(TableWarning, match="line 11"):
         assert read([*ROWS, "Ende"]) == TABLE
+    assert read([*ROWS, "east,,"])["field"] == [*FIELDS, "east"]
 
 
 def test_a_row_in_doubt_stays_until_its_reader_decides(read):

@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import warnings
 import zipfile
+from random import Random
 
 import numpy as np
 import openpyxl
@@ -13,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polytutor as pt
-from polytutor.datasets import limits
+from polytutor.datasets import limits, sheets
 from polytutor.datasets.sheets import read_sheet
 from polytutor.datasets.tables import TableWarning
 from polytutor.errors import InputError
@@ -315,6 +316,21 @@ def test_na_is_a_label_among_codes_and_missing_among_words(read):
     assert read("land,y\nEurope,5\nNA,8\n", keep="NA")["land"] == ["Europe", "NA"]
 
 
+def test_na_among_names_is_judged_by_the_file_and_a_doubt_is_told(read):
+    regions = "region,y\nEurope,5\nNA,8\nAsia,7\n"
+    with pytest.warns(TableWarning, match="line 3: 'NA' in column 'region' was kept"):
+        assert read(regions)["region"] == ["Europe", "NA", "Asia"]
+    with pytest.warns(TableWarning, match="line 3: 'NA' in column 'region' was read as missing"):
+        assert pd.isna(read(regions + "Europe,1\nAsia,9\n" * 3)["region"][1])
+    assert pd.isna(read(regions + "Asia,NA\n")["region"][1])
+    assert pd.isna(read('"region","y"\n"Europe",5\nNA,8\n"Asia",7\n')["region"][1])
+
+
+def test_a_row_that_is_left_out_still_shows_the_decimal_mark(read):
+    with pytest.warns(TableWarning, match="left out"):
+        assert read("x;y\na;1,250\nb;2,500\nc;4,125\nMean;2,6\n")["y"] == [1.25, 2.5, 4.125]
+
+
 GROUPED = {"plot": ["a"] * 3 + ["b"] * 3, "y": [5, 9, 2, 4, 4, 7]}
 
 
@@ -365,3 +381,55 @@ def test_a_caller_that_knows_some_headings_finds_the_header_of_a_table_of_text(t
 def test_lines_are_counted_through_cells_that_span_several(read):
     with pytest.warns(TableWarning, match="line 5: 'lost'"):
         read('x,y,note\r\n1,2,"a\r\nb"\r\n2,7,c\r\n3,lost,d\r\n4,1,e\r\n')
+
+
+CELLS = [
+    ["7", "-12", "0", "+3", " 40", "007", "9007199254740993"],
+    ["1.5", "0.1", "12.25", "1e-3", "0.30000000000000004", ".5", "8"],
+    ["1,5", "0,1", "12,25", "8"],
+    ["1.234", "980", "1.200"],
+    ["north", "süd", " far west", "NA", "007"],
+    ["TRUE", "FALSE"],
+]
+ODD_CELLS = [
+    *("", "NA", "-", " -   ", "nan", "NAN", "inf", "INF", "1e400", "1" * 25, "True", "lost"),
+    *("$5", "1.234", '"1,234"', '"2,5"', "2.5", "03.2024", '"a\nb"', '5" pipe', '"', "1_0", "９"),
+]
+ODD_LINES = [
+    "",
+    "  ",
+    "{0}{0}",
+    "NA{0}NA{0}NA",
+    "a{0}b{0}c",
+    "1",
+    "1{0}2{0}3{0}",
+    "Note: 1{0}2{0}3{0}4",
+]
+
+
+def outcome(path):
+    with warnings.catch_warnings(record=True, action="always") as remarks:
+        try:
+            table = pt.read_table(path)
+        except InputError as error:
+            return str(error)
+    said = [str(remark.message) for remark in remarks]
+    return repr(table.to_dict("list")), list(table.dtypes), table.attrs, said
+
+
+def test_rows_below_the_top_are_read_as_those_in_it(tmp_path, monkeypatch):
+    random, path = Random(0), tmp_path / "t.csv"
+    for _ in range(300):
+        separator, kinds = random.choice(",;\t¦"), random.choices(CELLS, k=3)
+        rows = [[random.choice(cells) for cells in kinds] for _ in range(24)]
+        rows = [[f'"{cell}"' if separator in cell else cell for cell in row] for row in rows]
+        for row in random.sample(rows, random.randrange(3)):
+            row[random.randrange(3)] = random.choice(ODD_CELLS)
+        lines = [separator.join(row) for row in ["abc", *rows]]
+        for line in random.sample(ODD_LINES, random.randrange(2)):
+            lines.insert(random.randint(13, 25), line.format(separator))
+        path.write_text("\n".join([f"sep={separator}", *lines]), encoding="utf-8")
+        monkeypatch.setattr(sheets, "SAMPLE_ROWS", 200)
+        whole = outcome(path)
+        monkeypatch.setattr(sheets, "SAMPLE_ROWS", 12)
+        assert outcome(path) == whole, lines
