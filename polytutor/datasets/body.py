@@ -35,10 +35,8 @@ def read_body(
         last = np.count_nonzero(np.frombuffer(saved.text, np.uint8) == ord("\n"))
         lines = np.arange(lines[0], last + 1)
     check_cells(file, max(map(len, rows)) * (1 + len(lines)))
-    columns = [
-        Column.of(name.strip(), np.array(cells, dtype=object), missing)
-        for name, *cells in zip_longest(*rows, fillvalue="")
-    ]
+    cells = np.array(list(zip_longest(*rows, fillvalue="")), dtype=object)
+    columns = [Column.of(column[0].strip(), column[1:], missing) for column in cells]
     if not saved.is_whole:
         columns = _continued(columns, saved)
     if len(lines) > len(columns[0].kinds):  # some cells span several lines
@@ -51,8 +49,8 @@ def _continued(tops: list[Column], saved: Sheet) -> list[Column]:
     """The whole of the columns whose top rows these are."""
     mark = "," if saved.separator != "," and any(c.proven_mark() == "," for c in tops) else "."
     has_no_commas = saved.separator == "," and b'"' not in saved.text
-    # The kinds of array that a column may come as. Unless its top has fractions, floats could be
-    # thousands, as in 1.200, or long ids rounded off.
+    # The kind of array that each column is asked for. Unless its top has fractions, floats could
+    # be thousands, as in 1.200, or long ids rounded off.
     kinds = {}
     for place, top in enumerate(tops):
         if top.counts[NUMBER] and not top.counts[WORD] and not top.missing:
@@ -60,34 +58,42 @@ def _continued(tops: list[Column], saved: Sheet) -> list[Column]:
                 kinds[place] = "f"
             elif not top.counts[BLANK]:
                 kinds[place] = "i"
+        elif not top.is_mostly_numbers and 2 * len(top.texts) < len(top.codes):
+            kinds[place] = "category"
     table = _split(saved, len(tops), kinds, mark)
-    plain = [p for p in kinds if table[p].dtype.kind == kinds[p] and not np.isinf(table[p]).any()]
-    if len(plain) < len(kinds):
-        table = _split(saved, len(tops), plain, mark)
+    as_asked = {place: kind for place, kind in kinds.items() if _is_of_kind(table[place], kind)}
+    if as_asked != kinds:
+        table = _split(saved, len(tops), as_asked, mark)
     return [
-        Column(top.name, top.texts, top.codes, top.missing, table[place][len(top.codes) :])
-        if place in plain
-        else Column.of(top.name, table[place], top.missing)
-        for place, top in enumerate(tops)
+        Column(top.name, top.texts, top.codes, top.missing, cells.to_numpy()[len(top.codes) :])
+        if cells.dtype.kind in "if"
+        else Column.of(top.name, cells, top.missing)
+        for top, (_, cells) in zip(tops, table.items(), strict=True)
     ]
 
 
-def _split(saved: Sheet, width: int, numeric: Collection[int], mark: str) -> list[NDArray]:
-    """The arrays of all the columns: those in `numeric` as numbers, if they can be."""
+def _is_of_kind(cells: pd.Series, kind: str) -> bool:
+    if kind == "category":  # pandas would make numbers of labels such as 03.2024
+        return cells.cat.categories.inferred_type == "string"
+    return cells.dtype.kind == kind and not np.isinf(cells.to_numpy()).any()
+
+
+def _split(saved: Sheet, width: int, kinds: dict[int, str], mark: str) -> pd.DataFrame:
+    """All the rows under the header. Columns that have no kind are left as text."""
+    numeric = {place for place, kind in kinds.items() if kind != "category"}
     source = io.BytesIO(saved.text)
     for _ in range(saved.lines[saved.header + 1] - 1):
         source.readline()
-    table = pd.read_csv(
+    return pd.read_csv(
         source,
         sep=saved.separator,
         skipinitialspace=True,
         skip_blank_lines=False,
         names=range(width),
         decimal=mark,
-        dtype={place: object for place in range(width) if place not in numeric},
+        dtype={place: kinds.get(place, object) for place in range(width) if place not in numeric},
         keep_default_na=False,
         na_values=dict.fromkeys(numeric, NO_NUMBER),
         low_memory=False,
         **_NEAREST,
     )
-    return [np.asarray(column) for _, column in table.items()]

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from polytutor.datasets.header import looks_numeric
 from polytutor.datasets.workbooks import Numeral
@@ -76,7 +76,7 @@ class Column:
     ) -> None:
         self.name, self.texts, self.codes = name, texts, codes
         self.missing, self.plain = missing, plain
-        blanks = NO_NUMBER.union(missing)
+        blanks = NO_NUMBER.union(missing).intersection(texts)
         # The spellings whose value depends on how they are read.
         self._typed = [t for t in texts if t not in blanks and type(t) is not Numeral]
         self.marks, words = _marks_and_words(self._typed)
@@ -91,7 +91,7 @@ class Column:
         self.holds_numbers = self.is_mostly_numbers and self.counts[NUMBER] > 0
 
     @classmethod
-    def of(cls, name: str, cells: NDArray, missing: Collection[str | float]) -> "Column":
+    def of(cls, name: str, cells: ArrayLike, missing: Collection[str | float]) -> "Column":
         """The column with these cells."""
         codes, distinct = pd.factorize(cells)
         texts = [cell if type(cell) is Numeral else cell.strip() for cell in distinct.tolist()]

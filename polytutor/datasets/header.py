@@ -66,7 +66,7 @@ def _spanning(rows: dict[int, Cells]) -> list[int]:
 
 
 def _numbers(cells: Cells) -> set[int]:
-    return {place for place, cell in cells.items() if looks_numeric(cell)}
+    return {place for place, cell in cells.items() if _NUMBER_LIKE.fullmatch(cell)}
 
 
 def _has_number(cells: Cells) -> bool:
@@ -80,6 +80,6 @@ def _is_names(cells: Cells) -> bool:
 
 def _is_data(cells: Cells, next_cells: Cells) -> bool:
     """Whether the row has numbers wherever the next has, and they are not a run of years."""
-    numbers = [cells[place] for place in sorted(_numbers(cells))]
+    numbers = list(filter(_NUMBER_LIKE.fullmatch, cells.values()))
     are_years = 1 < len(numbers) < len(cells) and all(map(_YEAR.fullmatch, numbers))
     return bool(numbers) and _numbers(cells) >= _numbers(next_cells) and not are_years

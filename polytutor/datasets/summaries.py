@@ -186,8 +186,14 @@ class _Search:
         return bool(self.signs.item(row) & SET_OFF)
 
     def _is_near(self, row: int, start: int) -> bool:
-        """The quick test that nearly every row fails, and so is spared the others."""
-        return any(column.is_near(row, start) for column in self.columns)
+        """Whether any number is near a sum or a mean: a quick test that most rows fail."""
+        for column in self.columns:
+            value, (total, count) = column.values.item(row), column.total_and_count(start, row)
+            if abs(value - total) <= NEARLY * abs(total) or _is_rounded(
+                total / (count or 1), value
+            ):
+                return True
+        return False
 
     def _is_finer(self, row: int) -> bool:
         return any(column.is_finer(row) for column in self.columns)
@@ -246,11 +252,6 @@ class _Numbers:
     def total_and_count(self, start: int, end: int) -> tuple[float, int]:
         total = self.step * (self.sums[end] - self.sums[start])
         return total, abs(self.counts[end] - self.counts[start])
-
-    def is_near(self, row: int, start: int) -> bool:
-        """Whether the value is nearly the sum since `start`, or is the mean, rounded."""
-        value, (total, count) = self.values.item(row), self.total_and_count(start, row)
-        return abs(value - total) <= NEARLY * abs(total) or _is_rounded(total / (count or 1), value)
 
     def is_finer(self, row: int) -> bool:
         """Whether the value has more decimals than those above it, as a mean often has."""

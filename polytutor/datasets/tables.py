@@ -233,7 +233,7 @@ class _Reading:
     def _lines_of(self, cells: list[str]) -> list[int]:
         """The lines that have just these cells."""
         pairs = list(zip(self.columns, cells, strict=True))
-        if not all(cell in column.texts or len(column.plain) for column, cell in pairs):
+        if not all(len(column.plain) or cell in column.texts for column, cell in pairs):
             return []
         likely = np.logical_and.reduce([column.holds(cell) for column, cell in pairs])
         return [n for n in self.lines[likely].tolist() if _joined(self.row_at(n)) == _joined(cells)]
