@@ -88,11 +88,10 @@ class _Search:
         """
         families = [self.signs, self.signs & SET_OFF] if np.count_nonzero(self.signs) else []
         for codes in self.labels:
-            top = codes[:-1][:SAMPLE_ROWS]  # a grand total may follow a subtotal of the same name
-            twice_running = top[1:][top[1:] == top[:-1]].tolist()
-            families += [
-                codes == code for code in {*codes[-LAST_ROWS:].tolist()} - {*twice_running}
-            ]
+            # A label that comes twice running is no subtotal's, unless the last is a grand total.
+            top = codes[:-1][:SAMPLE_ROWS]
+            possible = set(codes[-LAST_ROWS:].tolist()) - set(top[1:][top[1:] == top[:-1]].tolist())
+            families += [codes == code for code in possible]
         findings = [self._as_subtotals(family.nonzero()[0].data) for family in families]
         if any(self._large_at_end):
             findings.append(self._as_subtotals((2 + self._large(start=0).nonzero()[0]).data, WEAK))
@@ -109,6 +108,7 @@ class _Search:
         return outweighs.sum(axis=0) >= len(size) / 2
 
     def _as_subtotals(self, family: Iterable[int], weakest: float = 1) -> Finding:
+        """These rows as subtotals. One whose chance is above `weakest` counts as a miss."""
         chances: dict[int, float] = {}
         misses, start, previous = 0, 0, -1
         for row in family:
@@ -146,14 +146,13 @@ class _Search:
         end = length = len(self.rows)
         while end > max(2, length - LAST_ROWS) and self.signs[end - 1] & SET_OFF:
             end -= 1
-        if end == length:  # An ordinary row is suspect only for its size.
+        if end == length and any(self._large_at_end[-1:]):  # An ordinary row shows by its size.
             row = length - 1
-            if not any(self._large_at_end[-1:]):
-                return []
-            limit = (
-                ROUGH if any(codes[row] not in codes[:row] for codes in self.labels) else DOUBTFUL
-            )
-            return [self.rows.item(row)] if self._chance(row, 0, row, roughly=True) < limit else []
+            has_own_label = any(codes[row] not in codes[:row] for codes in self.labels)
+            if self._chance(row, 0, row, roughly=True) < (ROUGH if has_own_label else DOUBTFUL):
+                return [self.rows.item(row)]
+        if end == length:
+            return []
         apart = 0 if (self.signs[:end] & APART).any() else APART  # no sign where it is common
         return [
             self.rows.item(row)
@@ -162,6 +161,7 @@ class _Search:
         ]
 
     def _as_block(self, end: int) -> Finding:
+        """The rows from `end` on, as summaries of those before it."""
         signs = self.signs.item(end)
         first = self._as_statistic(end, end, roughly=bool(signs & STANDS_OUT))
         stands_out = first <= 1 and (signs & STANDS_OUT or self._is_finer(end))
@@ -176,7 +176,8 @@ class _Search:
         oddness = 2 if signs & STRAY else min(2, signs.bit_count() or bool(stands_out))
         shaped = chance * min(1, odd_share) ** oddness
         rows = tuple(self.rows[end:].tolist())
-        if shaped < SURE if stands_out else chance < BEYOND_DOUBT:
+        is_sure = shaped < SURE if stands_out else chance < BEYOND_DOUBT
+        if is_sure:
             # A row of data must not be swept out with the summaries under it.
             matches = [stands_out or first < SURE, *(c <= 1 for c in later)]
             return Finding(shaped, tuple(compress(rows, matches)), rows)
@@ -189,9 +190,8 @@ class _Search:
         """Whether any number is near a sum or a mean: a quick test that most rows fail."""
         for column in self.columns:
             value, (total, count) = column.values.item(row), column.total_and_count(start, row)
-            if abs(value - total) <= NEARLY * abs(total) or _is_rounded(
-                total / (count or 1), value
-            ):
+            mean = total / (count or 1)
+            if abs(value - total) <= NEARLY * abs(total) or _is_rounded(mean, value):
                 return True
         return False
 
