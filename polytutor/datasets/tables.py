@@ -195,8 +195,8 @@ class _Reading:
     def _is_na_a_label(self, column: Column) -> bool:
         """Whether NA is one of a column's labels, as for North America. A doubt is remarked on.
 
-        It is so among codes such as EMEA. Among names such as Europe, it must be about as common
-        as they are, and the file must not use it for a missing number.
+        It is so among codes such as EMEA. Among names it is missing, since Europe, Asia and NA
+        cannot be told from Yes, No and NA.
         """
         labels = set(column.texts) - NO_TEXT.union(column.missing)
         names = [label for label in labels if len(label) > 1 and label[0].isupper()]
@@ -212,15 +212,13 @@ class _Reading:
             if c.is_mostly_numbers and c.counts[BLANK]
         )
         is_for_numbers = any("NA" in map(str.strip, row) for row in first_gaps)
-        if are_codes != is_for_numbers:
-            return are_codes
-        is_label = are_codes or 2 * column.holds("NA").sum() >= column.counts[WORD] / len(labels)
-        self.remarks.append(
-            f"{self._where(column, 'NA')} was "
-            f"{'kept as a label like the others' if is_label else 'read as missing'}. "
-            "Pass missing='NA' if it stands for no value, or keep='NA' if it is a label."
-        )
-        return is_label
+        if are_codes == is_for_numbers:
+            self.remarks.append(
+                f"{self._where(column, 'NA')} was "
+                f"{'kept as a label like the others' if are_codes else 'read as missing'}. "
+                "Pass missing='NA' if it stands for no value, or keep='NA' if it is a label."
+            )
+        return are_codes
 
     def _remark_on_dashes(self, column: Column) -> None:
         has_dash = column.counts[BLANK] and "-" in column.texts and "-" not in column.missing

@@ -316,12 +316,10 @@ def test_na_is_a_label_among_codes_and_missing_among_words(read):
     assert read("land,y\nEurope,5\nNA,8\n", keep="NA")["land"] == ["Europe", "NA"]
 
 
-def test_na_among_names_is_judged_by_the_file_and_a_doubt_is_told(read):
+def test_na_among_names_is_missing_and_a_doubt_is_told(read):
     regions = "region,y\nEurope,5\nNA,8\nAsia,7\n"
-    with pytest.warns(TableWarning, match="line 3: 'NA' in column 'region' was kept"):
-        assert read(regions)["region"] == ["Europe", "NA", "Asia"]
     with pytest.warns(TableWarning, match="line 3: 'NA' in column 'region' was read as missing"):
-        assert pd.isna(read(regions + "Europe,1\nAsia,9\n" * 3)["region"][1])
+        assert pd.isna(read(regions)["region"][1])
     assert pd.isna(read(regions + "Asia,NA\n")["region"][1])
     assert pd.isna(read('"region","y"\n"Europe",5\nNA,8\n"Asia",7\n')["region"][1])
 
