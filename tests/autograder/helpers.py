@@ -15,7 +15,6 @@ from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.cli import app
 from polytutor_autograder.course import SEED_FILE
-from polytutor_autograder.gradebook import database
 from polytutor_autograder.gradebook.book import class_results
 from polytutor_autograder.gradebook.stored import HandMark
 
@@ -61,7 +60,6 @@ def nbgrader_gradebook(course):
     """The gradebook through nbgrader's own interface, for use in a `with` block."""
     from nbgrader.api import Gradebook
 
-    database.assignment_names(course)  # nbgrader would need its `alembic` on PATH to make one.
     return Gradebook(course.db_url, course.course_id)
 
 

@@ -311,3 +311,11 @@ def test_nothing_out_of_date_is_exported_as_final(course, changed):
     assert exported()["bo"][0] == "needs-review"
     command("grade", "hw1", "--jobs", 1)
     assert exported()["bo"] == ("graded", "8.5", "9")
+
+
+def test_a_reader_that_began_before_an_undo_does_not_drop_the_exercise_again(course):
+    command("amend", "hw1", "t-number", "--drop")
+    with open_gradebook(course.assignment("hw1")) as book:
+        command("amend", "hw1", "t-number", "--undo")
+        assert {each.student: each.score for each in book.results()} == BEFORE
+    assert nbgraders_view(course)[1] == 9

@@ -9,7 +9,6 @@ import pytest
 
 from polytutor_autograder.assigning.new_course import init_course
 from polytutor_autograder.course import Course
-from polytutor_autograder.gradebook import database
 from tests.autograder.helpers import command, nbgrader
 
 
@@ -130,6 +129,5 @@ def tables_in(path):
 
 
 def test_a_new_gradebook_is_the_one_that_nbgrader_would_make(empty_course, tmp_path):
-    assert database.assignment_names(empty_course) == []
     nbgrader(tmp_path, "db", "student", "list")
     assert tables_in(empty_course.db_path) == tables_in(tmp_path / "gradebook.db")

@@ -3,7 +3,7 @@
 import gc
 import weakref
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -13,6 +13,7 @@ from polytutor_autograder.gradebook import book as books
 from polytutor_autograder.gradebook.book import class_results, open_gradebook
 from polytutor_autograder.gradebook.entries import open_entries
 from polytutor_autograder.gradebook.stored import Answer, EnteredTotal, Entry, Findings, Grade
+from polytutor_autograder.grading.feedback import update_page
 
 SLUG, CELL, COMMENTED = "t-number", "t-number-test", "t-number-answer"
 
@@ -34,7 +35,7 @@ without_work = st.builds(
 submissions = st.fixed_dictionaries(
     {
         "notebook_id": st.just("0" * 32),
-        "timestamp": st.none() | st.datetimes(datetime(2000, 1, 1), timezones=st.just(UTC)),
+        "timestamp": st.none() | st.datetimes(timezones=st.just(UTC)),
         "flagged": st.booleans(),
         "late_penalty": marks,
         "grades": st.fixed_dictionaries(
@@ -65,6 +66,17 @@ def test_a_groups_mark_reaches_members_who_are_read_at_another_time(course, monk
         book.store({s: (findings(assignment, credit), None) for s, credit in credits.items()})
     scores = [(result.student, result.score) for result in class_results(assignment)]
     assert scores == [("a", 1), ("b", 0.5), ("c", 1), ("d", 1.5), ("e", 1)]
+
+
+def test_a_total_for_one_member_is_neither_the_groups_mark_nor_on_its_page(course):
+    assignment = course.assignment("hw1")
+    with editing_ledger(course, "hw1") as ledger:
+        ledger["a"] = [Attempt(members=["a", "b"])]
+    with open_gradebook(assignment) as book:
+        book.store({"a": (findings(assignment, 0.5), None)})
+        page = update_page(book.enter_total("a", 13)).read_text(encoding="utf-8")
+    assert [result.score for result in class_results(assignment)] == [13, 1]
+    assert "<b>1</b> / 14" in page
 
 
 def test_reading_a_class_holds_only_a_few_results_at_a_time(course, monkeypatch):

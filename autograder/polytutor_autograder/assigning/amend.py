@@ -20,7 +20,7 @@ from polytutor_autograder.assigning.own_lessons import (
     is_own,
     shown,
 )
-from polytutor_autograder.course.assignment import Amendment, Assignment, read_amendments
+from polytutor_autograder.course.assignment import Amendment, Assignment
 from polytutor_autograder.course.edits import numbers_in, write_key_in_source
 from polytutor_autograder.gradebook.book import Gradebook
 from polytutor_autograder.gradebook.entries import open_entries
@@ -44,7 +44,7 @@ def amend(
     """Add an amendment to an exercise or, with None, undo its latest one."""
     course, name = assignment.course, assignment.name
     with course.lock(name), open_entries(assignment) as entries, entries.transaction(not dry_run):
-        assignment = replace(assignment, amendments=read_amendments(course, name))
+        assignment = assignment.as_now_amended()
         book = Gradebook(assignment, entries, diagnose=False)
         history = assignment.amendments.get(item.slug, ())
         if amendment:

@@ -13,6 +13,7 @@ from polytutor.editions.colab import checked_address
 from polytutor.errors import InputError
 from polytutor_autograder.course import CONFIG_FILE, SEED_FILE, SETTINGS_FILE, Course
 from polytutor_autograder.course.files import FORMAT, replace_file
+from polytutor_autograder.gradebook import database
 from polytutor_autograder.sandbox import Limits
 
 CODE_STUB = "# Write your answer in this cell."
@@ -40,6 +41,8 @@ def init_course(root: Path, simulated: bool = False) -> Course:
     _write_config(course.root / CONFIG_FILE)
     for folder in (course.source("any").parent, course.lessons):
         folder.mkdir(parents=True, exist_ok=True)
+    with database.connect(course):  # nbgrader can make a gradebook only with `alembic` on PATH.
+        pass
     return course
 
 

@@ -90,6 +90,11 @@ def import_(
         "again with a --roster that lists their members",
         (f"{f.attempt.label}, filed under {f.person.student}" for f in done.strangers),
     )
+    echo_list(
+        "No longer in a group that has work. If they should be, import the whole download again "
+        "with --roster",
+        done.left_without,
+    )
     _echo_identities(done.merged, done.namesakes)
     _echo_lateness(done, course, name, zoned=bool(zone))
     typer.echo(f"\nNext: polytutor-course grade {name}")

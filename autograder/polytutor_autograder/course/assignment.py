@@ -71,7 +71,12 @@ class Assignment:
         """Read the frozen file, and any amendments to it."""
         data = read_stored(course.frozen(name))
         items = tuple(Item(**item | {"bank": _bank(item["bank"])}) for item in data.pop("items"))
-        return cls(course, name, items, **data, amendments=read_amendments(course, name))
+        return cls(course, name, items, **data, amendments=_read_amendments(course, name))
+
+    def as_now_amended(self) -> Assignment:
+        """This assignment or, if `amend` has run since it was loaded, a new one."""
+        latest = _read_amendments(self.course, self.name)
+        return self if latest == self.amendments else replace(self, amendments=latest)
 
     def save_amendments(self) -> None:
         """Write the file of amendments, in one step."""
@@ -192,7 +197,7 @@ class Terms:
         return round(sum(self.points.values()), 9)
 
 
-def read_amendments(course: Course, name: str) -> dict[str, History]:
+def _read_amendments(course: Course, name: str) -> dict[str, History]:
     """The history of each amended exercise in an assignment, by slug."""
     path = course.amended(name)
     stored = read_stored(path)["exercises"] if path.exists() else {}

@@ -40,23 +40,26 @@ class Gradebook:
         self._ledger = read_ledger(assignment.course, assignment.name)
         self.holders = group_work(self._ledger)
         """For each member of a group, the id that the group's work is filed under."""
-        with entries.transaction():
-            self.terms = self._latest_terms()
+        self.terms = Terms(assignment, {})
+        with self.transaction():  # which reads the terms
+            pass
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Keep all that the block writes or none of it, under the latest points and deadline."""
+        """Keep all that the block writes or none of it, under the latest amendments and terms."""
+        # `amend` changes its file within a transaction, and hands its amendments to an inner one.
+        is_outermost = not self._entries.in_transaction
         with self._entries.transaction():
-            self.terms = self._latest_terms()
+            latest = self.assignment.as_now_amended() if is_outermost else self.assignment
+            if latest is not self.assignment:
+                self.assignment, self._marker = latest, Marker(self._marker.diagnose)
+            points = self._entries.points()
+            # Generating the release again gives a dropped exercise its points back.
+            for cell in filter(points.get, latest.dropped_cells):
+                self._entries.set_points(cell, 0)
+                points[cell] = 0
+            self.terms = Terms(latest, points, self._entries.due())
             yield
-
-    def _latest_terms(self) -> Terms:
-        points = self._entries.points()
-        # Generating the release again gives a dropped exercise its points back.
-        for cell in filter(points.get, self.assignment.dropped_cells):
-            self._entries.set_points(cell, 0)
-            points[cell] = 0
-        return Terms(self.assignment, points, self._entries.due())
 
     def results(self) -> Iterator[Result]:
         """The result of everyone who is on the roster or has handed in, sorted by student."""
@@ -230,14 +233,11 @@ def _own_or_shared(own: Result, holder: Result | None) -> Result | None:
 
     A group's own id has no result, unless none of its members is known.
     """
-    holds_group_work = bool(own.attempts and own.attempts[-1].members)
-    has_own_work = not holds_group_work and (own.folder or own.score is not None)
+    has_own_work = not own.is_group_work and (own.folder or own.score is not None)
     if own.person.is_group:
         return own if has_own_work else None
     if has_own_work or own.entered_total or (holder and holder.student == own.student):
         return own
     if holder is None:
         return Result(own.terms, own.person, Entry(own.student))
-    # A total for the member under whom the work is filed is that member's alone.
-    total = holder.entered_total if holder.person.is_group else None
-    return replace(holder, person=own.person, entry=replace(holder.entry, total=total))
+    return replace(holder.of_the_work, person=own.person)

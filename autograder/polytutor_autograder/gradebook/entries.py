@@ -40,6 +40,10 @@ class Entries:
         self._names = {id: name for name, id, _ in cells}
         self._answer_ids = {item.slug: item.answer_id for item in assignment.items}
 
+    @property
+    def in_transaction(self) -> bool:
+        return self._db.in_transaction
+
     @contextmanager
     def transaction(self, keep: bool = True) -> Iterator[None]:
         """Keep all that the block writes or none of it, with no other writer in between."""
@@ -228,4 +232,5 @@ def _row_ids(notebook_id: str, cell_id: str) -> tuple[str, str, str]:
 
 def _text(moment: datetime | None) -> str | None:
     """A time as `read_time` reads it."""
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}" if moment else None
+    naive = moment and moment.astimezone(UTC).replace(tzinfo=None)
+    return naive.isoformat(" ", "microseconds") if naive else None

@@ -1,7 +1,7 @@
 """Where a student stands: every status and total, from their entry and what they handed in."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -170,6 +170,17 @@ class Result:
     @property
     def entered_total(self) -> EnteredTotal | None:
         return self.entry.total
+
+    @property
+    def is_group_work(self) -> bool:
+        return bool(self.attempts and self.attempts[-1].members)
+
+    @property
+    def of_the_work(self) -> "Result":
+        """Without any total for the member under whom a group's work is filed, which is theirs."""
+        if self.entered_total and self.is_group_work and not self.person.is_group:
+            return replace(self, entry=replace(self.entry, total=None))
+        return self
 
     @cached_property
     def folder_digest(self) -> str | None:

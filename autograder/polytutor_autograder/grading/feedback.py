@@ -84,7 +84,8 @@ def update_page(result: Result, reveal: bool | None = None) -> Path | None:
     """
     if result.findings is None:
         return None
-    opening = _first_line(path := page_path(result))
+    result, path = result.of_the_work, _page_path(result)
+    opening = _first_line(path)
     shown = _REVEALED in opening if reveal is None else reveal
     if _stamp(result, shown) not in opening:
         saved = saved_notebook(result)
@@ -97,7 +98,7 @@ def write_page(
     result: Result, work: Mapping[str, str], receipts: Mapping[str, bytes], reveal: bool
 ) -> None:
     """Write a page around the HTML of the work, with the files that nbgrader needs to return it."""
-    assignment, path = result.assignment, page_path(result)
+    result, assignment, path = result.of_the_work, result.assignment, _page_path(result)
     titles = {item.slug: item.title for item in assignment.items}
     html = _template().render(
         stamp=_stamp(result, reveal),
@@ -125,8 +126,7 @@ def saved_notebook(result: Result) -> bytes | None:
     return data if result.findings and checksum(data) == result.findings.notebook else None
 
 
-def page_path(result: Result) -> Path:
-    """Where the feedback on a result is kept."""
+def _page_path(result: Result) -> Path:
     name = result.assignment.name
     return result.assignment.course.feedback(result.filed_under, name) / f"{name}.html"
 

@@ -19,6 +19,7 @@ from polytutor_autograder.course.ledger import (
     content_digest,
     editing_ledger,
     filed_keys,
+    group_work,
 )
 from polytutor_autograder.course.people import Person, names_alike, squash
 from polytutor_autograder.gradebook import students
@@ -50,6 +51,7 @@ class Imported:
     merged: list[str]  # a sentence for each student whose two ids the roster joined
     namesakes: list[tuple[Person, Person]]  # one known and one new, who may be the same
     strangers: list[Filed]  # whose name the course's roster, if it has one, does not explain
+    left_without: list[str]  # members of a group whose work has been replaced by another's
 
 
 def import_work(
@@ -71,6 +73,7 @@ def import_work(
         listed = roster.distinct() if roster else []
         merged = students.join_split_students(course, listed) if roster else []
         with editing_ledger(course, name) as ledger:
+            had_work = {*group_work(ledger)}
             if roster:
                 listed = students.enrol(course, listed, roster.filed(ledger))
             known = students.known_people(course)
@@ -88,7 +91,8 @@ def import_work(
     ]
     has_roster = any(person.is_listed for person in known.values())
     strangers = [one for one in filed if has_roster and _is_stranger(one)]
-    return Imported(download.system, filed, download.unused, merged, namesakes, strangers)
+    left = sorted(had_work - {*group_work(ledger), *ledger})
+    return Imported(download.system, filed, download.unused, merged, namesakes, strangers, left)
 
 
 def _check_request(course: Course, name: str, path: Path, zone: str | None) -> None:

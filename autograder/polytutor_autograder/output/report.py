@@ -38,7 +38,8 @@ class Difficulty:
     @property
     def mean(self) -> float | None:
         """As a share of its points; None until all are marked, since blanks are marked first."""
-        return None if self.outcomes[OUTCOMES[-1]] else self.shares_earned / self.outcomes.total()
+        waiting, students = self.outcomes[OUTCOMES[-1]], self.outcomes.total()
+        return None if waiting else round(self.shares_earned / students, 9)
 
 
 @dataclass
@@ -138,7 +139,7 @@ class Tally:
     def difficulties(self) -> list[Difficulty]:
         """The exercises that count, hardest first."""
         counted = (each for each in self._exercises.values() if each.outcomes.total())
-        return sorted(counted, key=lambda each: (each.mean is None, round(each.mean or 0, 9)))
+        return sorted(counted, key=lambda each: (each.mean is None, each.mean))
 
     @property
     def mistakes(self) -> list[CommonMistake]:

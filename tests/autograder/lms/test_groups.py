@@ -141,9 +141,12 @@ def test_a_canvas_groups_next_attempt_may_come_under_another_member(work):
 def test_a_student_who_changes_group_takes_no_mark_back_to_the_old_one(work):
     run_steps(work, "both", {"team1_102_9001_hw1.ipynb": work.one}, GROUP_SET)
     moved = GROUP_SET.replace("mli,A,Team 1", "mli,A,Team 2")
-    run_steps(work, "both", {"team2_102_9050_hw1.ipynb": work.three}, moved)
+    files = {"team2_102_9050_hw1.ipynb": work.three}
+    assert "with --roster (2):\n  101\n  104\n" in run_steps(work, "both", files, moved)
     sheet = CANVAS_SHEET.format(points="3")
     assert marks_in(filled(work, sheet)[1], sheet, 6)[2:8] == ["", "3", "3", "", "3", ""]
+    run_steps(work, "both", files | {"team1_101_9002_hw1.ipynb": work.one}, moved)
+    assert marks_in(filled(work, sheet)[1], sheet, 6)[2:8] == ["1", "3", "3", "1", "3", ""]
 
 
 def test_canvas_groups_are_asked_for_and_single_work_stays_single(work):
