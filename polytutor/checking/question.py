@@ -112,7 +112,10 @@ class Question:
 
         `source` is the student's cell. It helps to name a mistake, and never changes a mark.
         """
-        marks = self.judge(captured)
+        return self.diagnosed(self.judge(captured), captured, source)
+
+    def diagnosed(self, marks: Marks, captured: Mapping[str, Any], source: str = "") -> Marks:
+        """What `judge` gave, with the slip named in each wrong part."""
         verdicts = dict(marks.verdicts)
         for place, part in enumerate(self.parts):
             if verdicts[part.name].status in ("wrong", "wrong-form"):

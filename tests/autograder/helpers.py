@@ -17,6 +17,7 @@ from polytutor_autograder.cli import app
 from polytutor_autograder.course import SEED_FILE
 from polytutor_autograder.gradebook.book import class_results
 from polytutor_autograder.gradebook.stored import HandMark
+from polytutor_autograder.grading.batch import grade
 
 # The same numbers in every run.
 REAL_SALT = assigning.new_salt
@@ -50,6 +51,16 @@ def given(assignment, slug, student_id=""):
 
 def marks(course, name="hw1"):
     return {result.student: result.score for result in class_results(course.assignment(name))}
+
+
+def graded_results(course, name, options=None, progress=None):
+    """The results that grading gives as it goes, which must be those that it leaves."""
+    told = []
+    grade(course, name, options, progress, told.append)
+    told.sort(key=lambda result: result.student)
+    left = class_results(course.assignment(name))
+    assert [(r.in_brief, r.score) for r in told] == [(r.in_brief, r.score) for r in left]
+    return told
 
 
 def questions_for(assignment, student_id):

@@ -5,7 +5,7 @@ from polytutor_autograder.commands.simulation.accidents import ACCIDENTS
 from polytutor_autograder.course import Course
 from polytutor_autograder.grading import batch
 from polytutor_autograder.sandbox import isolation_problem
-from tests.autograder.helpers import command
+from tests.autograder.helpers import command, graded_results
 
 
 @pytest.mark.skipif(bool(isolation_problem()), reason="these notebooks are run in the sandbox")
@@ -14,7 +14,7 @@ def test_grading_finds_what_was_planted_through_every_accident(course):
     assert {each.accident for each in planted} == {None, *ACCIDENTS}
     handed_in = [path.read_bytes() for path in course.root.glob("submitted/*/hw1/*")]
     assert len(set(handed_in)) == len(handed_in) == 55
-    results = list(batch.grade(course, "hw1", batch.Options(feedback=False)).results())
+    results = graded_results(course, "hw1", batch.Options(feedback=False))
     assert {r.student: r.score for r in results} == {each.student: each.score for each in planted}
 
 

@@ -13,6 +13,7 @@ ALL = [
     "explorers",
     "algebra",
     "formulas",
+    "tables",
     "accuracy",
     "fits",
     "models",

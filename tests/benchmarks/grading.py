@@ -15,6 +15,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
+from statistics import median
 
 from polytutor.lessons import SLUGS
 from polytutor.records.provenance import Link, fingerprint
@@ -163,13 +164,23 @@ def by_class_size(group):
     print_table(["Submissions", "Time", "Largest process"], rows)
 
 
-def by_workers(group):
-    students = len(group.scores)
-    two = group.ours(students, jobs=2)[0]
-    with one_core():
-        one = group.ours(students, jobs=1)[0]
-    row = [students, duration(one), duration(two), f"{one / two:.2f}×"]
-    print_table(["Submissions of Part II", "One worker on one core", "Two", "Faster by"], [row])
+def by_workers(folder):
+    classes = {
+        "`effects`": (LESSON, 3000),
+        "Part II": (PART_II, 900),
+        "`effects`, never run": (LESSON, 1500, False),
+    }
+    rows = []
+    for title, made_of in classes.items():
+        group, ones, twos = Class(folder, *made_of), [], []
+        for _ in range(3):
+            twos.append(group.ours(len(group.scores), jobs=2)[0])
+            with one_core():
+                ones.append(group.ours(len(group.scores), jobs=1)[0])
+        one, two = median(ones), median(twos)
+        rows.append([title, len(group.scores), duration(one), duration(two), f"{one / two:.2f}×"])
+    print("The median of three alternating rounds.\n")
+    print_table(["Assignment", "Submissions", "One worker on one core", "Two", "Faster by"], rows)
 
 
 @contextmanager
@@ -189,7 +200,7 @@ def main():
                 "`effects`, never run", Class(folder, LESSON, STUDENTS, saved=False), 6
             ),
             "size": lambda: by_class_size(Class(folder, LESSON, max(SIZES))),
-            "workers": lambda: by_workers(Class(folder, PART_II, STUDENTS)),
+            "workers": lambda: by_workers(folder),
         }
         for name in [name for name in sys.argv[1:] if name in measures] or ["lesson"]:
             measures[name]()

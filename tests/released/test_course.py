@@ -20,7 +20,7 @@ from polytutor_autograder.course import Course
 from polytutor_autograder.gradebook.book import class_results, open_gradebook
 from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.sandbox import isolation_problem
-from tests.autograder.helpers import command, marks, nbgrader_gradebook
+from tests.autograder.helpers import command, graded_results, marks, nbgrader_gradebook
 
 ISOLATED = not isolation_problem()  # this work has no records, so it must be run
 RECORDED = {
@@ -72,14 +72,14 @@ def test_its_report_names_the_mistake_and_the_students(course):
 def test_grading_finds_nothing_to_do(course):
     summary = grade(course, "hw1")
     assert (summary.graded, summary.unchanged) == ([], 3)
-    assert_as_recorded(summary.results())
+    assert_as_recorded(class_results(course.assignment("hw1")))
     assert "Simulated Cy (cy): hw1.pdf is a PDF" in command("grade", "hw1")
 
 
 def test_a_forced_regrade_gives_the_same_marks_and_keeps_the_manual_one(course):
     summary = grade(course, "hw1", Options(jobs=1, force=True, sandbox=ISOLATED))
     assert summary.graded == ["ada", "bo", "cy"]
-    assert_as_recorded(summary.results())
+    assert_as_recorded(class_results(course.assignment("hw1")))
     page = (course.feedback("ada", "hw1") / "hw1.html").read_text(encoding="utf-8")
     assert "Feedback for Simulated Ada (ada)" in page
     assert "Give figures in dollars." in page
@@ -109,7 +109,7 @@ def test_work_whose_answers_were_not_kept_is_amended_by_the_next_grading(course)
     printed = command("amend", "hw1", "one-unit-change", "--accept", "slope-for-unit-change")
     assert "until `grade` has run (2)" in printed
     assert list(class_results(course.assignment("hw1")))[1].status == "needs-review"
-    _, bo, *_ = grade(course, "hw1", Options(jobs=1, sandbox=ISOLATED)).results()
+    _, bo, *_ = graded_results(course, "hw1", Options(jobs=1, sandbox=ISOLATED))
     assert (bo.status, bo.score) == ("graded", 7)
 
 

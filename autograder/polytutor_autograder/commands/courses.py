@@ -1,7 +1,6 @@
 """The commands for a course and its own lessons: `init`, `demo`, `vet` and `practice`."""
 
 import shlex
-import time
 from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,7 @@ from typing import Annotated
 import typer
 
 from polytutor.errors import InputError
-from polytutor_autograder.commands.grade import print_summary, progress_bar
+from polytutor_autograder.commands.grade import grade_and_sum_up
 from polytutor_autograder.course import Course
 
 DEMO_LESSONS = ("features", "effects")
@@ -70,7 +69,7 @@ def demo(
 ) -> None:
     """Make a course with a simulated class, graded, to try things on."""
     from polytutor_autograder.commands.simulation import simulate, simulated_course
-    from polytutor_autograder.grading import batch
+    from polytutor_autograder.grading.batch import Options
     from polytutor_autograder.sandbox import isolation_problem
 
     assignment = simulated_course(folder.expanduser(), DEMO_LESSONS, personal=personal)
@@ -81,9 +80,7 @@ def demo(
     print(f"Made a simulated class of {students} in {course.root}. None of them is a real person.")
     if problem:
         print("This system offers no isolation. The simulated work is harmless, and runs without.")
-    started = time.monotonic()
-    summary = batch.grade(course, name, batch.Options(sandbox=not problem), progress_bar)
-    print_summary(summary, time.monotonic() - started)
+    grade_and_sum_up(course, name, Options(sandbox=not problem))
     print(
         "\nTry next:",
         f"  cd {shlex.quote(str(course.root))}",

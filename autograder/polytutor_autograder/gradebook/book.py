@@ -5,7 +5,7 @@ so that Formgrader agrees with the results and a command that was killed leaves 
 A class is read a few students at a time, so that memory does not grow with it.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -61,10 +61,10 @@ class Gradebook:
             self.terms = Terms(latest, points, self._entries.due())
             yield
 
-    def results(self) -> Iterator[Result]:
+    def results(self, but: Set[str] = frozenset()) -> Iterator[Result]:
         """The result of everyone who is on the roster or has handed in, sorted by student."""
         submitters = self.assignment.course.submitters(self.assignment.name)
-        for students in _a_few_at_a_time({*self._people, *submitters, *self.holders}):
+        for students in _a_few_at_a_time({*self._people, *submitters, *self.holders} - but):
             holders = {self.holders.get(student, student) for student in students}
             filed = {each.student: each for each in self.filed({*students, *holders})}
             for student in students:

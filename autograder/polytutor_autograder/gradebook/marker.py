@@ -46,8 +46,12 @@ class Marker:
         if work not in self._remembered:
             if len(self._remembered) >= _MOST_REMEMBERED:
                 self._remembered.clear()
-            captured = answer.captured
-            marks = question.judge(captured) if code is None else question.mark(captured, code)
+            if code is None:
+                marks = question.judge(answer.captured)
+            else:
+                marks = question.diagnosed(
+                    self._marks(question, answer, None), answer.captured, code
+                )
             verdicts = {name: _storable(verdict) for name, verdict in marks.verdicts.items()}
             self._remembered[work] = replace(marks, verdicts=verdicts)
         return self._remembered[work]

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
@@ -47,41 +48,54 @@ class Options:
     reveal: bool = False
 
 
-@dataclass(frozen=True)
-class Summary:
-    """Whose work a run graded, out of the students that it was asked for."""
+class Done(NamedTuple):
+    """Whose work a run graded, and how many submissions it left as they were."""
 
-    assignment: Assignment
-    students: Collection[str] | None
-    graded: Sequence[str]
+    graded: list[str]
     unchanged: int
-
-    def results(self) -> Iterator[Result]:
-        """Where those students, or else the whole class, now stand."""
-        with open_gradebook(self.assignment) as book:
-            yield from book.results() if self.students is None else map(book.result, self.students)
 
 
 def grade(
-    course: Course, name: str, options: Options | None = None, progress: Progress | None = None
-) -> Summary:
-    """Fill the gradebook, autograded/ and feedback/ for one assignment."""
+    course: Course,
+    name: str,
+    options: Options | None = None,
+    progress: Progress | None = None,
+    on_result: Callable[[Result], None] = lambda result: None,
+) -> Done:
+    """Fill the gradebook, autograded/ and feedback/ for one assignment.
+
+    `on_result` is given the final result of each student asked for, or else of the class, once.
+    """
     assignment, options = course.assignment(name), options or Options()
     plan = Plan.of(assignment, options.sandbox)
-    students, due = _students(course, name, options.students), []
+    students, told = _students(course, name, options.students), set[str]()
+    due = [*students] if options.force else []
+
+    def tell_if_final(result: Result) -> None:
+        # Comparing personal papers may yet flag one, and a group's result goes to its members.
+        if not (plan.varying or result.is_group_work or result.person.is_group):
+            told.add(result.student)
+            on_result(result)
+
     with course.lock(name), open_gradebook(assignment) as book:
-        for result in book.filed(students):
-            if options.force or not _stands(result, plan):
+        for result in () if options.force else book.filed(students):
+            if not _stands(result, plan):
                 due.append(result.student)
-            elif options.feedback:
-                update_page(result, options.reveal)
+            else:
+                if options.feedback:
+                    update_page(result, options.reveal)
+                tell_if_final(result)
         if due:
             with closing(_outcomes(course, plan, due, options)) as outcomes:
                 for group in _grouped(progress(outcomes, len(due)) if progress else outcomes):
-                    _store(book, group, options)
-        if assignment.personal:
+                    for result in _store(book, group, options):
+                        tell_if_final(result)
+        if plan.varying:
             flag_class(book)
-    return Summary(assignment, options.students and students, due, len(students) - len(due))
+        asked = (book.result(student) for student in students if student not in told)
+        for result in book.results(but=told) if options.students is None else asked:
+            on_result(result)
+    return Done(due, len(students) - len(due))
 
 
 def _students(course: Course, name: str, asked: Collection[str] | None) -> list[str]:
@@ -123,7 +137,7 @@ def _grouped(outcomes: Iterable[Outcome]) -> Iterator[list[Outcome]]:
     yield group
 
 
-def _store(book: Gradebook, outcomes: Sequence[Outcome], options: Options) -> None:
+def _store(book: Gradebook, outcomes: Sequence[Outcome], options: Options) -> list[Result]:
     """Write the notebooks, then the marks in one transaction, and then the pages.
 
     After a kill in between, the notebooks no longer match the findings, and so are graded again.
@@ -139,6 +153,7 @@ def _store(book: Gradebook, outcomes: Sequence[Outcome], options: Options) -> No
             write_page(results[outcome.student], outcome.html, outcome.receipts, options.reveal)
         else:
             update_page(results[outcome.student], options.reveal)
+    return [*results.values()]
 
 
 def _timed(assignment: Assignment, outcome: Outcome) -> tuple[Findings, datetime | None]:

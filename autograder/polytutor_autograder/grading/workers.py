@@ -14,8 +14,8 @@ from polytutor_autograder.course.submission import Submission
 from polytutor_autograder.grading.job import Grader, Outcome
 from polytutor_autograder.grading.plan import Plan
 
-_MOST_BYTES_WAITING = 100_000_000
-_WAITING_PER_WORKER = 4
+# Enough for each worker to go on while the main process stores a group of outcomes.
+_MOST_WAITING, _MOST_BYTES_WAITING = 64, 5_000_000
 
 _grader: Grader
 """That of this process, if it is a worker."""
@@ -58,8 +58,9 @@ def as_ready(
 
     for submission in submissions:
         sizes[submit(submission)] = sum(map(len, submission.files.values()))
-        while (
-            len(sizes) >= _WAITING_PER_WORKER * workers or sum(sizes.values()) > _MOST_BYTES_WAITING
+        while len(sizes) > workers and (
+            len(sizes) > workers * _MOST_WAITING
+            or sum(sizes.values()) > workers * _MOST_BYTES_WAITING
         ):
             yield from finished()
     while sizes:

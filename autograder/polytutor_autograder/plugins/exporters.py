@@ -21,6 +21,7 @@ from traitlets import Bool
 from polytutor.errors import InputError
 from polytutor_autograder.assigning.release import HOW_TO_RELEASE, withhold_solutions
 from polytutor_autograder.course import SETTINGS_FILE, Course
+from polytutor_autograder.gradebook.result import Result
 from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.grading.feedback import update_feedback
 from polytutor_autograder.sandbox import isolation_problem
@@ -33,16 +34,20 @@ class Autograding(NotebookExporter):
 
     def __init__(self, parent: BaseConverter, **options: Any) -> None:
         super().__init__(parent=parent, **options)
+        problems = []
+
+        def log(result: Result) -> None:
+            write = parent.log.info if result.status == "graded" else parent.log.warning
+            name, notes = result.assignment.name, list(result.notes)
+            write("%s, %s: %s %r", name, result.student, result.status, notes)
+            problem = result.findings and result.findings.problem
+            problems.append(problem and f"{result.student} could not be graded. {problem}")
+
         with _reported(parent):
-            problems = []
             for course, name, students in _taken_from(parent):
                 # Formgrader's server has threads, and so must not be forked into workers.
                 how = Options(jobs=1, force=parent.force, students=students, feedback=False)
-                for result in grade(course, name, how).results():
-                    log = parent.log.info if result.status == "graded" else parent.log.warning
-                    log("%s, %s: %s %r", name, result.student, result.status, list(result.notes))
-                    problem = result.findings and result.findings.problem
-                    problems.append(problem and f"{result.student} could not be graded. {problem}")
+                grade(course, name, how, on_result=log)
             # Formgrader's button grades one submission, and says "success" unless this raises.
             if len(problems) == 1 and problems[0] and not parent.assignments:
                 raise InputError(problems[0])

@@ -7,7 +7,7 @@ from polytutor.editions.personal import ID_METADATA
 from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.grading.batch import Options, grade
 from tests.autograder.engine.classes import FULL, Paper, by_student, copy_of, put
-from tests.autograder.helpers import nbgrader
+from tests.autograder.helpers import graded_results, nbgrader
 
 NUMBER = "t-number-answer"
 
@@ -66,6 +66,6 @@ def test_code_copied_from_a_classmate_is_wrong(empty_course, monkeypatch):
             "student-id", f"student_id = {student!r}"
         )
         put(empty_course, student, copied, "own")
-    ada, bo = grade(empty_course, "own", Options(jobs=1)).results()
+    ada, bo = graded_results(empty_course, "own", Options(jobs=1))
     assert ada.score == sum(item.points for item in assignment.items if not item.written)
     assert bo.score <= ada.score / 4

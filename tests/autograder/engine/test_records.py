@@ -20,7 +20,7 @@ from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.grading.job import Grader
 from polytutor_autograder.grading.plan import Plan
 from tests.autograder.engine.classes import FULL, Paper, by_student, copy_of, page_of, put
-from tests.autograder.helpers import command
+from tests.autograder.helpers import command, graded_results
 
 NUMBER, TEST, GIVENS = "t-number-answer", "t-number-test", "t-number-givens"
 POWERS = "t-numbers-answer"
@@ -474,7 +474,7 @@ def test_an_answer_followed_by_exit_is_recorded_before_the_kernel_ends(course, m
     with running_kernel() as kernel:
         Student(kernel).run(paper, "set-up", GIVENS, NUMBER)
     put(course, "ada", paper)
-    (result,) = grade(course, "hw1").results()
+    (result,) = graded_results(course, "hw1")
     assert (result.status, result.score) == ("graded", 2)
 
 
@@ -487,7 +487,7 @@ def test_a_record_counts_for_syntax_that_our_python_cannot_read(course, student,
     student.kernel.run({"source": "get_ipython().input_transformers_post.pop()"})
     put(course, "ada", paper)
     put(course, "bo", paper.write("by", "by = 5"))
-    statuses = [(each.status, each.score) for each in grade(course, "hw1", Options(1)).results()]
+    statuses = [(each.status, each.score) for each in graded_results(course, "hw1", Options(1))]
     assert statuses == [("graded", FULL), ("needs-review", FULL - 2)]
 
 
@@ -497,7 +497,7 @@ def test_givens_changed_in_a_call_are_put_back_for_the_next_try(course, student,
     doubled = "def double(values):\n    values *= 2\ndouble(xs)\n_, t_ax = plt.subplots()"
     paper.write("t-plot-answer", f"{doubled}\nt_ax.plot(xs / 2, h * xs**2 / 4)")
     put(course, "ada", student.run(student.run_all(paper), "t-plot-answer", "t-plot-answer"))
-    (result,) = grade(course, "hw1").results()
+    (result,) = graded_results(course, "hw1")
     assert (result.status, result.score) == ("graded", FULL)
 
 
@@ -506,7 +506,7 @@ def test_records_made_under_another_id_are_not_used(personal_course, student, mo
     paper = student.run_all(Paper(personal_course.assignment("own"), student_id="ada"))
     put(personal_course, "ada", paper, "own")
     put(personal_course, "bo", paper.write("student-id", "student_id = 'bo'"), "own")
-    ada, bo = grade(personal_course, "own", Options(jobs=1)).results()
+    ada, bo = graded_results(personal_course, "own", Options(jobs=1))
     assert (ada.status, ada.score) == ("graded", FULL)
     varying = [item.slug for item in bo.assignment.items if item.varies and not item.written]
     assert all(bo.exercises[slug].pending for slug in varying)

@@ -9,7 +9,7 @@ from polytutor.editions.personal import ID_METADATA
 from polytutor_autograder.grading.batch import Options, grade
 from polytutor_autograder.sandbox import runner
 from tests.autograder.engine.classes import FULL, Paper, by_student, page_of, put
-from tests.autograder.helpers import nbgrader_gradebook, questions_for
+from tests.autograder.helpers import graded_results, nbgrader_gradebook, questions_for
 
 
 def formgrader_api(course):
@@ -28,12 +28,12 @@ def test_without_isolation_nothing_is_run_unless_told_otherwise(course, monkeypa
     assignment = course.assignment("hw1")
     put(course, "ada", Paper(assignment))
     put(course, "bob", Paper(assignment, False).insert(None, "import sys; sys.displayhook(2.0)"))
-    ada, bob = grade(course, "hw1", Options(jobs=2)).results()
+    ada, bob = graded_results(course, "hw1", Options(jobs=2))
     assert (ada.status, ada.score, bob.status, bob.score) == ("needs-review", 0, "graded", 0)
     assert "this is macOS" in formgrader_api(course).autograde("hw1", "ada")["log"]
 
-    summary = grade(course, "hw1", Options(sandbox=False))
-    assert [(each.status, each.score) for each in summary.results()] == [
+    results = graded_results(course, "hw1", Options(sandbox=False))
+    assert [(each.status, each.score) for each in results] == [
         ("graded", FULL),
         ("graded", 0),
     ]
@@ -71,7 +71,7 @@ def test_an_instructors_own_test_awaits_a_person_and_changed_points_count(course
     paper.write("t-number-answer", "t_square = a**2 / int(open('four.txt').read())")
     put(course, "ada", {"hw1.ipynb": paper, "four.txt": "5"})
 
-    (result,) = grade(course, "hw1").results()
+    (result,) = graded_results(course, "hw1")
     assert (result.status, result.score, result.max_score) == ("needs-review", FULL + 1, 20)
     assert result.notes == ("Awaiting a mark by hand: own-test.",)
     assert "own-test" in (course.autograded("ada", "hw1") / "hw1.ipynb").read_text("utf-8")
@@ -134,6 +134,6 @@ def test_a_cluster_finishes_the_job_when_a_worker_is_lost(course):
 
     with cluster:
         options = Options(scheduler=cluster.scheduler_address)
-        summary = grade(course, "hw1", options, losing_a_worker)
+        results = graded_results(course, "hw1", options, losing_a_worker)
     assert lost
-    assert [result.score for result in summary.results()] == [FULL] * 16
+    assert [result.score for result in results] == [FULL] * 16

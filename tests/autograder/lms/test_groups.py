@@ -6,9 +6,10 @@ import nbformat
 import openpyxl
 import pytest
 
+from polytutor_autograder.course import Course
 from polytutor_autograder.gradebook.book import class_results
 from polytutor_autograder.importing.class_list import groups_named
-from tests.autograder.helpers import command, worked
+from tests.autograder.helpers import command, graded_results, worked
 from tests.autograder.lms.downloads import (
     CANVAS_SHEET,
     NEW_YORK,
@@ -129,6 +130,7 @@ def test_canvas_groups(work, steps):
     assert marks_in(text, sheet, 6)[2:8] == ["3", "3", "1", "3", "1", ""]
     assert plain["104"] == ["graded", "3", "3", "Group work of Team 1."]
     assert len(feedback_files(work)) == 2
+    assert len(graded_results(Course.find(), "hw1")) == 6
 
 
 def test_a_canvas_groups_next_attempt_may_come_under_another_member(work):
