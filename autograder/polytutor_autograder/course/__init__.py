@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -148,19 +148,22 @@ class Course:
         return Path(self.db_url.removeprefix(_SQLITE))
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[None]:
-        """Wait until no other run is writing this assignment's marks or feedback."""
+    def lock(self, *names: str) -> Iterator[None]:
+        """Wait until no other run is writing these assignments' work, marks or feedback."""
         import logging
 
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.frozen(name).with_name(f".{name}.lock"))
-        try:
-            turn = lock.acquire(blocking=False)
-        except Timeout:
-            logging.getLogger(__name__).warning("Waiting for another run on %s.", name)
-            turn = lock.acquire()
-        with turn:
+        with ExitStack() as held:
+            # In one order, so that two runs never wait for each other.
+            for name in sorted(names):
+                # A singleton, so that a run may ask again for a lock that it holds.
+                lock = FileLock(self.frozen(name).with_name(f".{name}.lock"), is_singleton=True)
+                try:
+                    held.enter_context(lock.acquire(blocking=False))
+                except Timeout:
+                    logging.getLogger(__name__).warning("Waiting for another run on %s.", name)
+                    held.enter_context(lock)
             yield
 
     def source(self, name: str) -> Path:

@@ -7,7 +7,7 @@ Nothing is deleted: what leaves the course goes under removed/, with the gradebo
 import difflib
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -163,9 +163,7 @@ def remove(course: Course, student: str) -> Path:
 @contextmanager
 def _changing(course: Course, student: str) -> Iterator[tuple[list[str], Path]]:
     """Hold off grading and back up the gradebook; yield every assignment's name, and the backup."""
-    with ExitStack() as locks:
-        for name in course.assigned:
-            locks.enter_context(course.lock(name))
+    with course.lock(*course.assigned):
         archive = unused_path(course.root / "removed", student)
         archive.mkdir(parents=True)
         database.back_up(course, archive / "gradebook.db")

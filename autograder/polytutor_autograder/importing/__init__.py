@@ -5,6 +5,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -65,12 +66,14 @@ def import_work(
     """File a download; the whole of it is read and checked before the course is touched."""
     _check_request(course, name, path, zone)
     # Unpacked on the course's own disk: filing then only renames, and /tmp may be in memory.
-    with TemporaryDirectory(prefix=".importing-", dir=course.root) as scratch:
+    with TemporaryDirectory(prefix=".importing-", dir=course.root) as scratch, ExitStack() as locks:
         download = Download(course, name, path, Path(scratch))
         if not force:
             download.check_assignment()
         rows = _rows_by_key(roster, download.latest) if roster else {}
         listed = roster.distinct() if roster else []
+        # Enrolling and merging students bears on every assignment.
+        locks.enter_context(course.lock(*course.assigned))
         merged = students.join_split_students(course, listed) if roster else []
         with editing_ledger(course, name) as ledger:
             had_work = {*group_work(ledger)}

@@ -6,6 +6,7 @@ import stat
 import unicodedata
 import zipfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import PurePosixPath
 
 import nbformat
@@ -13,6 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from polytutor_autograder.course.ledger import read_ledger
 from polytutor_autograder.course.people import safe_id
 from polytutor_autograder.gradebook.students import known_people
 from polytutor_autograder.importing import download, import_work
@@ -376,3 +378,16 @@ def test_every_file_gets_a_place_of_its_own_on_any_system(paths):
     folders = {str(folder) for name in names for folder in PurePosixPath(name).parents}
     assert len(set(names)) == len(paths) and not {*names} & {*folders, "timestamp.txt"}
     assert not any(re.search(r"(^|/)nul($|[/.])|:|\.($|/)", name) for name in names)
+
+
+def test_imports_that_overlap_lose_nobody(course, tmp_path):
+    parts = [[str(100 * part + n) for n in range(20)] for part in range(1, 5)]
+    zips = [
+        write_zip(tmp_path / f"{ids[0]}.zip", {f"s{id}_{id}_9{id}_hw1.ipynb": A for id in ids})
+        for ids in parts
+    ]
+    with ThreadPoolExecutor(len(zips)) as pool:
+        list(pool.map(lambda path: import_work(course, "hw1", path), zips))
+    everyone = {id for ids in parts for id in ids}
+    assert {*read_ledger(course, "hw1")} == everyone
+    assert {student for student, who in known_people(course).items() if who.keys} == everyone
