@@ -6,7 +6,7 @@ import pytest
 from polytutor_autograder.course import Course
 from polytutor_autograder.gradebook.book import open_gradebook
 from tests.autograder.helpers import command, marks, nbgrader_gradebook, worked
-from tests.autograder.lms.downloads import write_zip
+from tests.autograder.lms.downloads import blackboard_attempt, write_zip
 
 
 @pytest.fixture
@@ -94,6 +94,19 @@ def test_without_a_rate_the_courses_own_plugin_decides(graded_late):
     with (graded_late.root / "nbgrader_config.py").open("a") as config:
         config.write("c.LateSubmissionPlugin.penalty_method = 'zero'\n")
     assert marks(Course(graded_late.root)) == {"ada": 0}
+
+
+@pytest.mark.parametrize(("due", "is_late"), [("14:22", False), ("14:21", True)])
+def test_work_is_called_late_only_when_it_is_penalised(course, tmp_path, due, is_late):
+    command("assign", "quiz", "t-range", "--due", f"2026-10-01 {due} EDT", "--late", 10)
+    work = {"quiz.ipynb": json.dumps(worked(course.assignment("quiz"))).encode()}
+    files = blackboard_attempt("Ada King", "ada", "2026-10-01-14-22-05", work)
+    command("import", "quiz", write_zip(tmp_path / "b.zip", files))
+    command("grade", "quiz")
+    with open_gradebook(course.assignment("quiz")) as book:
+        result = book.result("ada")
+    assert result.score == pytest.approx(0.9 if is_late else 1)
+    assert any("Late" in note for note in result.notes) == is_late
 
 
 def test_grade_and_export_agree_on_work_that_canvas_calls_late(course, tmp_path):

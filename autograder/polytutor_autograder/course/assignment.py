@@ -60,6 +60,7 @@ class Assignment:
     request: dict[str, Any] = field(repr=False)
     """What was asked for, so that asking again can be recognised."""
     late_percent: float = 0
+    """Of full marks, for each day late or part of one."""
     zone: str = ""
     """Where the deadline was set, if that is a place, by whose clocks an extension's days count."""
     givens: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)

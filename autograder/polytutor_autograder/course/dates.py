@@ -239,6 +239,11 @@ def utc_text(clock: str, zone: str | None) -> str | None:
     return None
 
 
+def read_utc(text: str) -> datetime:
+    """A time as the ledger and nbgrader's gradebook keep it: in UTC, without saying so."""
+    return datetime.fromisoformat(text).replace(tzinfo=UTC)
+
+
 def read_timestamp(file: Path, shown: PurePath) -> datetime:
     """The time in one of nbgrader's timestamp files, which is UTC unless it says otherwise."""
     try:

@@ -5,13 +5,13 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
-from polytutor_autograder.course.dates import read_timestamp
+from polytutor_autograder.course.dates import read_timestamp, read_utc
 from polytutor_autograder.course.files import digest, read_stored, replace_file, write_stored
 from polytutor_autograder.course.submission import RECEIPTS, TIMESTAMP
 
@@ -99,8 +99,8 @@ def group_work(ledger: Ledger) -> dict[str, str]:
 def lateness_note(attempt: Attempt, due: datetime | None) -> str | None:
     """What is known against an attempt that has no certain time; None if there is nothing.
 
-    >>> lateness_note(Attempt(clock="2026-10-01 14:22:05"), datetime(2026, 10, 2, 9, tzinfo=UTC))
-    >>> lateness_note(Attempt(clock="2026-10-01 14:22:05"), datetime(2026, 10, 1, 9, tzinfo=UTC))
+    >>> lateness_note(Attempt(clock="2026-10-01 14:22:05"), read_utc("2026-10-02 09:00"))
+    >>> lateness_note(Attempt(clock="2026-10-01 14:22:05"), read_utc("2026-10-01 09:00"))
     'Perhaps late: handed in 2026-10-01 14:22:05, time zone unknown.'
     """
     if attempt.late:
@@ -108,7 +108,7 @@ def lateness_note(attempt: Attempt, due: datetime | None) -> str | None:
     if attempt.clock is None or due is None:
         return None
     try:
-        clock = datetime.fromisoformat(attempt.clock).replace(tzinfo=UTC)
+        clock = read_utc(attempt.clock)
     except ValueError:
         return f"Lateness not checked: handed in {attempt.clock}."
     if clock + _MOST_BEHIND <= due or attempt.clock <= (attempt.due_clock or ""):

@@ -9,13 +9,14 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
+from polytutor_autograder.course.dates import read_utc
 
 _BUSY_SECONDS = 60
 _NAMED = "assignment_id = (SELECT id FROM assignment WHERE name = ?)"
@@ -112,8 +113,8 @@ def back_up(course: Course, path: Path) -> None:
 
 
 def read_time(text: str | None) -> datetime | None:
-    """One of nbgrader's times, which are in UTC without saying so."""
-    return datetime.fromisoformat(text).replace(tzinfo=UTC) if text else None
+    """A time in one of nbgrader's columns, which may be empty."""
+    return read_utc(text) if text else None
 
 
 def due_date(course: Course, name: str) -> datetime | None:

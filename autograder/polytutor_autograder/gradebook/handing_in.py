@@ -2,22 +2,23 @@
 
 import math
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from polytutor_autograder.course.assignment import Assignment, Terms
+from polytutor_autograder.course.dates import read_utc
 from polytutor_autograder.course.ledger import Attempt, lateness_note
 from polytutor_autograder.gradebook.stored import Entry
 
 MINUTES_A_DAY = 24 * 60
 
 
-def percent_penalty(percent: float, max_score: float, seconds_late: float) -> float:
-    """Take `percent` of full marks for each day or part of one; 23:59 lasts until 23:59:59.
+def days_late(seconds_late: float) -> int:
+    """Days or parts of one, from a minute after the deadline: 23:59:40 is in time for 23:59.
 
-    >>> [percent_penalty(10, 20, seconds) for seconds in (59, 60, 86_459, 86_460)]
-    [0.0, 2.0, 2.0, 4.0]
+    >>> [days_late(seconds) for seconds in (-90_000, 59, 60, 86_459, 86_460)]
+    [0, 0, 1, 1, 2]
     """
-    return max_score * percent * math.ceil(seconds_late // 60 / MINUTES_A_DAY) / 100
+    return max(0, math.ceil(seconds_late // 60 / MINUTES_A_DAY))
 
 
 def penalty(terms: Terms, entry: Entry, due: datetime | None, score: float) -> float | None:
@@ -27,7 +28,7 @@ def penalty(terms: Terms, entry: Entry, due: datetime | None, score: float) -> f
     assignment, config = terms.assignment, terms.assignment.course.config
     seconds_late = (entry.timestamp - due).total_seconds()
     if assignment.late_percent:
-        return min(percent_penalty(assignment.late_percent, terms.max_score, seconds_late), score)
+        return min(terms.max_score * assignment.late_percent * days_late(seconds_late) / 100, score)
     if not (config.AssignLatePenalties or config.LateSubmissionPlugin):
         return None  # nbgrader's default, without the second that it takes to import.
 
@@ -47,9 +48,7 @@ def own_deadline(
     if due is None:
         return None
     in_lms = attempts[-1].due if attempts else None
-    return max(
-        due + extension, datetime.fromisoformat(in_lms).replace(tzinfo=UTC) if in_lms else due
-    )
+    return max(due + extension, read_utc(in_lms) if in_lms else due)
 
 
 def import_remarks(
@@ -61,7 +60,7 @@ def import_remarks(
     latest, answers = attempts[-1], entry.answers.values()
     flags, notes = [*latest.doubts], []
     if latest.utc:
-        if due and datetime.fromisoformat(latest.utc).replace(tzinfo=UTC) > due:
+        if due and days_late((read_utc(latest.utc) - due).total_seconds()):
             notes.append(f"Late: handed in {latest.utc} UTC.")
     elif not entry.timestamp and (late := lateness_note(latest, due)):
         if assignment.late_percent and answers:
