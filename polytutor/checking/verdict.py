@@ -45,6 +45,11 @@ class Verdict:
     repeats_question: bool = False  # equal to the answer, but with none of the work asked for
 
     @property
+    def is_readable(self) -> bool:
+        """Whether there is an answer to mark, be it right or wrong."""
+        return self.status not in ("blank", "unreadable")
+
+    @property
     def credit(self) -> Fraction:
         """The share of the marks that the answer earns."""
         if self.repeats_question:

@@ -91,7 +91,7 @@ class Paper:
             self._givens.put_aside()
         cards = (feedback.card(feedback.verdict_text(v, n), v.status) for n, v in verdicts.items())
         _display(feedback.bundle("\n\n".join(cards)), {METADATA: records})
-        if faulty := [name for name, each in verdicts.items() if each.status != "unmarked"]:
+        if faulty := [name for name, each in verdicts.items() if not each.is_readable]:
             _fail_validation(f"In {slug}, {' and '.join(faulty)}: blank or unreadable.")
 
     def summary(self) -> None:

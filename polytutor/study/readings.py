@@ -67,4 +67,4 @@ class Readings:
             return False, f"{outdated} {cause} Restart the kernel and run all cells."
         if reading.verdict.status == "blank" and name in self._failed:
             return False, f"⚠ `{name}`: **No value.** Its cell ended in an error."
-        return reading.verdict.status == "unmarked", verdict_text(reading.verdict, name)
+        return reading.verdict.is_readable, verdict_text(reading.verdict, name)

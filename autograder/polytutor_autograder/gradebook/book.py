@@ -240,4 +240,4 @@ def _own_or_shared(own: Result, holder: Result | None) -> Result | None:
         return own
     if holder is None:
         return Result(own.terms, own.person, Entry(own.student))
-    return replace(holder.of_the_work, person=own.person)
+    return replace(holder.shared, person=own.person)

@@ -176,8 +176,8 @@ class Result:
         return bool(self.attempts and self.attempts[-1].members)
 
     @property
-    def of_the_work(self) -> "Result":
-        """Without any total for the member under whom a group's work is filed, which is theirs."""
+    def shared(self) -> "Result":
+        """The result as a whole group shares it: a total entered for one member is left out."""
         if self.entered_total and self.is_group_work and not self.person.is_group:
             return replace(self, entry=replace(self.entry, total=None))
         return self
@@ -302,9 +302,10 @@ class Result:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """For the instructor in every export and list, most pressing first; may name others."""
-        doubts, notes = import_remarks(self.assignment, self.entry, self.attempts, self.due)
-        among_flags = self.entry.flagged and self.findings
-        return (*self.flags, *self._explanations(), *(() if among_flags else doubts), *notes)
+        import_flags, notes = import_remarks(self.assignment, self.entry, self.attempts, self.due)
+        # Once the flag in Formgrader is lowered, its reasons from the import stay on as notes.
+        lowered = () if self.entry.flagged and self.findings else import_flags
+        return (*self.flags, *self._explanations(), *lowered, *notes)
 
     @property
     def in_brief(self) -> str:

@@ -21,7 +21,10 @@ def with_new_work(entry: Entry, found: Findings, timestamp: datetime | None) -> 
 
 
 def with_marks_and_flag(entry: Entry, earlier: Findings | None, terms: Terms) -> Entry:
-    """The entry with nbgrader's marks and flag made to follow its findings, once `earlier`."""
+    """The entry with nbgrader's marks and flag set from its findings.
+
+    `earlier` are the findings that it held before, which show what a person has already seen.
+    """
     found = entry.findings
     if not (found and entry.notebook_id):
         return entry

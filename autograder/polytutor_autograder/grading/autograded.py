@@ -67,11 +67,11 @@ def autograded_notebook(
     kept = _Allowance(rebuilt.plan.limits.output_mb * 2**20)
     for slug, placed in _in_reading_order(rebuilt, script):
         # Only a released cell's own id is used; a student's may be missing, repeated or hostile.
-        cell_id = placed.place.cell.id if placed.fills else ""
+        cell_id = placed.place.cell.id if placed.fills_place else ""
         cell = _cell(cell_id or f"added-{len(body)}", placed, typed)
-        role = placed.place.role.name.lower() if placed.fills else "added"
+        role = placed.place.role.name.lower() if placed.fills_place else "added"
         cell["metadata"]["polytutor"] = {"exercise": slug, "role": role, "own": placed.own}
-        if placed.fills and placed.place.nbgrader:
+        if placed.fills_place and placed.place.nbgrader:
             cell["metadata"]["nbgrader"] = {**placed.place.nbgrader, "cell_type": placed.cell.kind}
         if role == "test":
             verdicts = (verdict_html(*each) for each in answers[slug].verdicts.items())
@@ -89,8 +89,8 @@ def autograded_notebook(
 def _in_reading_order(rebuilt: Rebuilt, script: Script) -> Iterator[tuple[str, PlacedCell]]:
     for placed in rebuilt.cells:
         fetched = script.fetched.get(placed.slug)
-        if fetched and placed.fills and placed.place.role is Role.TEST:
-            heading = PlacedCell(_FETCHED, placed.place, own=False, fills=False)
+        if fetched and placed.fills_place and placed.place.role is Role.TEST:
+            heading = PlacedCell(_FETCHED, placed.place, own=False, fills_place=False)
             yield from ((placed.slug, each) for each in [heading, *fetched])
         yield placed.slug, placed
 

@@ -63,7 +63,7 @@ def choose(candidates: Sequence[Candidate]) -> Decision:
     checked, last = above_check[-1], candidates[-1]
     if replacements := [each for each in candidates if _replaces(each, checked)]:
         return Decision(_likeliest(replacements), runner_up=checked)
-    if last is checked or last.placed.fills:
+    if last is checked or last.placed.fills_place:
         return Decision(checked)
     return Decision(checked, runner_up=last)
 
@@ -72,7 +72,7 @@ def _replaces(other: Candidate, checked: Candidate) -> bool:
     """Whether a cell takes the place of the answer that stands above the check."""
     if other.where is Where.ABOVE_CHECK or not other.answers_afresh:
         return False
-    return other.is_correction or (checked.placeholder and not other.placed.fills)
+    return other.is_correction or (checked.placeholder and not other.placed.fills_place)
 
 
 def _likeliest(candidates: Sequence[Candidate]) -> Candidate | None:
@@ -88,19 +88,19 @@ def candidates_in(rebuilt: Rebuilt) -> dict[str, list[Candidate]]:
     """The candidates for each variable that is asked for."""
     found: dict[str, list[Candidate]] = {name: [] for name in rebuilt.plan.slug_of}
     used_by_answer: dict[str, set[str]] = defaultdict(set)
-    checks_passed = set()
+    below_check_of = set()
     for placed in rebuilt.cells:
-        if placed.runs and placed.fills:
+        if placed.runs and placed.fills_place:
             used_by_answer[placed.slug] |= read_in(placed.cell.source)
     for placed in rebuilt.cells:
-        if placed.fills and placed.place.role is Role.TEST:
-            checks_passed.add(placed.slug)
+        if placed.fills_place and placed.place.role is Role.TEST:
+            below_check_of.add(placed.slug)
         if not (placed.own and placed.runs):
             continue
         for name in bound_in(placed.cell.source) & found.keys():
             slug = rebuilt.plan.slug_of[name]
             if placed.slug == slug:
-                where = Where.BELOW_CHECK if slug in checks_passed else Where.ABOVE_CHECK
+                where = Where.BELOW_CHECK if slug in below_check_of else Where.ABOVE_CHECK
             elif f'paper.check("{slug}")' in placed.cell.source.replace("'", '"'):
                 where = Where.ELSEWHERE_WITH_CHECK
             elif name in used_by_answer[placed.slug]:

@@ -84,7 +84,7 @@ def update_page(result: Result, reveal: bool | None = None) -> Path | None:
     """
     if result.findings is None:
         return None
-    result, path = result.of_the_work, _page_path(result)
+    result, path = result.shared, _page_path(result)
     opening = _first_line(path)
     shown = _REVEALED in opening if reveal is None else reveal
     if _stamp(result, shown) not in opening:
@@ -98,7 +98,7 @@ def write_page(
     result: Result, work: Mapping[str, str], receipts: Mapping[str, bytes], reveal: bool
 ) -> None:
     """Write a page around the HTML of the work, with the files that nbgrader needs to return it."""
-    result, assignment, path = result.of_the_work, result.assignment, _page_path(result)
+    result, assignment, path = result.shared, result.assignment, _page_path(result)
     titles = {item.slug: item.title for item in assignment.items}
     html = _template().render(
         stamp=_stamp(result, reveal),
@@ -132,16 +132,15 @@ def _page_path(result: Result) -> Path:
 
 
 def _stamp(result: Result, reveal: bool) -> str:
-    """A page's first words. They hold a digest of all that it shows, so that it is kept current."""
-    found = result.findings
+    """A page's first words: a digest of all that it is made from, which shows if it is current."""
+    entry, found, assignment = result.entry, result.findings, result.assignment
+    # The digests of the files and of the graded notebook stand for the answers.
     work = found and (found.content, found.notebook, found.problem, found.notes)
-    marks = [
-        (each.score, each.max_score, each.status, each.comment, each.amended, each.grade.entered)
-        for each in (result.exercises | result.extras).values()
-    ]
-    total = result.score, result.late_penalty, result.person.label
-    shown = digest(work, marks, result.assignment.key_versions, *total, __version__)
-    return f"{shown}, {_REVEALED if reveal else 'no solutions'}"
+    marks = sorted(entry.grades.items()), sorted(entry.comments.items()), entry.total
+    terms = sorted(result.terms.points.items()), assignment.key_versions, assignment.amended
+    penalty, label = float(result.late_penalty), result.person.label
+    made_from = digest(work, marks, terms, penalty, label, __version__)
+    return f"{made_from}, {_REVEALED if reveal else 'no solutions'}"
 
 
 def _first_line(path: Path) -> str:

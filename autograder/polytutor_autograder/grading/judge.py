@@ -18,9 +18,9 @@ from polytutor_autograder.grading.values import Values, errors_in
 from polytutor_autograder.sandbox.runner import EXITED
 
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
-# These are errors on any computer, unless they tell of another version of Python or a library.
-# Passing a limit, as with MemoryError, is reported as no error but as `StepResult.stopped`.
-_ERRORS_ANYWHERE = {
+# These are not flagged, unless they tell of another version of Python or a library. Any other
+# error is, and so is a cell that the sandbox stopped for exceeding its time or memory.
+_ERRORS_ON_ANY_COMPUTER = {
     *("NameError", "UnboundLocalError", "SyntaxError", "IndentationError", "TabError"),
     *("TypeError", "ValueError", "InputError", "IndexError", "KeyError", "AssertionError"),
     *("ZeroDivisionError", "OverflowError", "RecursionError", "LinAlgError", "SystemExit"),
@@ -82,10 +82,12 @@ class Judge:
         words = [
             each.cell
             for each in own
-            if each.fills and each.place.role is Role.WRITTEN and each.slug == question.slug
+            if each.fills_place and each.place.role is Role.WRITTEN and each.slug == question.slug
         ]
         # Words under another exercise, such as at the very end, may be meant for this one.
-        words = words or [each.cell for each in own if each.cell.kind != "code" and not each.fills]
+        words = words or [
+            each.cell for each in own if each.cell.kind != "code" and not each.fills_place
+        ]
         version = digest([(cell.source, cell.attachments) for cell in words])
         return Answer.written("\n\n".join(cell.source for cell in words), version)
 
@@ -127,29 +129,33 @@ class Judge:
 
     def flags(self, answers: Mapping[str, Answer]) -> list[str]:
         """For the instructor: answers that may deserve more than they got."""
-        short = [
+        not_correct = [
             name
             for answer in answers.values()
             for name, verdict in answer.verdicts.items()
             if verdict.status != "correct"
         ]
-        return list(dict.fromkeys([*self._hindered(short), *self._right_elsewhere(short)]))
+        return list(
+            dict.fromkeys([*self._hindered(not_correct), *self._right_elsewhere(not_correct)])
+        )
 
-    def _right_elsewhere(self, short: Collection[str]) -> Iterator[str]:
-        for name in (name for name in short if name in self.script.runners_up):
+    def _right_elsewhere(self, not_correct: Collection[str]) -> Iterator[str]:
+        for name in (name for name in not_correct if name in self.script.runners_up):
             verdict = self.rebuilt.parts[name].key.judge_captured(self.values.runner_up(name))
             if verdict.status == "correct":
                 later = self.script.runners_up[name].step > self.script.counted[name].step
                 cell = "a later cell" if later else "an earlier cell"
                 yield f"In {self.rebuilt.plan.slug_of[name]}, {name} is wrong, but right in {cell}."
 
-    def _hindered(self, short: Collection[str]) -> Iterator[str]:
+    def _hindered(self, not_correct: Collection[str]) -> Iterator[str]:
         """The answers that fell short after a failure which may be this computer's doing."""
         steps = self.script.steps
         hindrances = {
             n: why for n in range(len(self.values.results)) if (why := self._hindrance(n))
         }
-        read_at = {self.script.counted[name] for name in short if name in self.values.unrecorded}
+        read_at = {
+            self.script.counted[name] for name in not_correct if name in self.values.unrecorded
+        }
         provenance = Provenance()
         for position, step in enumerate(steps if hindrances else ()):
             provenance.add(step.fingerprint, step.source)
@@ -173,7 +179,7 @@ class Judge:
             return f"{what} {result.stopped}."
         for error in errors_in(result):
             report = "\n".join(error["traceback"])
-            if error["ename"] not in _ERRORS_ANYWHERE or _OTHER_VERSION.search(report):
+            if error["ename"] not in _ERRORS_ON_ANY_COMPUTER or _OTHER_VERSION.search(report):
                 line = [*re.findall(r"(?m)^Cell .*?line \d+: (.*)", report)[-1:], "a line"][0]
                 return f"`{line}` gave {error['ename']}: {' '.join(error['evalue'].split())[:200]}"
         skipped = _SKIPPED_LINE.search(source) if result.notes else None

@@ -60,8 +60,8 @@ class PlacedCell:
     """The released cell that it is, or that it follows."""
     own: bool
     """Whether the student wrote it."""
-    fills: bool
-    """Whether it stands for `place`, and so takes its grade id."""
+    fills_place: bool
+    """Whether it stands for `place` and takes its grade id, rather than being added below it."""
 
     @property
     def slug(self) -> str:

@@ -50,7 +50,7 @@ class Rebuilt:
         """How many answers have been given."""
         own = [placed for placed in self.cells if placed.own]
         bound = {name for placed in own if placed.runs for name in bound_in(placed.cell.source)}
-        written = sum(placed.fills and placed.place.role is Role.WRITTEN for placed in own)
+        written = sum(placed.fills_place and placed.place.role is Role.WRITTEN for placed in own)
         return len(bound & self.parts.keys()) + written
 
 
@@ -132,7 +132,7 @@ def _posed(slot: Slot, question: Question | None, student_id: str) -> PlacedCell
     elif question and slot.role is Role.PROMPT and "\n" not in source.strip():
         source = f"{source}\n\n{question.prompt}"
     cell = slot.cell if source == slot.cell.source else SavedCell(slot.cell.kind, source)
-    return PlacedCell(cell, slot, own=False, fills=True)
+    return PlacedCell(cell, slot, own=False, fills_place=True)
 
 
 def _own_cells(
@@ -144,7 +144,7 @@ def _own_cells(
     place = plan.slots[0]
     for slot, cell in matches:
         if slot is None:
-            own[place].append(PlacedCell(cell, place, own=True, fills=False))
+            own[place].append(PlacedCell(cell, place, own=True, fills_place=False))
             continue
         again = slot.slug == place.slug and slot.role in (Role.ANSWER, Role.TEST)
         if again and place.role is Role.TEST:
@@ -154,11 +154,11 @@ def _own_cells(
         place = slot
         if slot.editable:
             changed = squeezed(cell.source) != squeezed(slot.cell.source)
-            own[slot].append(PlacedCell(cell, slot, own=changed, fills=True))
+            own[slot].append(PlacedCell(cell, slot, own=changed, fills_place=True))
         elif cell.source != slot.cell.source:
             posed = _posed(slot, questions.get(slot.slug), "").cell.source
             added = additions(cell, slot.cell, posed)
-            own[slot].append(PlacedCell(added, slot, own=True, fills=False))
+            own[slot].append(PlacedCell(added, slot, own=True, fills_place=False))
     return {
         slot: [placed for placed in section if placed.cell.source.strip()]
         for slot, section in own.items()
@@ -175,7 +175,7 @@ def _section(
     section: list[PlacedCell] = []
     for placed in posed:
         theirs = own.get(placed.place, [])
-        section += theirs if any(each.fills for each in theirs) else [placed, *theirs]
+        section += theirs if any(each.fills_place for each in theirs) else [placed, *theirs]
     if question and question.written:
         section = with_written_answer(plan, section)
     elif question:
@@ -186,10 +186,12 @@ def _section(
 
 def _filled_once(section: Sequence[PlacedCell]) -> Iterator[PlacedCell]:
     """Leave each grade id to one cell: the last that the student changed, if there is one."""
-    filling = sorted((placed for placed in section if placed.fills), key=lambda placed: placed.own)
+    filling = sorted(
+        (placed for placed in section if placed.fills_place), key=lambda placed: placed.own
+    )
     holders = {placed.place: placed for placed in filling}
     for placed in section:
-        if not placed.fills or holders[placed.place] is placed:
+        if not placed.fills_place or holders[placed.place] is placed:
             yield placed
         elif placed.own:
-            yield replace(placed, fills=False)
+            yield replace(placed, fills_place=False)

@@ -52,28 +52,28 @@ def with_code_answer(section: list[PlacedCell], names: set[str]) -> list[PlacedC
     missing = names - {name for each in section if each.runs for name in bound_in(each.cell.source)}
     result: list[PlacedCell] = []
     for placed in section:
-        answers = placed.fills and placed.place.role is Role.ANSWER
+        answers = placed.fills_place and placed.place.role is Role.ANSWER
         if placed.cell.kind != "code" and (answers or placed.own):
             code = _as_code(placed.cell.source, names)
             if not placed.own or (names if answers else missing) & bound_in(code):
                 placed = replace(placed, cell=SavedCell("code", code))
         adjoins = result and placed.runs and result[-1].runs and result[-1].place is placed.place
         if adjoins and (whole := _mended(result[-1].cell.source, placed.cell.source)):
-            fills = result.pop().fills or placed.fills
-            placed = PlacedCell(SavedCell("code", whole), placed.place, own=True, fills=fills)
+            fills = result.pop().fills_place or placed.fills_place
+            placed = PlacedCell(SavedCell("code", whole), placed.place, own=True, fills_place=fills)
         result.append(placed)
     return _blank_replaced(result, names)
 
 
 def _blank_replaced(section: list[PlacedCell], names: set[str]) -> list[PlacedCell]:
     """Let a whole answer above the blank take its place, as it must where the ids were lost."""
-    blank = next(each for each in section if each.fills and each.place.role is Role.ANSWER)
+    blank = next(each for each in section if each.fills_place and each.place.role is Role.ANSWER)
     above = [] if blank.own else section[: section.index(blank)]
-    adjoining = takewhile(lambda placed: not placed.fills, reversed(above))
+    adjoining = takewhile(lambda placed: not placed.fills_place, reversed(above))
     given = [each for each in adjoining if each.runs and names <= bound_in(each.cell.source)]
     if not given:
         return section
-    answer = replace(given[0], place=blank.place, fills=True)
+    answer = replace(given[0], place=blank.place, fills_place=True)
     return [answer if placed is given[0] else placed for placed in section if placed is not blank]
 
 
@@ -108,7 +108,7 @@ def with_written_answer(plan: Plan, section: list[PlacedCell]) -> list[PlacedCel
     """Gather the student's words in the one cell that Formgrader marks."""
     slot = next(placed.place for placed in section if placed.place.role is Role.WRITTEN)
     own = [each for each in section if each.own]
-    own = [each for each in own if not (each.fills and each.place.role is Role.OTHER)]
+    own = [each for each in own if not (each.fills_place and each.place.role is Role.OTHER)]
     words = [each for each in own if not _is_code(each)]
     if not words:
         words = [each for each in own if _holds_words(plan, each.cell.source)]
@@ -119,19 +119,19 @@ def with_written_answer(plan: Plan, section: list[PlacedCell]) -> list[PlacedCel
 
     position = next(n for n, placed in enumerate(section) if placed.place is slot)
     rest = [
-        (n, replace(placed, fills=False) if placed.place is slot else placed)
+        (n, replace(placed, fills_place=False) if placed.place is slot else placed)
         for n, placed in enumerate(section)
         if (placed.own or placed.place is not slot)
         and (placed not in words or (placed.runs and _is_work(placed.cell.source)))
     ]
-    answer = PlacedCell(cell, slot, own=bool(text), fills=True)
+    answer = PlacedCell(cell, slot, own=bool(text), fills_place=True)
     above = [each for n, each in rest if n < position]
     return [*above, answer, *(each for n, each in rest if n >= position)]
 
 
 def _is_code(placed: PlacedCell) -> bool:
     """Whether a cell is code; words in an answer's cell that was turned to code are not."""
-    return placed.cell.kind == "code" and (not placed.fills or _is_work(placed.cell.source))
+    return placed.cell.kind == "code" and (not placed.fills_place or _is_work(placed.cell.source))
 
 
 def _holds_words(plan: Plan, source: str) -> bool:

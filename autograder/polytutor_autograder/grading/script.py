@@ -165,7 +165,9 @@ class Script:
             if not statement.blank:
                 kept[placed].append(statement)
         excerpts = {
-            placed: replace(placed, cell=placed.cell.only(joined(each)), own=True, fills=False)
+            placed: replace(
+                placed, cell=placed.cell.only(joined(each)), own=True, fills_place=False
+            )
             for placed, each in kept.items()
         }
         for excerpt in excerpts.values():

@@ -68,7 +68,7 @@ class Values:
         return StepResult([*map(dict, placed.cell.outputs)])
 
     def _readable(self, name: str, captured: Any) -> bool:
-        return self._rebuilt.parts[name].key.form.read(captured).status == "unmarked"
+        return self._rebuilt.parts[name].key.form.read(captured).is_readable
 
     def _readings(self) -> dict[int, list[ValueAt]]:
         by_step = defaultdict(list)

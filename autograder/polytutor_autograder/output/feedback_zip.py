@@ -28,7 +28,7 @@ def zip_feedback(assignment: Assignment, path: Path) -> tuple[int, list[str]]:
         replacing(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
-        for result in (each.of_the_work for each in book.filed(book.counted_folders())):
+        for result in (each.shared for each in book.filed(book.counted_folders())):
             if not (page := update_page(result)):
                 continue
             attempt = result.attempts[-1] if result.attempts else Attempt("")

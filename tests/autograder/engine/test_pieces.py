@@ -58,7 +58,7 @@ def test_any_notebook_is_refused_or_rebuilt_with_each_released_cell_once(plan, d
     except Ungradable:
         return
     script = Script(work)
-    assert [block.place for block in work.cells if block.fills] == list(plan.slots)
+    assert [block.place for block in work.cells if block.fills_place] == list(plan.slots)
     assert script.counted.keys() == plan.slug_of.keys()
 
 

@@ -103,6 +103,23 @@ def test_regrading_keeps_manual_marks_and_flags_those_whose_answer_changed(cours
     assert "Say <em>which</em> way." in page_of(course, "reworded")
 
 
+def test_a_page_stops_saying_so_far_though_the_score_stays(course, regrade, paper):
+    for student in ("totalled", "confirmed"):
+        put(course, student, paper().write(WRITTEN, "It bends."))
+    regrade()
+    mark_by_hand(course, "confirmed", WRITTEN, 1)
+    put(course, "confirmed", paper().write(WRITTEN, "It curves."))
+    regrade()
+    assert all("so far" in page_of(course, student) for student in ("totalled", "confirmed"))
+
+    command("mark", "hw1", "totalled", 12)
+    mark_by_hand(course, "confirmed", WRITTEN, 1)
+    regrade()
+    assert "<b>12</b> / 14</p>" in page_of(course, "totalled")
+    assert "Your instructor entered this total" in page_of(course, "totalled")
+    assert "<b>13</b> / 14</p>" in page_of(course, "confirmed")
+
+
 def test_feedback_follows_manual_marks_without_running_code(course, regrade, paper):
     put(course, "ada", paper().write(WRITTEN, "It bends."))
     regrade()

@@ -10,9 +10,10 @@ from polytutor_autograder.course.people import Person, split_name
 from polytutor_autograder.importing.class_list import ClassList, Row, Table
 from polytutor_autograder.importing.lms import File, HandIn, System
 
+_TIME = r"\d{4}(?:-\d\d){5}"  # from the year down to the second
 # `head` is the assignment and the username. The word "attempt" is in the teacher's language.
 _NAME = re.compile(
-    r"(?P<attempt>(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt$|_(?P<file>.+))"
+    rf"(?P<attempt>(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>{_TIME}))(?:\.txt$|_(?P<file>.+))"
 )
 _RECEIPT_NAME = re.compile(r"(?m)[^:\n]*:(?P<name>.*)\((?P<username>[^()\n]+)\)\s*$")
 _RECEIPT_ZONE = re.compile(r"(?m)\d:\d\d:\d\d.*\s(?![AP]M)([A-Z]{3,5}(?:[-+][\d:]+)?)\s*$")
@@ -82,4 +83,4 @@ def class_list(table: Table) -> ClassList | None:
     return ClassList(table, rows, columns)
 
 
-SYSTEM = System("Blackboard", 20, hand_ins, class_list, own_files=r".+_\d{4}(-\d\d){5}\.txt")
+SYSTEM = System("Blackboard", 20, hand_ins, class_list, own_files=rf".+_{_TIME}\.txt")
