@@ -26,13 +26,14 @@ from polytutor_autograder.grading.feedback import (
 from polytutor_autograder.grading.integrity import flag_class
 from polytutor_autograder.grading.job import Outcome
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.grading.workers import cores, on_this_machine
+from polytutor_autograder.grading.workers import cores, in_parcels, on_this_machine
 
 Progress = Callable[[Iterable[Outcome], int], Iterable[Outcome]]
 """Passes on the outcomes, given how many there will be, and shows how far they have come."""
 
-# Waiting for the disk after every submission would hold up all the workers.
-_SECONDS_PER_COMMIT = 0.5
+# Waiting for the disk after every submission would hold up the workers. So would a long commit,
+# during which they run out of submissions.
+_SECONDS_PER_COMMIT, _MOST_PER_COMMIT = 0.5, 100
 
 
 @dataclass(frozen=True)
@@ -120,18 +121,19 @@ def _outcomes(
     course: Course, plan: Plan, students: Sequence[str], options: Options
 ) -> Generator[Outcome, None, None]:
     submissions = (read_submission(s, course.submitted(s, plan.name)) for s in students)
+    parcels = in_parcels(submissions, len(students))
     if options.scheduler:
         from polytutor_autograder.grading.cluster import on_cluster
 
-        return on_cluster(plan, submissions, options.scheduler)
-    return on_this_machine(plan, submissions, min(options.jobs or cores(), len(students)))
+        return on_cluster(plan, parcels, options.scheduler)
+    return on_this_machine(plan, parcels, min(options.jobs or cores(), len(students)))
 
 
 def _grouped(outcomes: Iterable[Outcome]) -> Iterator[list[Outcome]]:
     group, due = [], 0.0
     for outcome in outcomes:
         group.append(outcome)
-        if time.monotonic() >= due:
+        if len(group) == _MOST_PER_COMMIT or time.monotonic() >= due:
             yield group
             group, due = [], time.monotonic() + _SECONDS_PER_COMMIT
     yield group

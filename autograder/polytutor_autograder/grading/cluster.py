@@ -10,7 +10,7 @@ from polytutor.errors import InputError
 from polytutor_autograder.course.submission import Submission
 from polytutor_autograder.grading.job import Grader, Outcome
 from polytutor_autograder.grading.plan import Plan
-from polytutor_autograder.grading.workers import as_ready
+from polytutor_autograder.grading.workers import Parcel, as_ready
 
 try:
     from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
@@ -40,7 +40,7 @@ class Graders(WorkerPlugin):
 
 
 def on_cluster(
-    plan: Plan, submissions: Iterable[Submission], address: str
+    plan: Plan, parcels: Iterable[Parcel], address: str
 ) -> Generator[Outcome, None, None]:
     """The outcomes, as they are ready; Dask gives a lost worker's submissions to another."""
     name = f"polytutor-{uuid4().hex}"
@@ -52,7 +52,7 @@ def on_cluster(
         executor = client.get_executor(pure=False)
         try:
             threads = sum(client.nthreads().values())
-            yield from as_ready(partial(executor.submit, _grade, name), submissions, threads or 1)
+            yield from as_ready(partial(executor.submit, _grade, name), parcels, threads or 1)
         except KilledWorker:
             raise OSError("Workers keep being lost. Run the command again to go on.") from None
         finally:
@@ -60,7 +60,7 @@ def on_cluster(
             client.unregister_worker_plugin(name)
 
 
-def _grade(plugin: str, submission: Submission) -> Outcome:
+def _grade(plugin: str, parcel: Parcel) -> list[Outcome]:
     graders = get_worker().plugins[plugin]
     assert isinstance(graders, Graders)
-    return graders.grade(submission)
+    return [*map(graders.grade, parcel)]

@@ -8,14 +8,21 @@ import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from itertools import chain
 from multiprocessing.util import Finalize
 
 from polytutor_autograder.course.submission import Submission
 from polytutor_autograder.grading.job import Grader, Outcome
 from polytutor_autograder.grading.plan import Plan
 
+Parcel = list[Submission]
+"""Submissions that go to a worker together, since sending one costs a tenth of grading it."""
+
+_MOST_IN_A_PARCEL, _PARCEL_BYTES = 16, 500_000
+# Parcels shrink to this share of what is left, so that all workers finish at about the same time.
+_MOST_OF_THE_REST = 1 / 32
 # Enough for each worker to go on while the main process stores a group of outcomes.
-_MOST_WAITING, _MOST_BYTES_WAITING = 64, 5_000_000
+_MOST_WAITING, _MOST_BYTES_WAITING = 16, 5_000_000
 
 _grader: Grader
 """That of this process, if it is a worker."""
@@ -26,19 +33,30 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def in_parcels(submissions: Iterable[Submission], count: int) -> Iterator[Parcel]:
+    """All `count` submissions, a few at a time."""
+    parcel: Parcel = []
+    for taken, submission in enumerate(submissions, 1):
+        parcel.append(submission)
+        most = min(_MOST_IN_A_PARCEL, (count - taken) * _MOST_OF_THE_REST)
+        if len(parcel) >= most or _size(parcel) >= _PARCEL_BYTES:
+            yield parcel
+            parcel = []
+
+
 def on_this_machine(
-    plan: Plan, submissions: Iterable[Submission], jobs: int
+    plan: Plan, parcels: Iterable[Parcel], jobs: int
 ) -> Generator[Outcome, None, None]:
     """The outcomes, as they are ready."""
     if jobs == 1:
         with Grader(plan) as grader:
-            yield from map(grader.grade, submissions)
+            yield from map(grader.grade, chain.from_iterable(parcels))
         return
     # A forked worker has its imports already. Students' code never runs in it, nor in its forks.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(jobs, context, initializer=_start_worker, initargs=(plan,))
     try:
-        yield from as_ready(lambda submission: pool.submit(_grade, submission), submissions, jobs)
+        yield from as_ready(lambda parcel: pool.submit(_grade, parcel), parcels, jobs)
     except BrokenProcessPool:
         raise OSError("A worker was killed. Run the command again to go on from here.") from None
     finally:
@@ -46,18 +64,18 @@ def on_this_machine(
 
 
 def as_ready(
-    submit: Callable[[Submission], Future[Outcome]], submissions: Iterable[Submission], workers: int
+    submit: Callable[[Parcel], Future[list[Outcome]]], parcels: Iterable[Parcel], workers: int
 ) -> Iterator[Outcome]:
     """Keep the workers busy, with only a few submissions in memory at a time."""
-    sizes: dict[Future[Outcome], int] = {}
+    sizes: dict[Future[list[Outcome]], int] = {}
 
     def finished() -> Iterator[Outcome]:
         for future in wait(sizes, return_when=FIRST_COMPLETED).done:
             del sizes[future]
-            yield future.result()
+            yield from future.result()
 
-    for submission in submissions:
-        sizes[submit(submission)] = sum(map(len, submission.files.values()))
+    for parcel in parcels:
+        sizes[submit(parcel)] = _size(parcel)
         while len(sizes) > workers and (
             len(sizes) > workers * _MOST_WAITING
             or sum(sizes.values()) > workers * _MOST_BYTES_WAITING
@@ -65,6 +83,10 @@ def as_ready(
             yield from finished()
     while sizes:
         yield from finished()
+
+
+def _size(parcel: Parcel) -> int:
+    return sum(len(data) for submission in parcel for data in submission.files.values())
 
 
 def _start_worker(plan: Plan) -> None:
@@ -82,5 +104,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _grade(submission: Submission) -> Outcome:
-    return _grader.grade(submission)
+def _grade(parcel: Parcel) -> list[Outcome]:
+    return [*map(_grader.grade, parcel)]

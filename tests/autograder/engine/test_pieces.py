@@ -16,6 +16,7 @@ from polytutor_autograder.grading.find import find_notebook
 from polytutor_autograder.grading.job import Grader
 from polytutor_autograder.grading.plan import Plan
 from polytutor_autograder.grading.script import Script
+from polytutor_autograder.grading.workers import in_parcels
 
 JSON = st.recursive(
     st.none() | st.integers() | st.text(max_size=5),
@@ -142,3 +143,13 @@ def test_a_recorded_answer_must_be_shallow_and_fit_to_store(text):
 def test_money_is_not_taken_for_maths(text, formulas):
     html = markdown_html(text)
     assert (html.count("<math"), html.count("$")) == (formulas, text.count("$") - 2 * formulas)
+
+
+@given(st.integers(0, 700), st.lists(st.sampled_from([0, 40_000, 600_000]), min_size=1))
+def test_parcels_hold_everyone_once_and_little_memory(count, sizes):
+    files = [{"hw1.ipynb": bytes(size)} for size in sizes]
+    everyone = [Submission(str(n), files[n % len(files)]) for n in range(count)]
+    parcels = [*in_parcels(everyone, count)]
+    assert [each.student for parcel in parcels for each in parcel] == [*map(str, range(count))]
+    assert all(sum(len(s.files["hw1.ipynb"]) for s in parcel[:-1]) < 1e6 for parcel in parcels)
+    assert all(len(parcel) == 1 for parcel in parcels[-16:])
