@@ -16,6 +16,7 @@ from polytutor_autograder.assigning.assign import assign
 from polytutor_autograder.assigning.release import release
 from polytutor_autograder.course import Course
 from polytutor_autograder.gradebook.book import open_gradebook
+from polytutor_autograder.gradebook.stored import HandMark
 from polytutor_autograder.sandbox import Runner
 from tests.autograder.helpers import (
     cell,
@@ -287,10 +288,10 @@ def test_any_run_of_amendments_points_and_hand_marks_leaves_the_marks_they_imply
             ) as gradebook:  # as generating does, in a tenth of the time
                 gradebook.find_grade_cell("t-written-answer", "hw1", "hw1").max_score = points
                 gradebook.db.commit()
-        elif step == "hand" and waivers[-1:] != ["--drop"]:
+        elif step == "hand":
             with open_gradebook(course.assignment("hw1")) as book:
-                give_mark(book, "bo", "t-written", points * (share := rng.randint(0, 4) / 4))
-        elif step != "hand" and waivers[-1:] != [step] and (waivers or step != "--undo"):
+                book.mark_by_hand("bo", "t-written", HandMark(share := rng.random()))
+        elif waivers[-1:] != [step] and (waivers or step != "--undo"):
             command("amend", "hw1", "t-written", step)
             waivers = waivers[:-1] if step == "--undo" else [*waivers, step]
         counted = {"--drop": 0, "--full-marks": 1}[waivers[-1]] if waivers else share

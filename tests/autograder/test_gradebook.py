@@ -29,7 +29,7 @@ without_work = st.builds(
     Entry,
     st.just("ada"),
     findings=st.none(),
-    extension=st.timedeltas(timedelta(), timedelta(days=1000)),
+    extension=st.none() | st.timedeltas(timedelta(days=-1000), timedelta(days=1000)),
     total=st.none() | st.builds(EnteredTotal, st.floats(0, 1), st.none() | st.just("files")),
 )
 submissions = st.fixed_dictionaries(
@@ -39,7 +39,7 @@ submissions = st.fixed_dictionaries(
         "flagged": st.booleans(),
         "late_penalty": marks,
         "grades": st.fixed_dictionaries(
-            {CELL: st.builds(Grade, marks, marks, st.none(), st.booleans(), st.none())}
+            {CELL: st.builds(Grade, marks, marks, marks, st.booleans(), st.none())}
         ),
         "comments": st.dictionaries(st.just(COMMENTED), st.text("'\"; -é\n", min_size=1)),
     }

@@ -48,6 +48,16 @@ def test_moving_the_deadline_never_shortens_an_extension(graded_late, day, their
         assert book.result("bo").due == datetime(2027, 3, theirs, 12, tzinfo=UTC)
 
 
+@pytest.mark.parametrize("mistake", ["2027-03-07", "2028-03-05"])
+def test_an_extension_outlasts_a_deadline_that_passes_it_and_comes_back(graded_late, mistake):
+    command("assign", "hw1", "--late", 25)
+    command("extend", "hw1", "ada", "--days", 2)
+    command("assign", "hw1", "--due", f"{mistake} 12:00 UTC")
+    assert standing(graded_late) == (datetime.fromisoformat(f"{mistake} 12:00"), 0)
+    command("assign", "hw1", "--due", "2027-03-05 12:00 UTC")
+    assert standing(graded_late) == (datetime(2027, 3, 7, 12), 0)
+
+
 def test_an_extension_is_no_submission_to_nbgrader(graded_late):
     command("extend", "hw1", "bo", "--days", 3, "--new")
     with nbgrader_gradebook(graded_late) as gradebook:
@@ -107,6 +117,17 @@ def test_work_is_called_late_only_when_it_is_penalised(course, tmp_path, due, is
         result = book.result("ada")
     assert result.score == pytest.approx(0.9 if is_late else 1)
     assert any("Late" in note for note in result.notes) == is_late
+
+
+def test_a_replacement_with_no_time_does_not_quietly_lift_a_penalty(course, tmp_path):
+    command("assign", "quiz", "t-range", "--due", "2026-09-30 12:00 UTC", "--late", 10)
+    work = json.dumps(worked(course.assignment("quiz")))
+    files = blackboard_attempt("Ada King", "ada", "2026-10-01-14-22-05", {"q.ipynb": work.encode()})
+    command("import", "quiz", write_zip(tmp_path / "b.zip", files))
+    (tmp_path / "ada.ipynb").write_text(f"{work}\n")
+    command("import", "quiz", tmp_path / "ada.ipynb", "--force")
+    assert "An earlier attempt was late" in command("grade", "quiz")
+    assert "1 needs-review" in command("export", "quiz")
 
 
 def test_grade_and_export_agree_on_work_that_canvas_calls_late(course, tmp_path):

@@ -74,6 +74,12 @@ def test_work_that_comes_after_a_total_asks_for_a_look(course):
     assert "mark hw1 bo --undo" in found.notes[0]
 
 
+def test_a_time_that_is_added_later_is_no_new_work(course):
+    command("mark", "hw1", "ada", 1)
+    (course.submitted("ada", "hw1") / "timestamp.txt").write_text("2027-03-05 11:00:00 UTC")
+    assert result(course, "hw1", "ada").status == "graded"
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -116,6 +122,38 @@ def test_where_both_handed_in_the_later_counts_and_the_other_is_kept(
     assert "Both handed in hw1" in command("merge", "ada", "king")
     assert marks(course) == {"ada": score, "bo": None}
     assert (course.root / f"removed/king-1/submitted/{set_aside}/hw1/hw1.ipynb").is_file()
+
+
+@pytest.mark.parametrize("ids", [("ada", "king"), ("king", "ada")])
+@pytest.mark.parametrize("graded_first", [True, False])
+@pytest.mark.parametrize(
+    ("later", "status", "score"),
+    [
+        ("same words", "graded", 1.2),
+        ("other words", "needs-review", 1.2),
+        ("", "needs-review", 2.2),
+    ],
+)
+def test_merged_work_is_a_resubmission(course, ids, graded_first, later, status, score):
+    hw2 = course.assignment("hw2")
+    words = {"t-written": "Otherwise."} if later == "other words" else {}
+    hand_in(hw2, "ada", worked(hw2, ["t-written"], answers=words), "2027-03-05 14:00:00 UTC")
+    if not later:
+        (course.submitted("ada", "hw2") / "hw2.ipynb").write_text("%PDF-1.7")
+    if graded_first:
+        command("grade", "hw2", "--jobs", 1)
+    command("merge", *ids)
+    command("grade", "hw2", "--jobs", 1)
+    found = result(course, "hw2", ids[0])
+    assert (found.status, found.score) == (status, score)
+    assert found.exercises["t-written"].comment == "Say more."
+
+
+def test_of_two_totals_that_of_the_work_that_counts_is_kept(course):
+    command("mark", "hw2", "ada", 1)
+    command("mark", "hw2", "king", 2)
+    command("merge", "ada", "king")
+    assert marks(course, "hw2")["ada"] == 2
 
 
 @pytest.mark.parametrize("graded_first", [True, False])

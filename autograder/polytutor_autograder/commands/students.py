@@ -100,6 +100,7 @@ def merge(
     kept, gone = (students.find_student(course, given) for given in (keep, other))
     remarks = students.merge(course, kept, gone)
     print(inert(f"{gone.label} is now part of {kept.label}."), *remarks, sep="\n")
+    print("To bring their marks and feedback up to date, run: polytutor-course grade NAME")
 
 
 def remove(student: Student) -> None:

@@ -96,6 +96,18 @@ def group_work(ledger: Ledger) -> dict[str, str]:
     return {member: holder for holder, attempt in latest for member in attempt.members}
 
 
+def earlier_holder(ledger: Ledger, holder: str) -> str | None:
+    """The other member under whom this group's last attempt was filed, if there is one."""
+    latest = (ledger.get(holder) or [Attempt()])[-1]
+    others = {one: ledger[one][-1] for one in latest.members if ledger.get(one)}
+    earlier = (
+        member
+        for member, attempt in others.items()
+        if attempt.members and attempt.label == latest.label and attempt.is_before(latest)
+    )
+    return max(earlier, key=lambda member: others[member].sequence or 0, default=None)
+
+
 def lateness_note(attempt: Attempt, due: datetime | None) -> str | None:
     """What is known against an attempt that has no certain time; None if there is nothing.
 
@@ -148,10 +160,10 @@ class AttemptFolders:
     def add(self, attempt: Attempt, files: Mapping[str, Path], force: bool = False) -> None:
         """Move an attempt's files in, unless it is here; `force` makes it count even if older."""
         known = self.attempts
+        if not force and self._is_superseded(attempt):
+            return
         if known and attempt.is_same(known[-1]):
             self.attempts = [*known[:-1], self._seen_again(attempt, files)]
-        elif not force and any(map(attempt.is_same, known)):
-            return
         elif not force and known and attempt.is_before(known[-1]):
             self._write(self._next_earlier(), attempt, files)
             self.attempts = [attempt, *known]
@@ -159,6 +171,17 @@ class AttemptFolders:
             self._write(self._submitted, attempt, files)
             self.attempts = [*known, attempt]
         self._ledger[self._student] = self.attempts
+
+    def _is_superseded(self, attempt: Attempt) -> bool:
+        """Whether it is one of the earlier attempts here.
+
+        A student may go back to an earlier file, which only a certain time can show.
+        """
+        *earlier, latest = self.attempts or [Attempt()]
+        same = [one for one in earlier if attempt.is_same(one)]
+        if attempt.is_same(latest):
+            return attempt.utc != latest.utc and any(one.utc == attempt.utc for one in same)
+        return bool(same) and not (attempt.utc and latest.utc and attempt.utc > latest.utc)
 
     def _seen_again(self, again: Attempt, files: Mapping[str, Path]) -> Attempt:
         """The latest attempt with what a second sight of it adds, such as its time."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -40,6 +40,12 @@ class Submission:
         """Changes when any file does."""
         hashes = [(name, checksum(data)) for name, data in self.files.items()]
         return digest(hashes, self.skipped)
+
+    @property
+    def work_digest(self) -> str:
+        """Changes when a file of the student's does, and not when only its time is noted."""
+        own = {name: data for name, data in self.files.items() if name not in RECEIPTS}
+        return replace(self, files=own).digest
 
     @property
     def receipts(self) -> dict[str, bytes]:

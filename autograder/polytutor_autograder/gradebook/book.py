@@ -13,7 +13,7 @@ from typing import Any
 
 from polytutor.errors import InputError
 from polytutor_autograder.course.assignment import Assignment, Terms
-from polytutor_autograder.course.ledger import group_work, read_ledger
+from polytutor_autograder.course.ledger import earlier_holder, group_work, read_ledger
 from polytutor_autograder.course.people import Person
 from polytutor_autograder.gradebook.entries import Entries, open_entries
 from polytutor_autograder.gradebook.handing_in import import_remarks, own_deadline, penalty
@@ -21,7 +21,7 @@ from polytutor_autograder.gradebook.marker import Marker
 from polytutor_autograder.gradebook.result import Result
 from polytutor_autograder.gradebook.stored import EnteredTotal, Entry, Findings, HandMark
 from polytutor_autograder.gradebook.students import enrolled
-from polytutor_autograder.gradebook.updating import with_marks_and_flag, with_new_work
+from polytutor_autograder.gradebook.updating import taking_over, with_marks_and_flag, with_new_work
 
 _READ_AT_ONCE = 100
 
@@ -79,9 +79,9 @@ class Gradebook:
         return everyone - of_groups | {*self.holders.values()}
 
     def result(self, student: str) -> Result:
-        """The result of the work in a student's folder or, if they have none, of their group's."""
+        """The result of a student's own work or, if they have none, of their group's."""
         (own,) = self.filed([student])
-        if own.folder or student not in self.holders:
+        if student not in self.holders:
             return own
         return _own_or_shared(own, *self.filed([self.holders[student]])) or own
 
@@ -102,10 +102,11 @@ class Gradebook:
     def store(self, graded: Mapping[str, tuple[Findings, datetime | None]]) -> dict[str, Result]:
         """Store each student's findings and time of handing in, keeping manual marks."""
         with self.transaction():
-            return {
-                student: self._settle(entry, with_new_work(entry, *graded[student]))
-                for student, entry in self._entries.read(graded).items()
-            }
+            results = {}
+            for student, stored in self._entries.read(graded).items():
+                entry = stored if stored.findings else self._with_groups_earlier_marks(stored)
+                results[student] = self._settle(entry, with_new_work(entry, *graded[student]))
+            return results
 
     def set_class_flags(self, flags: Mapping[str, Sequence[str]]) -> None:
         """Replace these students' flags that come from comparing the class's work."""
@@ -140,28 +141,37 @@ class Gradebook:
             without = self._change(student, total=None)
             if score is None:
                 return without
-            return self._change(student, total=EnteredTotal(score / full, without.folder_digest))
+            return self._change(student, total=EnteredTotal(score / full, without.work_digest))
 
     def set_extension(self, student: str, extension: timedelta) -> Result:
         """Give a student this much longer than the class, in place of any earlier extension."""
-        return self._change(student, extension=extension)
+        return self._change(student, extension=extension or None)
 
     def set_deadline(self, due: datetime | None) -> None:
         """Move the deadline, if one is given, and bring the penalties up to date.
 
-        Whoever has an extension keeps their date, unless the new deadline is later.
+        Whoever has an extension keeps their date, which counts while it is the later of the two.
         """
         with self.transaction():
             later = due - self.terms.due if due and self.terms.due else timedelta()
             for few in _a_few_at_a_time(self._people):
                 for entry in self._entries.read(few).values():
-                    if entry.extension:
-                        left = max(entry.extension - later, timedelta())
+                    if entry.extension is not None:
+                        left = entry.extension - later
                         self._entries.write(entry, replace(entry, extension=left))
             if due:
                 self._entries.set_due(due)
             for _ in self.results():
                 pass
+
+    def _with_groups_earlier_marks(self, entry: Entry) -> Entry:
+        """Carry over the marks of a group's last attempt, if that came under another member."""
+        holder = earlier_holder(self._ledger, entry.student)
+        if holder is None:
+            return entry
+        carried = taking_over(entry, self._entries.read([holder])[holder], self.terms)
+        self._entries.write(entry, carried)
+        return carried
 
     def _change(self, student: str, **fields: Any) -> Result:
         with self.transaction():
@@ -178,7 +188,7 @@ class Gradebook:
         # A group has as long as any of its members.
         members = {*(attempts[-1].members if attempts else ())} - {student}
         group = [entry, *(self._entries.read(members).values() if members else ())]
-        due = own_deadline(self.terms.due, max(each.extension for each in group), attempts)
+        due = own_deadline(self.terms.due, max(each.extra_time for each in group), attempts)
         if found:
             flags, _ = import_remarks(assignment, entry, attempts, due)
             found = found if flags == found.import_flags else replace(found, import_flags=flags)
@@ -233,11 +243,12 @@ def _own_or_shared(own: Result, holder: Result | None) -> Result | None:
 
     A group's own id has no result, unless none of its members is known.
     """
-    has_own_work = not own.is_group_work and (own.folder or own.score is not None)
+    has_own_work = not own.is_group_work and (own.folder or own.exercises)
     if own.person.is_group:
         return own if has_own_work else None
-    if has_own_work or own.entered_total or (holder and holder.student == own.student):
+    if has_own_work or (holder and holder.student == own.student):
         return own
     if holder is None:
-        return Result(own.terms, own.person, Entry(own.student))
-    return replace(holder.shared, person=own.person)
+        return own if own.entered_total else Result(own.terms, own.person, Entry(own.student))
+    total = own.entered_total or holder.shared.entered_total
+    return replace(holder, person=own.person, entry=replace(holder.entry, total=total))

@@ -29,7 +29,7 @@ _ADDITIONS = """
         assignment_id TEXT NOT NULL, student_id TEXT NOT NULL, share REAL NOT NULL, handed_in TEXT,
         PRIMARY KEY (assignment_id, student_id));
     -- nbgrader keeps an extension on the submission, and would count an empty one as a mark of 0.
-    -- So an extension waits here until there is work.
+    -- So an extension waits here until there is work, and while the class's deadline is as late.
     CREATE TABLE IF NOT EXISTS polytutor_extensions (
         assignment_id TEXT NOT NULL, student_id TEXT NOT NULL, extension TEXT NOT NULL,
         PRIMARY KEY (assignment_id, student_id));
@@ -221,12 +221,11 @@ def remove_student(course: Course, student: str) -> None:
 
 
 def merge_work(course: Course, name: str, keep: str, other: str, winner: str) -> None:
-    """File the winner's marks for an assignment under `keep`, with either's entered total."""
+    """File the winner's rows for an assignment under `keep`, and delete those of the loser."""
     loser, rows = other if winner == keep else keep, f"{_NAMED} AND student_id = ?"
     with connect(course) as db, transaction(db):
         add_student(db, keep)
         remove_submissions(db, rows, [name, loser])
-        db.execute(f"DELETE FROM polytutor_findings WHERE {rows}", [name, loser])
         for table in ("submitted_assignment", *_OF_A_STUDENT):
-            query = f"UPDATE OR IGNORE {table} SET student_id = ? WHERE {rows}"
-            db.execute(query, [keep, name, other])
+            db.execute(f"DELETE FROM {table} WHERE {rows}", [name, loser])
+            db.execute(f"UPDATE {table} SET student_id = ? WHERE {rows}", [keep, name, other])

@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from polytutor.errors import InputError
 from polytutor_autograder.course.assignment import Assignment
+from polytutor_autograder.course.dates import read_utc
 from polytutor_autograder.gradebook import database
 from polytutor_autograder.gradebook.database import read_time
 from polytutor_autograder.gradebook.stored import EnteredTotal, Entry, Findings, Grade, HandMark
@@ -92,10 +93,11 @@ class Entries:
             entry["findings"] = Findings.from_json(text)
         for entry, total in select("share, handed_in", "polytutor_totals s"):
             entry["total"] = EnteredTotal(*total)
-        for table in ("polytutor_extensions s", "submitted_assignment s"):
-            for entry, (extension,) in select("extension", table):
-                if end := read_time(extension):
-                    entry["extension"] = end - _EPOCH
+        for entry, (text,) in select("extension", "polytutor_extensions s"):
+            entry["extension"] = read_utc(text) - _EPOCH
+        for entry, (text,) in select("extension", "submitted_assignment s"):
+            if text and (extension := read_utc(text) - _EPOCH):
+                entry["extension"] = extension
         for entry, row in select("n.id, timestamp, flagged, late_submission_penalty", _SUBMISSIONS):
             entry.update(notebook_id=row[0], timestamp=read_time(row[1]))
             entry.update(flagged=bool(row[2]), late_penalty=row[3])
@@ -127,8 +129,9 @@ class Entries:
             self._write_comments(new, new.notebook_id)
 
     def _write_submission(self, entry: Entry) -> None:
-        extension = _text(_EPOCH + entry.extension) if entry.extension else None
-        waiting = [extension] if extension and not entry.notebook_id else None
+        extension = None if entry.extension is None else _text(_EPOCH + entry.extension)
+        for_nbgrader = extension if entry.notebook_id and entry.extra_time else None
+        waiting = [extension] if extension and not for_nbgrader else None
         self._put("polytutor_extensions", entry.student, waiting)
         whose, key = "assignment_id = ? AND student_id = ?", [self._id, entry.student]
         if not entry.notebook_id:
@@ -138,7 +141,7 @@ class Entries:
             "INSERT INTO submitted_assignment VALUES (?, ?, ?, ?, ?)"
             " ON CONFLICT (assignment_id, student_id)"
             " DO UPDATE SET timestamp = excluded.timestamp, extension = excluded.extension",
-            [uuid4().hex, *key, _text(entry.timestamp), extension],
+            [uuid4().hex, *key, _text(entry.timestamp), for_nbgrader],
         )
         self._db.execute(
             "INSERT OR REPLACE INTO submitted_notebook"
@@ -150,20 +153,28 @@ class Entries:
     def _write_grades(self, old: Entry, new: Entry, notebook_id: str) -> None:
         changed = {self._graded[c]: g for c, g in new.grades.items() if g != old.grades.get(c)}
         self._db.executemany(
-            "INSERT INTO grade (id, notebook_id, cell_id, auto_score, manual_score,"
-            " needs_manual_grade) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (cell_id, notebook_id)"
+            "INSERT INTO grade (id, notebook_id, cell_id, auto_score, manual_score, extra_credit,"
+            " needs_manual_grade) VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (cell_id, notebook_id)"
             " DO UPDATE SET auto_score = excluded.auto_score, manual_score = excluded.manual_score,"
+            " extra_credit = excluded.extra_credit,"
             " needs_manual_grade = excluded.needs_manual_grade",
             [
-                (*_row_ids(notebook_id, id), g.auto, g.manual, g.pending)
+                (*_row_ids(notebook_id, id), g.auto, g.manual, g.extra, g.pending)
                 for id, g in changed.items()
             ],
         )
-        self._db.executemany(
-            "INSERT OR REPLACE INTO polytutor_hand_marks"
-            " SELECT id, ? FROM grade WHERE notebook_id = ? AND cell_id = ?",
-            [(json.dumps(g.entered), notebook_id, id) for id, g in changed.items() if g.entered],
-        )
+        for cell, grade in new.grades.items():
+            if grade.entered and grade.entered != old.grades.get(cell, Grade()).entered:
+                self._write_hand_mark(grade.entered, notebook_id, self._graded[cell])
+
+    def _write_hand_mark(self, mark: HandMark, notebook_id: str, cell_id: str) -> None:
+        """Its share is also kept for the database's scaling, since the cell may now be worth 0."""
+        for table, value in [("hand_marks", json.dumps(mark)), ("manual_shares", mark.share)]:
+            self._db.execute(
+                f"INSERT OR REPLACE INTO polytutor_{table}"
+                " SELECT id, ? FROM grade WHERE notebook_id = ? AND cell_id = ?",
+                [value, notebook_id, cell_id],
+            )
 
     def _comments(self, entry: Entry) -> object:
         """All that an entry's rows of comments depend on."""

@@ -60,9 +60,9 @@ def import_remarks(
     latest, answers = attempts[-1], entry.answers.values()
     flags, notes = [*latest.doubts], []
     if latest.utc:
-        if due and days_late((read_utc(latest.utc) - due).total_seconds()):
+        if _is_late(latest, due):
             notes.append(f"Late: handed in {latest.utc} UTC.")
-    elif not entry.timestamp and (late := lateness_note(latest, due)):
+    elif not entry.timestamp and (late := _doubt_about_time(attempts, due)):
         if assignment.late_percent and answers:
             flags.append(f"{late} No late penalty was applied.")
         else:
@@ -76,3 +76,17 @@ def import_remarks(
     if latest.members:
         notes.append(f"Group work of {latest.label or entry.student}.")
     return tuple(flags), tuple(notes)
+
+
+def _is_late(attempt: Attempt, due: datetime | None) -> bool:
+    if not (attempt.utc and due):
+        return attempt.late
+    return days_late((read_utc(attempt.utc) - due).total_seconds()) > 0
+
+
+def _doubt_about_time(attempts: Sequence[Attempt], due: datetime | None) -> str | None:
+    """Why the latest attempt may be late, though it has no certain time."""
+    *earlier, latest = attempts
+    if not (latest.clock or latest.late) and any(_is_late(one, due) for one in earlier):
+        return "An earlier attempt was late, and this one has no time."
+    return lateness_note(latest, due)

@@ -67,7 +67,7 @@ class ExerciseResult:
     def score(self) -> float:
         """The points that count, with any extra credit, as nbgrader adds them up."""
         base = self.grade.manual if self.by_hand else self.automatic
-        return 0.0 if base is None else base + (self.grade.extra or 0)
+        return 0.0 if base is None or self.amended == "drop" else base + (self.grade.extra or 0)
 
     @property
     def has_score(self) -> bool:
@@ -182,10 +182,10 @@ class Result:
             return replace(self, entry=replace(self.entry, total=None))
         return self
 
-    @cached_property
-    def folder_digest(self) -> str | None:
-        """A digest of what is in the student's folder now, if they have one."""
-        return read_submission(self.filed_under, self.folder).digest if self.folder else None
+    @property
+    def work_digest(self) -> str | None:
+        """A digest of the student's own files as they are now, if they have any."""
+        return read_submission(self.filed_under, self.folder).work_digest if self.folder else None
 
     @cached_property
     def exercises(self) -> dict[str, ExerciseResult]:
@@ -284,7 +284,7 @@ class Result:
         """Why the score is not that of what is now handed in and released, or "" if it is."""
         name = self.assignment.name
         if self.entered_total:
-            if self.folder_digest in (None, self.entered_total.folder_digest):
+            if self.work_digest in (None, self.entered_total.work_digest):
                 return ""
             return (
                 "Work was handed in after the total was entered. Enter it again, or run: "
@@ -321,11 +321,11 @@ class Result:
         cells = {} if self.entered_total else self._cells
         return {name: cell for name, cell in cells.items() if cell.pending}
 
-    @property
+    @cached_property
     def _change_since_grading(self) -> str:
         if (found := self.findings) is None:
             return ""
-        if self.folder_digest not in (None, found.content):
+        if self.folder and read_submission(self.filed_under, self.folder).digest != found.content:
             return "The submission has changed"
         if found.release_version not in ("", self.assignment.release_version):
             return "The released code or data has changed"

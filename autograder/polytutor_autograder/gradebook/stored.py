@@ -153,7 +153,7 @@ class EnteredTotal(NamedTuple):
     """A total from `mark`, as a share of full marks, and a digest of any work handed in by then."""
 
     share: float
-    folder_digest: str | None
+    work_digest: str | None
 
 
 @dataclass(frozen=True)
@@ -166,14 +166,22 @@ class Entry:
     """That of the submission in Formgrader, if there is one."""
     timestamp: datetime | None = None
     """When the work was handed in, if that is known for certain."""
-    extension: timedelta = timedelta()
-    """The one from `extend`. `Result.due` also allows for a group's, and for one in the LMS."""
+    extension: timedelta | None = None
+    """From the class's deadline to the date given with `extend`, which that may since have passed.
+
+    `Result.due` also allows for a group's extension, and for one in the LMS.
+    """
     flagged: bool = False
     """The flag in Formgrader, which the instructor lowers once they have had a look."""
     late_penalty: float | None = None
     grades: Mapping[str, Grade] = field(default_factory=dict)
     comments: Mapping[str, str] = field(default_factory=dict)
     total: EnteredTotal | None = None
+
+    @property
+    def extra_time(self) -> timedelta:
+        """How much longer than the class the extension gives."""
+        return max(self.extension or timedelta(), timedelta())
 
     @property
     def answers(self) -> Mapping[str, Answer]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from polytutor.errors import InputError
 from polytutor_autograder.course import Course
 from polytutor_autograder.course.files import read_stored, replace_file, unused_path, write_stored
-from polytutor_autograder.course.ledger import attempt_in, editing_ledger, read_ledger
+from polytutor_autograder.course.ledger import attempt_in, editing_ledger, group_work, read_ledger
 from polytutor_autograder.course.people import Person, identify, match, share_an_id, squash
 from polytutor_autograder.course.submission import FORMER_ID
 from polytutor_autograder.gradebook import database
@@ -131,7 +131,7 @@ def merge(course: Course, kept: Person, gone: Person) -> list[str]:
                 )
             _set_aside(course, name, loser, archive)
             if name in course.assigned:
-                _prepare_to_merge(course, name, keep, gone)
+                _prepare_to_merge(course, name, gone, winner, loser)
             for step in _STEPS:
                 _move(getattr(course, step)(other, name), getattr(course, step)(keep, name))
             database.merge_work(course, name, keep, other, winner)
@@ -145,12 +145,12 @@ def merge(course: Course, kept: Person, gone: Person) -> list[str]:
 def remove(course: Course, student: str) -> Path:
     """Take a student out of the roster and every assignment, and return where their files went."""
     for name in course.assigned:
-        for attempt in read_ledger(course, name).get(student, [])[-1:]:
-            if others := sorted({*attempt.members} - {student}):
-                raise InputError(
-                    f"The work of {', '.join(others)} for {name} is filed under {student}, "
-                    "so removing that id would take their marks."
-                )
+        holders = group_work(read_ledger(course, name))
+        if others := sorted({one for one in holders if holders[one] == student} - {student}):
+            raise InputError(
+                f"The work of {', '.join(others)} for {name} is filed under {student}, "
+                "so removing that id would take their marks."
+            )
     with _changing(course, student) as (names, archive):
         for name in names:
             _set_aside(course, name, student, archive)
@@ -183,26 +183,31 @@ def _supersedes(course: Course, name: str, other: str, keep: str) -> bool:
     return other in latest if latest else not database.has_marks(course, name, keep)
 
 
-def _prepare_to_merge(course: Course, name: str, keep: str, gone: Person) -> None:
-    """Give both the longer extension, and let work that changes folder keep its numbers.
+def _prepare_to_merge(course: Course, name: str, gone: Person, winner: str, loser: str) -> None:
+    """Put what both have in the winner's entry, and let work that changes folder keep its numbers.
 
     Work with no id in it is marked on the numbers for its folder. An id that an import made up
     was never the student's, though, so that work is left to be graded again.
     """
-    from polytutor_autograder.gradebook.entries import open_entries  # too slow for every import
+    # These are too slow to load for every import.
+    from polytutor_autograder.course.assignment import Terms
+    from polytutor_autograder.gradebook.entries import open_entries
+    from polytutor_autograder.gradebook.updating import taking_over
 
     assignment = course.assignment(name)
     note = course.submitted(gone.student, name) / FORMER_ID
     if assignment.personal and note.parent.is_dir() and not (gone.generated or note.exists()):
         replace_file(note, gone.student.encode())
     with open_entries(assignment) as entries, entries.transaction():
-        both = entries.read([keep, gone.student])
-        longest = max(entry.extension for entry in both.values())
-        for student, entry in both.items():
-            found = entry.findings
-            if assignment.personal and student != keep and found and not found.entered_id:
-                found = replace(found, entered_id=student, settings="")
-            entries.write(entry, replace(entry, extension=longest, findings=found))
+        stored = entries.read([winner, loser])
+        both, found = dict(stored), stored[gone.student].findings
+        if assignment.personal and found and not found.entered_id:
+            found = replace(found, entered_id=gone.student, settings="")
+            both[gone.student] = replace(both[gone.student], findings=found)
+        joined = taking_over(both[winner], both[loser], Terms(assignment, entries.points()))
+        extensions = [each.extension for each in both.values() if each.extension is not None]
+        longest, total = max(extensions, default=None), joined.total or both[loser].total
+        entries.write(stored[winner], replace(joined, extension=longest, total=total))
 
 
 def _set_aside(course: Course, name: str, student: str, archive: Path) -> None:

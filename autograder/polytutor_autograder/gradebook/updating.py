@@ -20,6 +20,28 @@ def with_new_work(entry: Entry, found: Findings, timestamp: datetime | None) -> 
     return replace(entry, findings=kept)
 
 
+def taking_over(entry: Entry, earlier: Entry, terms: Terms) -> Entry:
+    """The entry, had its work been a resubmission of what is in an entry under another id.
+
+    So a person's marks on the earlier work carry over, wherever the later has none of its own.
+    """
+    if not earlier.answers:
+        return entry
+    moved = replace(
+        earlier,
+        student=entry.student,
+        notebook_id=entry.notebook_id or uuid4().hex,
+        extension=entry.extension,
+        total=entry.total,
+    )
+    if entry.findings:
+        moved = with_new_work(moved, entry.findings, entry.timestamp)
+        moved = with_marks_and_flag(moved, earlier.findings, terms)
+    own = {cell: grade for cell, grade in entry.grades.items() if _is_by_hand(grade)}
+    comments = {**moved.comments, **entry.comments}
+    return replace(moved, grades={**moved.grades, **own}, comments=comments)
+
+
 def with_marks_and_flag(entry: Entry, earlier: Findings | None, terms: Terms) -> Entry:
     """The entry with nbgrader's marks and flag set from its findings.
 
@@ -47,9 +69,13 @@ def with_marks_and_flag(entry: Entry, earlier: Findings | None, terms: Terms) ->
     return replace(entry, grades=grades, flagged=flagged)
 
 
+def _is_by_hand(grade: Grade) -> bool:
+    return grade.manual is not None or grade.extra is not None
+
+
 def _regraded(grade: Grade, auto: float | None, commented: bool, changed: bool) -> Grade:
     """A person must look at what has no mark, and again at what they judged before it changed."""
-    judged = grade.manual is not None or grade.extra is not None or commented
+    judged = _is_by_hand(grade) or commented
     look_again = judged and (changed or (grade.pending and grade.given))
     pending = look_again or (auto is None and grade.manual is None)
     return Grade(auto, grade.manual, grade.extra, pending, grade.entered)

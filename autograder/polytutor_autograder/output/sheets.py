@@ -6,7 +6,7 @@ never saw.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -15,10 +15,11 @@ from typing import NamedTuple
 from polytutor.errors import InputError
 from polytutor_autograder.course.assignment import Assignment
 from polytutor_autograder.course.files import digest
-from polytutor_autograder.course.people import portable_name
+from polytutor_autograder.course.people import Person, portable_name
 from polytutor_autograder.gradebook.book import Gradebook, open_gradebook
 from polytutor_autograder.gradebook.result import ExerciseResult
 from polytutor_autograder.gradebook.stored import HandMark
+from polytutor_autograder.gradebook.students import enrolled
 from polytutor_autograder.output.workbook import AnswerRow, MarkedRow, read_workbook, write_workbook
 
 
@@ -93,9 +94,14 @@ def write_sheets(assignment: Assignment, markers: Sequence[str]) -> dict[Path, i
     """
     name, folder = assignment.name, sheets_folder(assignment)
     rows = (row for path in saved_sheets(assignment) for row in read_workbook(path))
-    dealt = {tuple(row.reference.split(":")[:2]) for row in rows}
+    dealt, people = (
+        {tuple(row.reference.split(":")[:2]) for row in rows},
+        enrolled(assignment.course),
+    )
     answers = [
-        one for one in awaiting_marks(assignment) if Reference.of(name, one)[:2] not in dealt
+        one
+        for one in awaiting_marks(assignment)
+        if dealt.isdisjoint(known[:2] for known in _references(name, one, people))
     ]
     if any(map(_lacks_its_text, answers)):
         raise InputError(
@@ -122,7 +128,12 @@ def read_sheets(assignment: Assignment, paths: Sequence[Path], force: bool = Fal
     rows = [row for path in newest_first for row in read_workbook(path) if row.is_filled]
     done, first_rows = ReadBack(), dict[str, MarkedRow]()
     with open_gradebook(assignment) as book, book.transaction():
-        answers = {Reference.of(assignment.name, one).answer: one for one in _written_answers(book)}
+        people = enrolled(assignment.course)
+        answers = {
+            known.answer: one
+            for one in _written_answers(book)
+            for known in _references(assignment.name, one, people)
+        }
         for row in rows:
             try:
                 then = Reference.read(row.reference)
@@ -135,7 +146,7 @@ def read_sheets(assignment: Assignment, paths: Sequence[Path], force: bool = Fal
                         raise InputError("The answer has changed since. Deal it out again.")
                     continue
                 mark = row.hand_mark(work, float(then.points), then.marker)
-                first = first_rows.setdefault(then.answer, row)
+                first = first_rows.setdefault(now.answer, row)
                 if first.entries != row.entries:
                     raise InputError(f"{first.place}, which was saved later, marks it otherwise.")
                 if first is not row or not _is_news(mark, work, force):
@@ -161,6 +172,13 @@ def _written_answers(book: Gradebook) -> list[WrittenAnswer]:
         for place, slug in enumerate(slugs)
     }
     return [answers[each] for each in sorted(answers)]
+
+
+def _references(name: str, answer: WrittenAnswer, people: Mapping[str, Person]) -> list[Reference]:
+    """Its reference, and those that it had under ids which have since been merged away."""
+    former = people[answer.holder].former
+    holders = [answer.holder, *(old for old in former if old not in people)]
+    return [Reference.of(name, answer._replace(holder=holder)) for holder in holders]
 
 
 def _lacks_its_text(answer: WrittenAnswer) -> bool:

@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 
 from polytutor_autograder.course import Course
-from polytutor_autograder.gradebook.book import class_results
+from polytutor_autograder.gradebook.book import class_results, open_gradebook
 from polytutor_autograder.importing.class_list import groups_named
-from tests.autograder.helpers import command, graded_results, worked
+from tests.autograder.helpers import command, give_mark, graded_results, worked
 from tests.autograder.lms.downloads import (
     CANVAS_SHEET,
     NEW_YORK,
@@ -138,6 +138,25 @@ def test_a_canvas_groups_next_attempt_may_come_under_another_member(work):
     run_steps(work, "both", {"team1_101_9050_hw1.ipynb": work.three}, GROUP_SET)
     sheet = CANVAS_SHEET.format(points="3")
     assert marks_in(filled(work, sheet)[1], sheet, 6)[2:8] == ["3", "3", "", "3", "", ""]
+
+
+@pytest.mark.parametrize("sender", ["102", "101"])
+def test_a_groups_next_attempt_is_a_resubmission_whoever_sends_it(work, sender):
+    run_steps(work, "both grade", {"team1_102_9001_hw1.ipynb": work.one}, GROUP_SET)
+    hw1 = Course.find().assignment("hw1")
+    with open_gradebook(hw1) as book:
+        give_mark(book, "102", "t-range", 0.5, "Show why.")
+    command("mark", "hw1", "104", 2)
+    run_steps(work, "both grade", {f"team1_{sender}_9050_hw1.ipynb": work.three}, GROUP_SET)
+    results = {result.student: result for result in class_results(hw1)}
+    assert [(results[s].status, results[s].score) for s in ("101", "102", "104")] == [
+        ("graded", 2.5),
+        ("graded", 2.5),
+        ("needs-review", 2),
+    ]
+    assert "(was 2.5 of 3)" in command("mark", "hw1", "102", 1)
+    command("remove", {"101": "102", "102": "101"}[sender])
+    assert "2.5 of 3 (was 2 of 3)" in command("mark", "hw1", "104", "--undo")
 
 
 def test_a_student_who_changes_group_takes_no_mark_back_to_the_old_one(work):

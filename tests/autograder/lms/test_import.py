@@ -190,6 +190,17 @@ def test_an_old_zip_unpacked_today_rolls_nobody_back_unless_forced(course, tmp_p
     assert B in earlier(course, student)
 
 
+def test_a_student_may_go_back_to_an_earlier_file(course):
+    downloads = [
+        {"jo/hw1.ipynb": work, "jo/timestamp.txt": b"2026-10-01 %d:00:00 UTC" % hour}
+        for hour, work in [(13, A), (14, B), (15, A)]
+    ]
+    for files in [*downloads, *downloads[:2]]:
+        bring(course, files)
+    assert filed(course) == {"jo": {"hw1.ipynb": A, "timestamp.txt": b"2026-10-01 15:00:00 UTC"}}
+    assert len(read_ledger(course, "hw1")["jo"]) == 3
+
+
 def test_work_collected_by_nbgrader_is_kept_and_not_replaced_by_older_work(course):
     stamp = b"2026-10-01 20:00:00.5 UTC"
     write_folder(course.submitted("jdoe", "hw1"), {"hw1.ipynb": C, "timestamp.txt": stamp})

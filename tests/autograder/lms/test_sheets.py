@@ -95,6 +95,17 @@ def test_two_markers_sheets_come_together(hw1):
     assert written(hw1)["ana"].score == 1
 
 
+def test_a_sheet_outlasts_a_merge(hw1):
+    enter("kim", ana={MARK: 1})
+    command("mark", "hw1", "ana2", 0, "--new")
+    command("mark", "hw1", "ana2", "--undo")
+    command("merge", "ana2", "ana")
+    command("sheets", "hw1", "max")
+    assert not (hw1.course.root / "marking/hw1/max.xlsx").exists()
+    assert "Entered 1 mark" in command("sheets", "hw1", "--read")
+    assert written(hw1)["ana2"].score == 1
+
+
 def test_a_marker_may_correct_their_own_mark_and_nobody_elses(hw1):
     enter("kim", ana={MARK: 1}, bo={MARK: 1}, cy={MARK: 1})
     mark_in_formgrader(hw1, "cy", 2)
