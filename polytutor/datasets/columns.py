@@ -173,16 +173,16 @@ def _marks_and_words(texts: list[str]) -> tuple[str, list[str]]:
     >>> _marks_and_words(["1,5", "1.200", "lost"]), _marks_and_words(["1.200", "980"])
     ((',', ['lost']), ('.,', []))
     """
-    numbers = filter(_NUMBER["."].fullmatch, texts)
-    if _MONTH_AND_YEAR.fullmatch(next(numbers, "")) and all(
-        map(_MONTH_AND_YEAR.fullmatch, numbers)
-    ):
-        return ".,", texts
     joined = "\0".join(["", *texts, ""])
     likely, other = ".," if joined.count(".") >= joined.count(",") else ",."
     words = _NO_NUMBER[likely].findall(joined)
     if "." not in joined and "," not in joined:
         return ".,", words
+    numbers = filter(_NUMBER["."].fullmatch, texts)
+    if _MONTH_AND_YEAR.fullmatch(next(numbers, "")) and all(
+        map(_MONTH_AND_YEAR.fullmatch, numbers)
+    ):
+        return ".,", texts
     others = [found[1] for found in islice(_NO_NUMBER[other].finditer(joined), len(words) + 1)]
     if len(words) == len(others):
         return ".,", words
