@@ -73,6 +73,8 @@ class Provenance:
         self._cells: set[str] = set()
         self._modules = {*LIBRARIES, "paper"}
         self._functions: dict[str, Function] = {}
+        self._sharing: dict[str, set[str]] = {}
+        """For a variable whose value has other names, all of them."""
 
     def add(
         self,
@@ -89,7 +91,9 @@ class Provenance:
         effects = _effects(source)
         self._modules = self._modules - effects.binds | effects.imports
         changed = (effects.changes | self._follow_calls(source)) - self._modules
-        reads = effects.needs | also_read
+        other_names = self._follow_sharing(source, changed) - self._modules - effects.binds
+        changed |= other_names
+        reads = effects.needs | also_read | other_names
         if not all(each.defines for each in statements(source)):
             reads |= self.called_with(reads | effects.deferred) - effects.binds
         inputs = self._inputs(reads - {"paper"})
@@ -115,6 +119,16 @@ class Provenance:
             for reader, read in readers
             for variable, giver in read
         )
+
+    def _follow_sharing(self, source: str, changed: Set[str]) -> set[str]:
+        """Learn which variables share a value, and return the other names of those `changed`."""
+        for each in statements(source):
+            for name in each.binds & self._sharing.keys():
+                self._sharing.pop(name).discard(name)
+            for names in each.sharing:
+                group = set(names).union(*(self._sharing.get(name, ()) for name in names))
+                self._sharing |= dict.fromkeys(group, group)
+        return {other for name in changed for other in self._sharing.get(name, ())} - changed
 
     def _follow_calls(self, source: str) -> set[str]:
         """Learn a cell's functions, and return the variables that it changes by calling any."""

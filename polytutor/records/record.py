@@ -5,7 +5,7 @@ but for its numbers: they would turn 2.0 into 2.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -40,22 +40,34 @@ class Record:
             *sealed, datetime.now(UTC).isoformat(), seal=fingerprint(" ".join([*sealed, question]))
         )
 
-    def is_current(
-        self, question: str, needed: frozenset[Link], places: Mapping[str, Sequence[int]]
-    ) -> bool:
-        """Whether the saved code would give this answer to this question.
-
-        It must have come by every link that the saved code `needed`, and from no cell but the
-        saved ones, in their order. `places` has the positions of those, by fingerprint.
-        """
-        lines = [line.split(" ") for line in self.made_by.split("\n")]
-        links = {Link(*words) for words in lines if len(words) == len(Link._fields)}
-        in_order = (
-            giver in places and (reader == ANSWER or places[giver][0] < places.get(reader, [0])[-1])
-            for giver, _, reader in links
-        )
+    def links(self, question: str) -> set[Link]:
+        """The links that led to it; none if it is damaged, or answers another question."""
         seal = fingerprint(" ".join([self.name, self.answer, self.made_by, question]))
-        return bool(links) and needed <= links and all(in_order) and seal == self.seal
+        lines = (line.split(" ") for line in self.made_by.split("\n") if seal == self.seal)
+        return {Link(*words) for words in lines if len(words) == len(Link._fields)}
+
+
+def current_record(
+    newest_first: Iterable[Record],
+    question: str,
+    needed: Set[Link],
+    places: Mapping[str, Sequence[int]],
+) -> Record | None:
+    """The record, if there is one, of the answer that the saved code would give to this question.
+
+    It must have come by every link that the saved code `needed`, and from no cell but the saved
+    ones, in their order. `places` has the positions of those, by fingerprint. Only the newest with
+    those links can count, since its further ones show that other cells went on to change the value.
+    """
+    for record in newest_first:
+        if (links := record.links(question)) and needed <= links:
+            in_order = all(
+                giver in places
+                and (reader == ANSWER or places[giver][0] < places.get(reader, [0])[-1])
+                for giver, _, reader in links
+            )
+            return record if in_order else None
+    return None
 
 
 def asked(student_id: str, kind: str, probes: Sequence[Sequence[Any]]) -> str:

@@ -2,8 +2,9 @@
 
 import ast
 import re
+import textwrap
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -23,9 +24,12 @@ _SCOPES = (*_DEFINITIONS, *_COMPREHENSIONS, ast.Lambda)
 _LEAVES = (ast.Name, *_SCOPES)
 _NAMELESS = (ast.Constant, ast.expr_context, ast.operator, ast.unaryop)
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.NamedExpr)
-_BRANCHING = (ast.If, ast.For, ast.While, ast.Try, ast.Match)
+_BRANCHING = (ast.If, ast.For, ast.While, ast.Try, ast.With, ast.Match)
 # Methods that students call to see a value. Any other is taken to change it, to be safe.
-_ONLY_LOOKING = {"head", "tail", "describe", "info", "summary", "mean", "diff", "expand", "subs"}
+_ONLY_LOOKING = {
+    *("head", "tail", "describe", "info", "summary", "mean", "min", "max", "sum", "std"),
+    *("diff", "expand", "subs"),
+}
 
 
 class Call(NamedTuple):
@@ -62,6 +66,8 @@ class Statement:
     """Names whose values it may change in place, as `a[0] = 1` and `a.append(1)` do."""
     imports: frozenset[str] = frozenset()
     """Those of `binds` that it imports."""
+    sharing: tuple[frozenset[str], ...] = ()
+    """Names that now reach one value, as after `plot = ax` or `fig, ax = plt.subplots()`."""
     calls: tuple[Call, ...] = ()
     functions: tuple[Function, ...] = ()
     branches: bool = False
@@ -82,6 +88,8 @@ def statements(source: str) -> tuple[Statement, ...]:
     >>> [(*s.binds, *s.reads, s.blank) for s in statements("%pip install x\na = b\nc = ...")]
     [(False,), ('a', 'b', False), ('c', True)]
     """
+    if source.lstrip("\n")[:1] in (" ", "\t"):
+        source = textwrap.dedent(source)  # as IPython does
     tree = _parse(source) or _parse(_MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", source)))
     if tree is None:
         bound = frozenset(function or variable for function, variable in _BINDING.findall(source))
@@ -161,6 +169,7 @@ def _statement(text: str, nodes: list[ast.stmt]) -> Statement:
         needs=frozenset(needs),
         changes=frozenset(changes),
         imports=frozenset(imports),
+        sharing=tuple(names for names in map(_sharing, nodes) if len(names) > 1),
         calls=tuple(_calls(outermost)),
         functions=tuple(_function(n) for n in outermost if isinstance(n, ast.FunctionDef)),
         branches=any(isinstance(node, _BRANCHING) for node in nodes),
@@ -187,6 +196,8 @@ def _children(node: ast.AST) -> list[ast.AST]:
     children = [*ast.iter_child_nodes(node)]
     if isinstance(node, _ASSIGNMENTS) and node.value:
         children.insert(0, children.pop(children.index(node.value)))
+    if isinstance(node, ast.For):
+        children.insert(0, children.pop(children.index(node.iter)))
     if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
         children.insert(0, ast.Name(node.target.id, ast.Load()))
     return children
@@ -204,6 +215,20 @@ def _changed_in_place(node: ast.AST) -> str | None:
     while isinstance(owner, ast.Subscript | ast.Attribute):
         owner = owner.value
     return owner.id if isinstance(owner, ast.Name) else None
+
+
+def _sharing(node: ast.stmt) -> frozenset[str]:
+    places: Sequence[ast.AST]
+    match node:
+        case ast.Assign(targets, ast.Name() as value):
+            places = [*targets, value]
+        case ast.Assign(targets, ast.Call(ast.Attribute(attr="subplots"))):
+            places = [place for target in targets for place in ast.walk(target)]
+        case ast.Assign(targets):
+            places = targets
+        case _:
+            places = []
+    return frozenset(place.id for place in places if isinstance(place, ast.Name))
 
 
 def _calls(nodes: Iterable[ast.AST]) -> Iterator[Call]:

@@ -26,7 +26,7 @@ class GivensKeeper:
         self._session, self._provenance = session, session.provenance
         self.in_force = ""
         self._aside: dict[str, dict[str, _Saved]] = {}
-        self._before_answer: dict[tuple[str, frozenset[str]], dict[str, _Saved]] = {}
+        self._before_answer: dict[tuple[str, object], dict[str, _Saved]] = {}
         self._working: dict[str, dict[str, _Saved]] = {}
         self._made_for: dict[Run, str] = {}
 
@@ -74,13 +74,17 @@ class GivensKeeper:
             if self._made_for.get(now, slug) != slug and still_good:
                 self._restore(name, saved)
 
-    def undo_last_try(self, source: str, answers: frozenset[str]) -> None:
-        """Before an answer cell runs again, take back what it did to the givens, as `x -= 3`."""
-        for name, saved in self._before_answer.get((self.in_force, answers), {}).items():
+    def undo_last_try(self, source: str, answers: frozenset[str], cell_id: str | None) -> None:
+        """Before an answer cell runs again, take back what it did to the givens, as `x -= 3`.
+
+        Where cells have no ids, one that sets the same answers is taken for the same cell.
+        """
+        cell = self.in_force, cell_id or answers
+        for name, saved in self._before_answer.get(cell, {}).items():
             if all(answers & run.sets for run in self._provenance.givers.get(name, ())[-1:]):
                 self._restore(name, saved)
         reached = bound_in(source) | self._provenance.called_with(read_in(source))
-        copies = self._before_answer[self.in_force, answers] = {}
+        copies = self._before_answer[cell] = {}
         for name, saved in self._saved(reached & bound_in(self.in_force)).items():
             with suppress(TypeError):  # A module or an open file cannot be copied.
                 copies[name] = saved._replace(value=deepcopy(saved.value))

@@ -114,7 +114,11 @@ class Paper:
             if ready == total
             else f"⚠ **Blank, unreadable or out of date: {total - ready} of {total} answers.**"
         )
-        advice = "If you edit a cell, run it again. Then save, and hand in with the outputs."
+        advice = (
+            "Cells are marked as they stand, from the top down. If you have moved or deleted any, "
+            "or run them in another order, restart the kernel and run all cells. Then save, and "
+            "hand in with the outputs."
+        )
         feedback.show("\n\n".join([heading, "\n".join(rows), advice]))
 
     def score(self, grade_id: str, points: float, keys: str) -> float:
@@ -160,7 +164,8 @@ class Paper:
         self._answering = slug = self._answered_by(info)
         if slug and not self._awaits_id(slug):
             self._return_to(slug)
-            self._givens.undo_last_try(source, frozenset(bound_in(source) & self._slug_of.keys()))
+            answers = frozenset(bound_in(source) & self._slug_of.keys())
+            self._givens.undo_last_try(source, answers, getattr(info, "cell_id", None))
         elif self._setup_in(source):
             self._givens.put_aside()
         self._session.begin(source)

@@ -61,7 +61,8 @@ class Readings:
         if reading.student_id not in ("", student_id):
             return False, f"{outdated} It has another id's numbers. Run all cells."
         if reading.changed_since_check:
-            return False, f"{outdated} It has changed since its check. Run its cell and the check."
+            advice = "Keep the answer in one cell above the check, and run both."
+            return False, f"{outdated} It has changed since its check. {advice}"
         if any(self._session.is_edited(cell) or AGAIN in cell for cell, _, _ in reading.links):
             cause = "A cell that it uses has changed or run twice."
             return False, f"{outdated} {cause} Restart the kernel and run all cells."

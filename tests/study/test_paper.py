@@ -112,6 +112,15 @@ def test_an_early_answer_computes_with_its_own_numbers_after_run_all(sit, draws,
     assert paper["half"] >= 250
 
 
+@pytest.mark.parametrize("draws", [1, 8])
+def test_a_second_cell_of_an_answer_goes_on_from_what_the_first_made_of_the_givens(sit, draws):
+    paper = sit(draws, ids=True)
+    paper.run_all()
+    paper.run("doubling-answer", "x += 1\ndouble = x")
+    paper.run("added", "double += x")
+    assert paper["double"] == 2 * (paper.first_x() + 1)
+
+
 @everywhere
 def test_what_was_made_of_the_givens_above_the_answer_comes_back_with_them(sit, draws, ids):
     paper = sit(draws, ids)

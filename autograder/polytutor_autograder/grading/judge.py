@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from polytutor.checking.question import Question
 from polytutor.records.provenance import Provenance
@@ -140,12 +141,17 @@ class Judge:
         )
 
     def _right_elsewhere(self, not_correct: Collection[str]) -> Iterator[str]:
-        for name in (name for name in not_correct if name in self.script.runners_up):
-            verdict = self.rebuilt.parts[name].key.judge_captured(self.values.runner_up(name))
-            if verdict.status == "correct":
+        for name in not_correct:
+            wrong = f"In {self.rebuilt.plan.slug_of[name]}, {name} is wrong"
+            if self._is_right(name, self.values.runner_up(name)):
                 later = self.script.runners_up[name].step > self.script.counted[name].step
-                cell = "a later cell" if later else "an earlier cell"
-                yield f"In {self.rebuilt.plan.slug_of[name]}, {name} is wrong, but right in {cell}."
+                yield f"{wrong}, but right in {'a later' if later else 'an earlier'} cell."
+            elif self._is_right(name, self.values.last_seen(name)):
+                yield f"{wrong} as the cells were saved, but was right as the student ran them."
+
+    def _is_right(self, name: str, captured: Any) -> bool:
+        key = self.rebuilt.parts[name].key
+        return captured is not None and key.judge_captured(captured).status == "correct"
 
     def _hindered(self, not_correct: Collection[str]) -> Iterator[str]:
         """The answers that fell short after a failure which may be this computer's doing."""

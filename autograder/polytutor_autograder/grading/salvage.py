@@ -98,7 +98,8 @@ def _mended(first: str, second: str) -> str | None:
     >>> _mended("def f(x):", "    return x"), _mended("a = 1", "b = 2")
     ('def f(x):\n    return x', None)
     """
-    if len(first) > _LONGEST_MENDED or (is_python(first) and is_python(second)):
+    is_indented = second.lstrip("\n").startswith((" ", "\t"))
+    if len(first) > _LONGEST_MENDED or (is_python(first) and is_python(second) and not is_indented):
         return None
     whole = f"{first}\n{second}"
     return whole if is_python(whole) else None

@@ -19,7 +19,7 @@ from polytutor_autograder.grading.candidates import Candidate, Where, candidates
 from polytutor_autograder.grading.plan import PlacedCell, Role
 from polytutor_autograder.grading.rebuild import Rebuilt
 
-_BUILT_IN = frozenset(vars(builtins))
+_BUILT_IN = frozenset({*vars(builtins), "_", "__", "___"})  # and IPython's last three outputs
 
 
 class ScriptStep(NamedTuple):

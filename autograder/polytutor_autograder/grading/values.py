@@ -8,8 +8,8 @@ from typing import Any
 
 from polytutor.checking.question import PRELUDE
 from polytutor.editions.graded import setup_source
-from polytutor.records.provenance import Provenance
-from polytutor.records.record import asked, untrusted_json
+from polytutor.records.provenance import ANSWER, Provenance
+from polytutor.records.record import Record, asked, current_record, untrusted_json
 from polytutor.records.statements import joined, statements, words_in
 from polytutor_autograder.grading.plan import PlacedCell
 from polytutor_autograder.grading.rebuild import Rebuilt
@@ -30,6 +30,10 @@ class Values:
         self.results: Sequence[StepResult] = ()
         """One for each step of the script, if that was run."""
         self.not_run_because = ""
+        self._records: dict[str, list[Record]] = defaultdict(list)
+        """For each variable, the newest first."""
+        for record in sorted(rebuilt.saved.records, key=lambda each: each.made_at, reverse=True):
+            self._records[record.name].append(record)
         self._captured = self._from_records()
         self._recorded = {plan.slug_of[reading.name] for reading in self._captured}
         self._captured |= dict.fromkeys(self._untouched())
@@ -48,6 +52,17 @@ class Values:
         """The other value of a variable that was set twice, or None."""
         reading = self._script.runners_up.get(name)
         return reading and self._captured.get(reading)
+
+    def last_seen(self, name: str) -> Any:
+        """Another value that the student last saw, if the cell that set it is still as it was."""
+        for record in self._records[name][:1]:
+            with suppress(ValueError):
+                if (seen := untrusted_json(record.answer)) != self.answer(name):
+                    links = record.links(self._asked(name))
+                    setters = {link.giver for link in links if link.reader == ANSWER}
+                    if any(step.fingerprint in setters for step in self._script.steps):
+                        return seen
+        return None
 
     def awaits_run(self, name: str) -> bool:
         """Whether the value that counts is unknown, because nothing could be run."""
@@ -78,24 +93,22 @@ class Values:
 
     def _from_records(self) -> dict[ValueAt, Any]:
         """Follow the script without running it, and take each reading's latest current record."""
-        records = defaultdict(list)
-        saved = self._rebuilt.saved.records
-        for record in sorted(saved, key=lambda each: each.made_at, reverse=True):
-            records[record.name].append(record)
-        found, readings = {}, self._readings()
+        found, readings, records = {}, self._readings(), self._records
         provenance, places = Provenance(), defaultdict(list)
         for position, step in enumerate(self._script.steps if records else ()):
             if step.source:
                 places[provenance.add(step.fingerprint, step.source).cell].append(position)
             for reading in readings.get(position, ()):
                 question, needed = self._asked(reading.name), provenance.links(reading.name)
-                fitting = (
-                    r for r in records[reading.name] if r.is_current(question, needed, places)
-                )
-                if current := next(fitting, None):
+                if current := current_record(records[reading.name], question, needed, places):
                     with suppress(ValueError):
                         found[reading] = untrusted_json(current.answer)
-        return found
+        return {at: v for at, v in found.items() if v is not None or not self._may_supply_names(at)}
+
+    def _may_supply_names(self, reading: ValueAt) -> bool:
+        """Whether a line above, such as a star import, may set what the student's kernel lacked."""
+        above = self._script.steps[: reading.step + 1]
+        return any(_SETS_UNNAMED.search(step.source) for step in above)
 
     def _asked(self, name: str) -> str:
         form = self._rebuilt.parts[name].key.form

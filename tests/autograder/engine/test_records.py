@@ -27,6 +27,7 @@ POWERS = "t-numbers-answer"
 BOTH = 3
 """The points of a short paper: 2 for `t_square`, and 1 for `t_powers`."""
 RIGHT = "t_square = a**2 / 4"
+FINISH = "it.append(b**3)"
 STARRED = "from operator import *\nt_square = truediv(a**2, 4)"
 THREADED = """\
 import threading
@@ -105,6 +106,12 @@ def shifted(paper, kind, times):
     paper.write(NUMBER, f"t_square = a**2 / {value}")
     cells = {"made": f"{made}\ndef shift(it):\n    {change}", "shift": "shift(box)"}
     return named(paper, GIVENS, **dict([*cells.items()][: 1 + times]))
+
+
+def finished(paper, second_name, last="b**3"):
+    """Answer in two cells, the second of which goes on under another name, as `ax.plot` does."""
+    paper.write(POWERS, f"t_powers = [b, b**2]\n{second_name}")
+    return named(paper, POWERS, finish=f"it.append({last})")
 
 
 def as_javascript_saves(paper):
@@ -215,15 +222,16 @@ CURRENT = {
         ),
         BOTH,
     ),
-    "changed-through-a-call-since-deleted": (
+    "finished-under-another-name": (lambda s, p: s.run_all(finished(p, "it = t_powers")), BOTH),
+    "indented-helper": (
+        lambda s, p: s.run_all(helped(p).write("by", " by, b = 4, 0").insert(None, "by = 5")),
+        BOTH,
+    ),
+    "last-output": (
         lambda s, p: s.run_all(
-            named(
-                p.write(POWERS, "t_powers = same = [b, b**2]\nfill = lambda: same.append(b**3)"),
-                POWERS,
-                fill="fill()",
-            )
-        ).write("fill", "print()"),
-        BOTH - 1,
+            p.write(NUMBER, "t_square = _").insert(GIVENS, "a**2 / 4").insert(None, "_, z = 1, 2")
+        ),
+        BOTH,
     ),
     "changed-again-to-no-effect": (
         lambda s, p: s.run(
@@ -297,6 +305,41 @@ NOT_CURRENT = {
             "set-up",
             NUMBER,
             TEST,
+        ),
+        BOTH,
+    ),
+    "changed-through-a-call-since-deleted": (
+        lambda s, p: s.run_all(
+            named(
+                p.write(POWERS, "t_powers = same = [b, b**2]\nfill = lambda: same.append(b**3)"),
+                POWERS,
+                fill="fill()",
+            )
+        ).write("fill", "print()"),
+        BOTH - 1,
+    ),
+    "finish-mended-since": (
+        lambda s, p: s.run_all(finished(p, "it = [t_powers][0]", "0")).write("finish", FINISH),
+        BOTH,
+    ),
+    "finish-added-since": (
+        lambda s, p: s.run_all(finished(p, "it = t_powers").delete("finish")).insert(
+            POWERS, FINISH
+        ),
+        BOTH,
+    ),
+    "data-of-a-loop-mended": (
+        lambda s, p: s.run(
+            s.run_all(
+                named(p.write(NUMBER, "for n in n:\n    t_square = a**2 / n"), GIVENS, n="n = [5]")
+            ).write("n", "n = [4]"),
+            "n",
+        ),
+        BOTH,
+    ),
+    "star-import-added-since": (
+        lambda s, p: s.run_all(p.write(NUMBER, STARRED.split("\n")[1])).insert(
+            GIVENS, STARRED.split("\n")[0]
         ),
         BOTH,
     ),
@@ -409,6 +452,21 @@ def test_a_current_record_is_marked_with_no_code_run(with_sandbox, without_sandb
 @pytest.mark.parametrize("name", NOT_CURRENT)
 def test_any_other_answer_gets_what_its_saved_code_gives(with_sandbox, name):
     assert with_sandbox[name].score == NOT_CURRENT[name][1]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_flagged"),
+    [
+        ("helper-deleted", True),
+        ("out-of-order", True),
+        ("spoilt-since", False),
+        ("borrowed", False),
+    ],
+)
+def test_an_answer_that_other_cells_have_spoilt_is_flagged(with_sandbox, name, is_flagged):
+    result = with_sandbox[name]
+    assert result.status == ("needs-review" if is_flagged else "graded")
+    assert ("right as the student ran them" in " ".join(result.notes)) == is_flagged
 
 
 @pytest.mark.parametrize("name", NOT_CURRENT)
