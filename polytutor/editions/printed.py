@@ -158,6 +158,7 @@ def _plots(source: str) -> list[str]:
     import matplotlib.pyplot as plt
 
     plt.switch_backend("agg")
+    plt.close("all")  # Figures that other code left open are no part of this exercise.
     run_source(source)
     images = [case_edition.embedded(plt.figure(number)) for number in plt.get_fignums()]
     plt.close("all")

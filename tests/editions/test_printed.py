@@ -2,6 +2,7 @@
 
 import re
 
+import matplotlib.pyplot as plt
 import pytest
 
 from polytutor import lessons
@@ -32,6 +33,7 @@ def test_the_key_alone_holds_the_answers():
 @pytest.mark.parametrize("slug", lessons.SLUGS)
 def test_every_lesson_prints_with_no_raw_markup_and_a_picture_of_each_plot(slug):
     paper = lesson_paper(slug)
+    plt.figure()  # which is nothing to do with the paper
     key = key_html(paper, "A")
     kinds = [{part.key.kind for part in each.question.parts} for each in paper.questions]
     assert key.count('<img src="data:image/png') == sum("plot" in each for each in kinds)
