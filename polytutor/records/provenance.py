@@ -96,6 +96,12 @@ class Provenance:
         reads = effects.needs | also_read | other_names
         if not all(each.defines for each in statements(source)):
             reads |= self.called_with(reads | effects.deferred) - effects.binds
+        bound = set[str]()
+        for each in statements(source):
+            # A function that is called here may read a variable that the cell only sets below.
+            if called := {call.function for call in each.calls} - bound:
+                reads |= self.called_with(called) - bound
+            bound |= each.binds
         inputs = self._inputs(reads - {"paper"})
         if cell in self._cells:
             # A cell such as `n += 1` gives something else each time that it builds on itself.
@@ -122,13 +128,15 @@ class Provenance:
 
     def _follow_sharing(self, source: str, changed: Set[str]) -> set[str]:
         """Learn which variables share a value, and return the other names of those `changed`."""
+        others = set[str]()
         for each in statements(source):
+            others.update(*(self._sharing.get(name, ()) for name in each.changes & changed))
             for name in each.binds & self._sharing.keys():
                 self._sharing.pop(name).discard(name)
             for names in each.sharing:
                 group = set(names).union(*(self._sharing.get(name, ()) for name in names))
                 self._sharing |= dict.fromkeys(group, group)
-        return {other for name in changed for other in self._sharing.get(name, ())} - changed
+        return others.union(*(self._sharing.get(name, ()) for name in changed)) - changed
 
     def _follow_calls(self, source: str) -> set[str]:
         """Learn a cell's functions, and return the variables that it changes by calling any."""

@@ -3,14 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from numbers import Number
 from typing import Any
 
 from polytutor.records.contents import can_change, checksum
 from polytutor.records.provenance import LIBRARIES, UNREPEATABLE, Provenance, fingerprint
-from polytutor.records.statements import bound_in, read_in, statements, words_in
+from polytutor.records.statements import Statement, bound_in, read_in, statements, words_in
 
 # These tell of the student's computer or patience, and the same cell may well run for the grader.
 _NOT_THE_CODES_FAULT = (KeyboardInterrupt, ImportError, OSError, MemoryError, NotImplementedError)
+# statsmodels and pandas look variables up by their names in such text. Our own formulas never do.
+_EVALUATES_TEXT = re.compile(r"~|\b(?:eval|query)\(")
 _UP_TO_LAST_LOAD = re.compile(r"(?ms).*^(?:%run |from \S+ import \*)[^\n]*")
 
 
@@ -87,10 +90,14 @@ class Session:
         watched = (self._checksums.keys() & givers) - bound_in(source)
         again = {name for name in watched if givers[name][-1].cell == cell}
         as_before = {name: givers[name] for name in again.difference(self._altered(again))}
+        also_read = set() if valid or error else words_in(source) - named
+        if not error:
+            kept = {name for name in left_over & givers.keys() if givers[name][-1].cell != cell}
+            also_read |= kept & read_in(source) | self._numbers_named_in_text(parsed) - named
         run = self.provenance.add(
-            cell if _is_the_codes_doing(error) else UNREPEATABLE,
+            cell if _is_the_codes_doing(error) and _is_traceable(source) else UNREPEATABLE,
             source,
-            also_read=set() if valid or error else words_in(source) - named,
+            also_read=also_read,
             perhaps_set=left_over | unseen,
         )
         givers.update(as_before)
@@ -99,6 +106,10 @@ class Session:
     def is_edited(self, cell: str) -> bool:
         """Whether the cell with this fingerprint has since been run with other code in it."""
         return cell in self._edited
+
+    def _numbers_named_in_text(self, parsed: Iterable[Statement]) -> set[str]:
+        texts = (s.text for s in parsed if _EVALUATES_TEXT.search(s.text) and "pt" not in s.needs)
+        return {w for w in words_in(" ".join(texts)) if isinstance(self._before.get(w), Number)}
 
     def _forget(self, names: Iterable[str]) -> None:
         """Drop what is known of where these variables came from."""
@@ -115,6 +126,12 @@ class Session:
             rebound = value is not self._before.get(name, ...)
             if rebound or (was is not None and was != checksum(value)):
                 yield name
+
+
+def _is_traceable(source: str) -> bool:
+    """`%%timeit` keeps what it sets to itself, and `_` is the output of whatever ran last."""
+    last_outputs = {"_", "__", "___"} & read_in(source) - bound_in(source)
+    return not (last_outputs or source.lstrip().startswith("%%timeit"))
 
 
 def _is_the_codes_doing(error: BaseException | None) -> bool:

@@ -160,6 +160,8 @@ def _statement(text: str, nodes: list[ast.stmt]) -> Statement:
             (needs if at_once else deferred).update(_free_names(node) - binds)
             if isinstance(node, _DEFINITIONS):
                 binds.add(node.name)
+        elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            changes.add(node.target.id)
         elif changed := _changed_in_place(node):
             changes.add(changed)
     return Statement(

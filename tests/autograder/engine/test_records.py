@@ -227,12 +227,6 @@ CURRENT = {
         lambda s, p: s.run_all(helped(p).write("by", " by, b = 4, 0").insert(None, "by = 5")),
         BOTH,
     ),
-    "last-output": (
-        lambda s, p: s.run_all(
-            p.write(NUMBER, "t_square = _").insert(GIVENS, "a**2 / 4").insert(None, "_, z = 1, 2")
-        ),
-        BOTH,
-    ),
     "changed-again-to-no-effect": (
         lambda s, p: s.run(
             s.run_all(shifted(p, "table", 1).write("shift", "box['n'] = 4")), "shift", NUMBER
@@ -343,6 +337,20 @@ NOT_CURRENT = {
         ),
         BOTH,
     ),
+    "last-output": (
+        lambda s, p: s.run_all(
+            p.write(NUMBER, "t_square = _").insert(GIVENS, "a**2 / 4").insert(None, "_, z = 1, 2")
+        ),
+        BOTH,
+    ),
+    "only-timed": (
+        lambda s, p: s.run(s.run_all(p).write(NUMBER, "%%timeit -n1 -r1\nt_square = 1"), NUMBER),
+        BOTH - 2,
+    ),
+    "changed-by-an-operator-since": (
+        lambda s, p: s.run_all(finished(p, "it = t_powers")).insert("finish", "it *= 2"),
+        BOTH - 1,
+    ),
     "borrowed": (
         lambda s, p: with_outputs_of(
             short(p.assignment).write(NUMBER, "t_square = 1"), s.run_all(p)
@@ -357,6 +365,20 @@ NOT_CURRENT = {
         BOTH,
     ),
 }
+# Each uses `by`, though no line of it reads that name before setting it.
+for kind, answer in {
+    "in-text": "t_square = a**2 * pd.eval('1 / by')",
+    "above-its-new-value": "t_square = quarter(a**2)\nby = 1",
+    "past-a-branch": "if a < 0:\n    by = 1\nt_square = a**2 / by",
+}.items():
+    CURRENT[f"helper-used-{kind}"] = (
+        lambda s, p, a=answer: s.run_all(helped(p).write(NUMBER, a)),
+        BOTH,
+    )
+    NOT_CURRENT[f"helper-used-{kind}-edited"] = (
+        lambda s, p, a=answer: s.run_all(helped(p).write(NUMBER, a)).write("by", "by = 5"),
+        BOTH - 2,
+    )
 for kind in CHANGED_IN_A_CALL:
     CURRENT[f"{kind}-changed"] = (lambda s, p, k=kind: s.run_all(shifted(p, k, 1)), BOTH)
     NOT_CURRENT[f"{kind}-changed-twice"] = (
