@@ -12,8 +12,8 @@ from polytutor.records.statements import Statement, bound_in, read_in, statement
 
 # These tell of the student's computer or patience, and the same cell may well run for the grader.
 _NOT_THE_CODES_FAULT = (KeyboardInterrupt, ImportError, OSError, MemoryError, NotImplementedError)
-# statsmodels and pandas look variables up by their names in such text. Our own formulas never do.
-_EVALUATES_TEXT = re.compile(r"~|\b(?:eval|query)\(")
+# These calls of statsmodels, patsy and pandas look up variables that are named in their text.
+_EVALUATES_TEXT = re.compile(r"\b(?:smf\.\w+|ols|glm|from_formula|dmatri\w+|eval|query)\(")
 _UP_TO_LAST_LOAD = re.compile(r"(?ms).*^(?:%run |from \S+ import \*)[^\n]*")
 
 
@@ -108,7 +108,7 @@ class Session:
         return cell in self._edited
 
     def _numbers_named_in_text(self, parsed: Iterable[Statement]) -> set[str]:
-        texts = (s.text for s in parsed if _EVALUATES_TEXT.search(s.text) and "pt" not in s.needs)
+        texts = (each.text for each in parsed if _EVALUATES_TEXT.search(each.text))
         return {w for w in words_in(" ".join(texts)) if isinstance(self._before.get(w), Number)}
 
     def _forget(self, names: Iterable[str]) -> None:

@@ -227,6 +227,12 @@ CURRENT = {
         lambda s, p: s.run_all(helped(p).write("by", " by, b = 4, 0").insert(None, "by = 5")),
         BOTH,
     ),
+    "namesake-of-a-column-edited": (
+        lambda s, p: s.run_all(
+            named(p.append(NUMBER, "formula = 'y ~ poly(x, 2)'"), GIVENS, x="x = 1")
+        ).write("x", "x = 2"),
+        BOTH,
+    ),
     "changed-again-to-no-effect": (
         lambda s, p: s.run(
             s.run_all(shifted(p, "table", 1).write("shift", "box['n'] = 4")), "shift", NUMBER
