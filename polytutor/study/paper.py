@@ -115,9 +115,9 @@ class Paper:
             else f"⚠ **Blank, unreadable or out of date: {total - ready} of {total} answers.**"
         )
         advice = (
-            "Cells are marked as they stand, from the top down. If you have moved or deleted any, "
-            "or run them in another order, restart the kernel and run all cells. Then save, and "
-            "hand in with the outputs."
+            "Cells are marked as they stand, from the top down. If you have edited, moved or "
+            "deleted any, or run them in another order, restart the kernel and run all cells. "
+            "Then save, and hand in with the outputs."
         )
         feedback.show("\n\n".join([heading, "\n".join(rows), advice]))
 
