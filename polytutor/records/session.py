@@ -8,7 +8,14 @@ from typing import Any
 
 from polytutor.records.contents import can_change, checksum
 from polytutor.records.provenance import LIBRARIES, UNREPEATABLE, Provenance, fingerprint
-from polytutor.records.statements import Statement, bound_in, read_in, statements, words_in
+from polytutor.records.statements import (
+    LAST_OUTPUTS,
+    Statement,
+    bound_in,
+    read_in,
+    statements,
+    words_in,
+)
 
 # These tell of the student's computer or patience, and the same cell may well run for the grader.
 _NOT_THE_CODES_FAULT = (KeyboardInterrupt, ImportError, OSError, MemoryError, NotImplementedError)
@@ -130,7 +137,7 @@ class Session:
 
 def _is_traceable(source: str) -> bool:
     """`%%timeit` keeps what it sets to itself, and `_` is the output of whatever ran last."""
-    last_outputs = {"_", "__", "___"} & read_in(source) - bound_in(source)
+    last_outputs = LAST_OUTPUTS & read_in(source) - bound_in(source)
     return not (last_outputs or source.lstrip().startswith("%%timeit"))
 
 

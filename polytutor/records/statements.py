@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 CELLS_REMEMBERED = 1024
 """Enough for the longest notebook. What is known of each cell takes several kilobytes."""
+LAST_OUTPUTS = frozenset({"_", "__", "___"})
+"""The variables in which IPython keeps the values of the last three cells that ran."""
 
 # Parsing takes some hundred bytes of memory a character, so longer cells are only skimmed.
 _LONGEST_PARSED = 200_000
@@ -88,7 +90,7 @@ def statements(source: str) -> tuple[Statement, ...]:
     >>> [(*s.binds, *s.reads, s.blank) for s in statements("%pip install x\na = b\nc = ...")]
     [(False,), ('a', 'b', False), ('c', True)]
     """
-    if source.lstrip("\n")[:1] in (" ", "\t"):
+    if is_indented(source):
         source = textwrap.dedent(source)  # as IPython does
     tree = _parse(source) or _parse(_MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", source)))
     if tree is None:
@@ -132,6 +134,11 @@ def words_in(source: str) -> set[str]:
 def is_python(source: str) -> bool:
     """Whether the text parses, IPython's magics allowed."""
     return all(each.valid for each in statements(source))
+
+
+def is_indented(source: str) -> bool:
+    """Whether a cell's first line starts with white space."""
+    return source.lstrip("\n").startswith((" ", "\t"))
 
 
 def _parse(source: str) -> ast.Module | None:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from polytutor.records.statements import (
     Statement,
     bound_in,
+    is_indented,
     is_python,
     joined,
     statements,
@@ -98,8 +99,9 @@ def _mended(first: str, second: str) -> str | None:
     >>> _mended("def f(x):", "    return x"), _mended("a = 1", "b = 2")
     ('def f(x):\n    return x', None)
     """
-    is_indented = second.lstrip("\n").startswith((" ", "\t"))
-    if len(first) > _LONGEST_MENDED or (is_python(first) and is_python(second) and not is_indented):
+    if len(first) > _LONGEST_MENDED:
+        return None
+    if is_python(first) and is_python(second) and not is_indented(second):
         return None
     whole = f"{first}\n{second}"
     return whole if is_python(whole) else None

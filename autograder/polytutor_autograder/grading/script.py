@@ -14,12 +14,19 @@ from typing import NamedTuple
 
 from polytutor.checking.question import PRELUDE
 from polytutor.records.provenance import fingerprint
-from polytutor.records.statements import Statement, bound_in, joined, read_in, statements
+from polytutor.records.statements import (
+    LAST_OUTPUTS,
+    Statement,
+    bound_in,
+    joined,
+    read_in,
+    statements,
+)
 from polytutor_autograder.grading.candidates import Candidate, Where, candidates_in, choose
 from polytutor_autograder.grading.plan import PlacedCell, Role
 from polytutor_autograder.grading.rebuild import Rebuilt
 
-_BUILT_IN = frozenset({*vars(builtins), "_", "__", "___"})  # and IPython's last three outputs
+_BUILT_IN = LAST_OUTPUTS.union(vars(builtins))
 
 
 class ScriptStep(NamedTuple):

@@ -1,5 +1,6 @@
 """The value of each answer: from a current record if there is one, or else from a run."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -55,14 +56,15 @@ class Values:
 
     def last_seen(self, name: str) -> Any:
         """Another value that the student last saw, if the cell that set it is still as it was."""
-        for record in self._records[name][:1]:
-            with suppress(ValueError):
-                if (seen := untrusted_json(record.answer)) != self.answer(name):
-                    links = record.links(self._asked(name))
-                    setters = {link.giver for link in links if link.reader == ANSWER}
-                    if any(step.fingerprint in setters for step in self._script.steps):
-                        return seen
-        return None
+        try:
+            newest = self._records[name][0]
+            seen = untrusted_json(newest.answer)
+        except (IndexError, ValueError):
+            return None
+        if seen == self.answer(name):
+            return None
+        setters = {link.giver for link in newest.links(self._asked(name)) if link.reader == ANSWER}
+        return seen if any(step.fingerprint in setters for step in self._script.steps) else None
 
     def awaits_run(self, name: str) -> bool:
         """Whether the value that counts is unknown, because nothing could be run."""
@@ -103,12 +105,14 @@ class Values:
                 if current := current_record(records[reading.name], question, needed, places):
                     with suppress(ValueError):
                         found[reading] = untrusted_json(current.answer)
-        return {at: v for at, v in found.items() if v is not None or not self._may_supply_names(at)}
-
-    def _may_supply_names(self, reading: ValueAt) -> bool:
-        """Whether a line above, such as a star import, may set what the student's kernel lacked."""
-        above = self._script.steps[: reading.step + 1]
-        return any(_SETS_UNNAMED.search(step.source) for step in above)
+        if empty := [reading for reading, value in found.items() if value is None]:
+            # A line such as a star import may set a name that the student's kernel lacked.
+            steps = enumerate(self._script.steps)
+            first = next((n for n, step in steps if _SETS_UNNAMED.search(step.source)), math.inf)
+            for reading in empty:
+                if reading.step >= first:
+                    del found[reading]
+        return found
 
     def _asked(self, name: str) -> str:
         form = self._rebuilt.parts[name].key.form

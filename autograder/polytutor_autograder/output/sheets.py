@@ -94,10 +94,8 @@ def write_sheets(assignment: Assignment, markers: Sequence[str]) -> dict[Path, i
     """
     name, folder = assignment.name, sheets_folder(assignment)
     rows = (row for path in saved_sheets(assignment) for row in read_workbook(path))
-    dealt, people = (
-        {tuple(row.reference.split(":")[:2]) for row in rows},
-        enrolled(assignment.course),
-    )
+    dealt = {tuple(row.reference.split(":")[:2]) for row in rows}
+    people = enrolled(assignment.course)
     answers = [
         one
         for one in awaiting_marks(assignment)
